@@ -1,0 +1,107 @@
+// Package encode decides what each column of a table is for, and turns cells
+// into network inputs.
+package encode
+
+// A Role is what a column is used for.
+type Role string
+
+// The roles. The first three make network inputs.
+const (
+	Numeric     Role = "numeric"
+	Categorical Role = "categorical"
+	Date        Role = "date"
+	TargetRole  Role = "target"
+	Weight      Role = "weight"
+	Group       Role = "group"
+	Ignored     Role = "ignored"
+)
+
+// A Column records the role that a column was given, and why.
+type Column struct {
+	Name    string `json:"name"`
+	Role    Role   `json:"role"`
+	Reason  string `json:"reason"`
+	Missing int    `json:"missing"` // cells that are blank or hold a missing-value marker
+}
+
+// A Transform turns a row's cells into network inputs, feature after feature.
+// It is the one description that prediction and every export follow.
+type Transform []Feature
+
+// A Feature turns one column into a run of network inputs. Exactly one of
+// Number and Category is set.
+type Feature struct {
+	Column   string    `json:"column"`
+	Role     Role      `json:"role"` // Numeric, Categorical or Date
+	Number   *Number   `json:"number,omitempty"`
+	Category *Category `json:"category,omitempty"`
+}
+
+// A Number encodes a numeric column, or a date as seconds since 1970 UTC. All
+// arithmetic is float64, narrowed last. Its inputs are, in order:
+//
+//   - unless NoValue, v/(1+Bend·|v|) with v = (clamp(x, Low, High)-Center)/Scale;
+//   - for each period, sin and then cos of 2π·x/period, with x not clamped;
+//   - if FlagMissing, 1 for a missing cell and otherwise 0.
+//
+// A missing or infinite cell makes every other input 0.
+type Number struct {
+	Min         float64   `json:"min"` // the training range; a numeric cell outside it is noted
+	Max         float64   `json:"max"`
+	Low         float64   `json:"low"`
+	High        float64   `json:"high"`
+	Center      float64   `json:"center"`
+	Scale       float64   `json:"scale"`
+	Bend        float64   `json:"bend,omitempty"`
+	NoValue     bool      `json:"no_value,omitempty"`
+	Periods     []float64 `json:"periods,omitempty"`
+	FlagMissing bool      `json:"flag_missing,omitempty"`
+	DayFirst    bool      `json:"day_first,omitempty"` // how training read dates such as 01/02/2024
+}
+
+// A Category encodes a column of labels with one input per level: 1 for the
+// row's level and 0 for the rest. With Signed, its two levels share one input,
+// as -1 and +1. A pooled, unseen or missing cell makes every input 0, except
+// that "" among the levels stands for a missing cell.
+type Category struct {
+	Levels    []string `json:"levels"`
+	Pooled    []string `json:"pooled,omitempty"` // seen in training, but too rarely for an input
+	Signed    bool     `json:"signed,omitempty"`
+	ExactCase bool     `json:"exact_case,omitempty"` // otherwise letter case is ignored; padding always is
+}
+
+// A Target is a column that the network predicts: one of Classes or, when there
+// are none, the number Center+Scale·output.
+type Target struct {
+	Name    string   `json:"name"`
+	Classes []string `json:"classes,omitempty"`
+	Center  float64  `json:"center,omitempty"`
+	Scale   float64  `json:"scale,omitempty"`
+}
+
+// Width is the number of network inputs that the feature makes.
+func (f Feature) Width() int {
+	if c := f.Category; c != nil {
+		if c.Signed {
+			return 1
+		}
+		return len(c.Levels)
+	}
+	width := 2 * len(f.Number.Periods)
+	if !f.Number.NoValue {
+		width++
+	}
+	if f.Number.FlagMissing {
+		width++
+	}
+	return width
+}
+
+// Width is the number of network inputs.
+func (t Transform) Width() int {
+	width := 0
+	for _, feature := range t {
+		width += feature.Width()
+	}
+	return width
+}

@@ -1,0 +1,89 @@
+// Package network holds multilayer perceptrons: their shape and weights, the
+// forward pass, backpropagation and the optimisers.
+package network
+
+// An Activation names the function that hidden units apply.
+type Activation string
+
+// The hidden units on offer.
+const (
+	Sigmoid Activation = "sigmoid" // 1/(1+exp(-x))
+	SiLU    Activation = "silu"    // x/(1+exp(-x))
+)
+
+// A HeadKind says how a group of outputs is read, and so which loss trains it.
+type HeadKind string
+
+// The kinds of head.
+const (
+	Linear   HeadKind = "linear"   // one number; half the squared error
+	Logistic HeadKind = "logistic" // one output, the log-odds of class 1 of two; cross-entropy
+	Softmax  HeadKind = "softmax"  // one output per class; cross-entropy
+)
+
+// A Head is the run of outputs that predicts one target.
+type Head struct {
+	Kind HeadKind `json:"kind"`
+	Size int      `json:"size"` // 1 unless Kind is Softmax
+}
+
+// A Shape is a network without its weights.
+type Shape struct {
+	Inputs     int        `json:"inputs"`
+	Hidden     []int      `json:"hidden"` // widths, input side first; empty for a linear perceptron
+	Heads      []Head     `json:"heads"`
+	Activation Activation `json:"activation"`
+}
+
+// Outputs is the width of the last layer.
+func (s Shape) Outputs() int {
+	outputs := 0
+	for _, head := range s.Heads {
+		outputs += head.Size
+	}
+	return outputs
+}
+
+// A Layer locates one fully connected layer in a network's flat weights: the
+// weight from input i to unit u is at Weights+u*Inputs+i, and u's bias at Biases+u.
+type Layer struct {
+	Inputs, Units   int
+	Weights, Biases int
+}
+
+// Layers lists the hidden layers and then the output layer.
+func (s Shape) Layers() []Layer {
+	layers := make([]Layer, 0, len(s.Hidden)+1)
+	inputs, offset := s.Inputs, 0
+	for i := range len(s.Hidden) + 1 {
+		units := s.Outputs()
+		if i < len(s.Hidden) {
+			units = s.Hidden[i]
+		}
+		layers = append(layers, Layer{Inputs: inputs, Units: units, Weights: offset, Biases: offset + inputs*units})
+		inputs, offset = units, offset+(inputs+1)*units
+	}
+	return layers
+}
+
+// Parameters counts every weight and bias.
+func (s Shape) Parameters() int {
+	last := s.Layers()[len(s.Hidden)]
+	return last.Biases + last.Units
+}
+
+// A Network is a shape and its weights, laid out as Layers describes.
+type Network struct {
+	Shape
+	Weights []float32 `json:"weights"`
+}
+
+// Data is a table in the form that networks read, row after row.
+type Data struct {
+	Rows    int
+	Inputs  int
+	Heads   []Head
+	X       []float32 // Rows × Inputs
+	Y       []float32 // Rows × len(Heads): a class number or a standardised value
+	Weights []float32 // one per row, averaging 1; nil when all rows count alike
+}
