@@ -1,0 +1,82 @@
+// Package fit describes one training run as a value, and runs many of them.
+//
+// A fit is a pure function of its Dataset and Spec. Threads, resuming and
+// clusters are therefore ways of running the same thing, and give the same result.
+package fit
+
+import (
+	"context"
+	"time"
+
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/resample"
+)
+
+// A Dataset is encoded rows and the ways that they are split. It does not
+// change once a fit has seen it.
+type Dataset struct {
+	Data  *network.Data
+	Folds []resample.Fold // a final fit's fold has no Test rows
+}
+
+// A Spec describes one fit. It is plain data, and its JSON form identifies it.
+type Spec struct {
+	Fold    int
+	Hidden  []int
+	Recipe  Recipe
+	Seed    uint64 // the run's seed; the fit mixes in the fold, the shape and Attempt
+	Attempt int    // tells apart restarts and committee members
+	// Start holds weights to begin from in place of random ones.
+	Start []float32 `json:",omitempty"`
+}
+
+// A Method is a way of training.
+type Method string
+
+// The methods.
+const (
+	Adam Method = "adam" // the default recipe
+	SGD  Method = "sgd"  // the papers': momentum and an adaptive rate
+)
+
+// A Recipe says how to train. Each method reads the fields that concern it.
+type Recipe struct {
+	Method     Method
+	Activation network.Activation
+	Rate       float64
+	Epochs     int     // SGD
+	Steps      int     // Adam: minibatches in all
+	Batch      int     // rows in a minibatch; 0 means 32
+	Penalty    float64 // L2, on the summed loss
+}
+
+// A Result is a trained network and its losses.
+type Result struct {
+	Hidden     []int // differs from the Spec's when the method grows its own network
+	Parameters int
+	Weights    []float32
+	Test       Losses        // on the fold's Test rows
+	CPU        time.Duration // never part of a model
+}
+
+// Losses are weighted means over rows, and then plain means over targets.
+type Losses struct {
+	Squared float64 // Brier score, or squared error of the standardised target
+	Error   float64 // fraction wrong, or that same squared error
+	Log     float64 // cross-entropy, or that same squared error
+}
+
+// A Runner runs fits: on threads, from a journal or on a cluster.
+type Runner interface {
+	// Run runs every spec, and calls done once for each as it finishes, in any
+	// order but never concurrently. It returns early, with the cause, when ctx
+	// ends or a fit fails. Several Runs may be in progress at once.
+	Run(ctx context.Context, data *Dataset, specs []Spec, done func(index int, result Result)) error
+}
+
+// All runs specs and returns their results in order.
+func All(ctx context.Context, runner Runner, data *Dataset, specs []Spec) ([]Result, error) {
+	results := make([]Result, len(specs))
+	err := runner.Run(ctx, data, specs, func(index int, result Result) { results[index] = result })
+	return results, err
+}

@@ -1,0 +1,44 @@
+// Package metrics scores predictions against the truth.
+package metrics
+
+// Scores is how well one target was predicted. Exactly one of Classes and
+// Numbers is set.
+type Scores struct {
+	Target   string  `json:"target"`
+	Metric   string  `json:"metric"` // "accuracy", a fraction, or "rmse", in the target's units
+	Value    float64 `json:"value"`
+	Low      float64 `json:"low"` // Low and High bound a 95% interval
+	High     float64 `json:"high"`
+	Baseline float64 `json:"baseline"` // the score of the best constant answer
+	Rows     int     `json:"rows"`
+
+	*Classes
+	*Numbers
+}
+
+// Classes holds the further scores of a class target.
+type Classes struct {
+	// AUC and AveragePrecision are for the positive class of two, and otherwise
+	// the mean over classes of one against the rest. They are nil when the rows
+	// hold a single class.
+	AUC              *float64      `json:"auc,omitempty"`
+	AveragePrecision *float64      `json:"average_precision,omitempty"`
+	LogLoss          float64       `json:"log_loss"`
+	Positive         string        `json:"positive,omitempty"`
+	Recall           []ClassRecall `json:"recall"` // for each class that has rows
+}
+
+// A ClassRecall is the share of a class's rows that were given that class.
+type ClassRecall struct {
+	Class  string  `json:"class"`
+	Rows   int     `json:"rows"`
+	Recall float64 `json:"recall"`
+}
+
+// Numbers holds the further scores of a numeric target, all but R2 in its units.
+type Numbers struct {
+	MAE      float64 `json:"mae"`
+	R2       float64 `json:"r2"`
+	P99Error float64 `json:"p99_error"`
+	MaxError float64 `json:"max_error"`
+}

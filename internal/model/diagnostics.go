@@ -1,0 +1,4 @@
+package model
+
+// Diagnostics holds out-of-fold results, as bins, for the report.
+type Diagnostics struct{}

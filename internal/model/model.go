@@ -1,0 +1,82 @@
+// Package model is what mostnet stores: the transform, the weights and the
+// evidence for the choice. It reads and writes the file, and predicts from it.
+package model
+
+import (
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+// Format is the version of the model file that this build writes.
+const Format = 1
+
+// A Model is the content of a model file.
+type Model struct {
+	Format    int              `json:"format"`
+	Summary   Summary          `json:"summary"`
+	Transform encode.Transform `json:"transform"`
+	Targets   []Target         `json:"targets"`
+	// Networks all have one shape, with a head per target. The answer is the
+	// mean of theirs, taken after each head's function.
+	Networks    []network.Network `json:"networks"`
+	Diagnostics Diagnostics       `json:"diagnostics"`
+}
+
+// A Target is a predicted column and the rule that settles its answer.
+type Target struct {
+	encode.Target
+	// Of two classes, the answer is Classes[Positive] when its probability is at
+	// least Threshold. Of more, it is the likeliest, and the first of any tie.
+	Positive  int     `json:"positive,omitempty"`
+	Threshold float64 `json:"threshold,omitempty"`
+	// Margins gives a numeric target's prediction intervals, by rising coverage.
+	Margins []Margin `json:"margins,omitempty"`
+}
+
+// A Margin is an absolute error that a new row stays within with probability Coverage.
+type Margin struct {
+	Coverage float64 `json:"coverage"`
+	Error    float64 `json:"error"`
+}
+
+// A Record names the fields of a prediction, which are the same in predict's
+// output, the server's reply and the exports. Fields come in this order: every
+// answer, every target's probabilities, then the notes.
+type Record struct {
+	Answers       []string   // one per target
+	Probabilities [][]string // per target, one per class
+	Notes         string
+	taken         []string
+}
+
+// Record returns the names of m's prediction fields. No two are alike.
+func (m *Model) Record() *Record {
+	record := &Record{}
+	for _, target := range m.Targets {
+		record.Answers = append(record.Answers, record.claim(target.Name))
+	}
+	for _, target := range m.Targets {
+		prefix := "probability_"
+		if len(m.Targets) > 1 {
+			prefix += target.Name + "_"
+		}
+		var names []string
+		for _, class := range target.Classes {
+			names = append(names, record.claim(prefix+class))
+		}
+		record.Probabilities = append(record.Probabilities, names)
+	}
+	record.Notes = record.claim("notes")
+	return record
+}
+
+// claim reserves a field name, adding underscores until it is new.
+func (r *Record) claim(name string) string {
+	for slices.Contains(r.taken, name) {
+		name += "_"
+	}
+	r.taken = append(r.taken, name)
+	return name
+}
