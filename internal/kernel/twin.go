@@ -1,0 +1,190 @@
+package kernel
+
+import "math"
+
+// mulAdd rounds the product, so that no compiler fuses it with the sum and the
+// twin gives the same bits on every CPU.
+func mulAdd(a, b, c float32) float32 { return float32(a*b) + c }
+
+func flush(x float32) float32 { return float32(x) + flusher - flusher }
+
+func within(x, low, high float32) float32 {
+	if x < low {
+		return low
+	}
+	if x > high {
+		return high
+	}
+	return x
+}
+
+func exp(x float32) float32 {
+	x = within(x, lowestExponent, highestExponent)
+	rounded := mulAdd(x, log2E, rounder)
+	rest := mulAdd(rounded-rounder, minusLn2, x)
+	sum := expTerms[0]
+	for _, term := range expTerms[1:] {
+		sum = mulAdd(sum, rest, term)
+	}
+	return float32(sum * math.Float32frombits(math.Float32bits(rounded)<<23))
+}
+
+func gatherGo(dst, x []float32, starts []int, width int) {
+	for lane, start := range starts {
+		for f, value := range x[start : start+width] {
+			dst[f*Lanes+lane] = value
+		}
+	}
+}
+
+func scatterGo(dst, src []float32, width int) {
+	for lane := 0; len(dst) > 0; lane++ {
+		for f := range dst[:width] {
+			dst[f] = src[f*Lanes+lane]
+		}
+		dst = dst[width:]
+	}
+}
+
+// prefetchGo does nothing, since Go has no way to ask.
+func prefetchGo([]float32, []int32, int) {}
+
+func productGo(dst, src, matrix, bias []float32, units, inputs, dstStride, srcStride int) {
+	for u, b := range bias[:units] {
+		// Eight sums at a time stay in registers.
+		for lane := 0; lane < Lanes; lane += 8 {
+			s0, s1, s2, s3, s4, s5, s6, s7 := b, b, b, b, b, b, b, b
+			for i := range inputs {
+				w, at := matrix[u*dstStride+i*srcStride], i*Lanes+lane
+				x := src[at : at+8 : at+8]
+				s0, s1 = mulAdd(w, x[0], s0), mulAdd(w, x[1], s1)
+				s2, s3 = mulAdd(w, x[2], s2), mulAdd(w, x[3], s3)
+				s4, s5 = mulAdd(w, x[4], s4), mulAdd(w, x[5], s5)
+				s6, s7 = mulAdd(w, x[6], s6), mulAdd(w, x[7], s7)
+			}
+			*(*[8]float32)(dst[u*Lanes+lane:]) = [8]float32{s0, s1, s2, s3, s4, s5, s6, s7}
+		}
+	}
+}
+
+func productRowGo(dst, src, matrix []float32, units, inputs int) {
+	copy(dst, matrix[:units])
+	for i, x := range src[:inputs] {
+		for u, w := range matrix[(1+i)*units:][:len(dst)] {
+			dst[u] = mulAdd(w, x, dst[u])
+		}
+	}
+}
+
+func dotsGo(dst, a, b []float32, rows, columns int) {
+	for u := range rows {
+		x := (*[Lanes]float32)(a[u*Lanes:])
+		for i := range columns {
+			y := (*[Lanes]float32)(b[i*Lanes:])
+			var s0, s1, s2, s3 float32
+			for lane := 0; lane < Lanes-3; lane += 4 {
+				s0, s1 = mulAdd(x[lane], y[lane], s0), mulAdd(x[lane+1], y[lane+1], s1)
+				s2, s3 = mulAdd(x[lane+2], y[lane+2], s2), mulAdd(x[lane+3], y[lane+3], s3)
+			}
+			dst[u*columns+i] = (s0 + s2) + (s1 + s3)
+		}
+	}
+}
+
+func sigmoidGo(values, slopes []float32, n, slopeCount int) {
+	for i, x := range values[:n] {
+		s := 1 / (1 + exp(-x))
+		values[i] = s
+		if slopeCount > 0 {
+			slopes[i] = s * (1 - s)
+		}
+	}
+}
+
+func siluGo(values, slopes []float32, n, slopeCount int) {
+	for i, x := range values[:n] {
+		s := 1 / (1 + exp(-x))
+		values[i] = max(x, lowestExponent) * s
+		if slopeCount > 0 {
+			slopes[i] = mulAdd(values[i], 1-s, s)
+		}
+	}
+}
+
+func softmaxGo(block []float32, classes int) {
+	block = block[:classes*Lanes]
+	for lane := range Lanes {
+		highest := block[lane]
+		for at := lane; at < len(block); at += Lanes {
+			highest = max(highest, block[at])
+		}
+		var sum float32
+		for at := lane; at < len(block); at += Lanes {
+			block[at] = exp(block[at] - highest)
+			sum += block[at]
+		}
+		share := 1 / sum
+		for at := lane; at < len(block); at += Lanes {
+			block[at] *= share
+		}
+	}
+}
+
+func expBelowGo(values []float32, n int, highest float32) {
+	for i, x := range values[:n] {
+		values[i] = exp(x - highest)
+	}
+}
+
+func clampGo(values []float32, n int) {
+	for i, x := range values[:n] {
+		values[i] = within(x, lowerLimit, upperLimit)
+	}
+}
+
+func residualGo(values, targets, weights []float32) {
+	for lane, value := range values {
+		values[lane] = (value - targets[lane]) * weights[lane]
+	}
+}
+
+func classResidualGo(block, classes, weights []float32, count int) {
+	for at, value := range block[:count*Lanes] {
+		if classes[at%Lanes] == float32(at/Lanes) {
+			value -= one
+		}
+		block[at] = value * weights[at%Lanes]
+	}
+}
+
+func multiplyGo(values, factors []float32, n int) {
+	for i, factor := range factors[:n] {
+		values[i] = flush(values[i] * factor)
+	}
+}
+
+func addGo(sums, terms []float32, n int) {
+	for i, term := range terms[:n] {
+		sums[i] += term
+	}
+}
+
+func momentumGo(weights, gradient, penalty, velocity []float32, n int, rate, decay float32) {
+	for i, w := range weights[:n] {
+		g := mulAdd(penalty[i], w, gradient[i])
+		velocity[i] = flush(mulAdd(decay, velocity[i], g))
+		weights[i] = flush(mulAdd(-rate, velocity[i], w))
+	}
+}
+
+func adamGo(weights, gradient, penalty, velocity, energy []float32, n int, rate, velocityDecay, energyDecay float32) {
+	for i, w := range weights[:n] {
+		g := mulAdd(penalty[i], w, gradient[i])
+		v := flush(mulAdd(velocityDecay, velocity[i], g))
+		e := mulAdd(energyDecay, energy[i], mulAdd(g, g, energyFloor))
+		guess := math.Float32frombits(rootGuess - math.Float32bits(e)>>1)
+		correction := mulAdd(e*guess, guess, -rootOffset)
+		velocity[i], energy[i] = v, e
+		weights[i] = flush(mulAdd(-rate*v*guess, correction, w))
+	}
+}

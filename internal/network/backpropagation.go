@@ -1,0 +1,91 @@
+package network
+
+import "github.com/mostnet/mostnet/internal/kernel"
+
+// A pass takes one block of rows forwards and backwards through a network.
+type pass struct {
+	heads      []Head
+	activation Activation
+	stages     []stage
+
+	inputs  []float32 // a block
+	targets []float32 // a block with a feature per head
+	shares  []float32 // what each lane's loss is multiplied by
+	ones    []float32 // the input that biases weigh
+	zeros   []float32 // the backward product's biases
+}
+
+// A stage is a layer and its blocks.
+type stage struct {
+	Layer
+	inputs, outputs []float32
+	slopes          []float32 // of the activation
+	deltas          []float32 // the loss's derivative by each weighted sum
+}
+
+func newPass(shape Shape) pass {
+	layers := shape.Layers()
+	units := 0
+	for _, layer := range layers {
+		units += layer.Units
+	}
+	memory := arena(kernel.Aligned((shape.Inputs+len(shape.Heads)+2+3*units)*lanes + units))
+	p := pass{
+		heads: shape.Heads, activation: shape.Activation, stages: make([]stage, len(layers)),
+		inputs: memory.take(shape.Inputs * lanes), targets: memory.take(len(shape.Heads) * lanes),
+		shares: memory.take(lanes), ones: memory.take(lanes),
+	}
+	for lane := range p.ones {
+		p.ones[lane] = 1
+	}
+	inputs := p.inputs
+	for i, layer := range layers {
+		size := layer.Units * lanes
+		s := stage{Layer: layer, inputs: inputs, outputs: memory.take(size)}
+		s.deltas = s.outputs // the last layer's predictions become its deltas
+		if i < len(shape.Hidden) {
+			s.slopes, s.deltas = memory.take(size), memory.take(size)
+		}
+		p.stages[i], inputs = s, s.outputs
+	}
+	p.zeros = memory.take(units)
+	return p
+}
+
+// gradient stores in dst the derivative of the block's loss by each weight.
+func (p *pass) gradient(dst, weights []float32) {
+	last := len(p.stages) - 1
+	for i := range p.stages {
+		s := &p.stages[i]
+		s.forward(s.outputs, s.inputs, weights)
+		if i < last {
+			p.activation.apply(s.outputs, s.slopes)
+		}
+	}
+	applyHeads(p.heads, p.stages[last].outputs)
+	p.subtractTargets(p.stages[last].outputs)
+
+	for i := last; i >= 0; i-- {
+		s := &p.stages[i]
+		if i > 0 {
+			below := &p.stages[i-1]
+			kernel.Product(below.deltas, s.deltas, weights[s.Weights:], p.zeros, 1, s.Inputs)
+			kernel.Multiply(below.deltas, below.slopes)
+		}
+		kernel.Dots(dst[s.Weights:], s.deltas, s.inputs)
+		kernel.Dots(dst[s.Biases:], p.ones, s.deltas)
+	}
+}
+
+// subtractTargets turns predictions into deltas. Each kind of head is paired
+// with the loss that makes this a subtraction.
+func (p *pass) subtractTargets(predictions arena) {
+	for i, head := range p.heads {
+		outputs, targets := predictions.take(head.Size*lanes), p.targets[i*lanes:]
+		if head.Kind == Softmax {
+			kernel.ClassResidual(outputs, targets, p.shares)
+		} else {
+			kernel.Residual(outputs, targets, p.shares)
+		}
+	}
+}

@@ -1,0 +1,40 @@
+package network
+
+import "slices"
+
+// batches deals rows in a new random order each epoch. An epoch's batches
+// differ in size by at most one, so that no step rests on a few leftover rows.
+type batches struct {
+	order    []int32
+	random   stream
+	perEpoch int
+	size     int // rows in a batch, rounded down
+	larger   int // how many of an epoch's batches have one row more
+	dealt    int // batches so far this epoch
+	position int // rows so far this epoch
+}
+
+func newBatches(rows []int32, limit int, seed uint64) batches {
+	perEpoch := max(1, (len(rows)+limit-1)/limit)
+	return batches{
+		order: slices.Clone(rows), random: stream(^seed),
+		perEpoch: perEpoch, size: len(rows) / perEpoch, larger: len(rows) % perEpoch,
+	}
+}
+
+// next returns the rows of a batch, valid until the next call. Shuffling as it
+// goes spares a short fit on a huge table from shuffling rows it never reaches.
+func (b *batches) next() []int32 {
+	if b.dealt == b.perEpoch {
+		b.dealt, b.position = 0, 0
+	}
+	size := b.size
+	if b.dealt < b.larger {
+		size++
+	}
+	rest := b.order[b.position:]
+	b.random.shuffle(rest, size)
+	b.dealt++
+	b.position += size
+	return rest[:size]
+}

@@ -1,0 +1,110 @@
+package network
+
+import "github.com/mostnet/mostnet/internal/kernel"
+
+// Tables with more input values than this outgrow a core's own cache.
+const prefetchAbove = 1 << 17
+
+// A Trainer improves a network by minibatch gradient descent. It belongs to
+// one goroutine; many may share the same Data.
+type Trainer struct {
+	net     *Network
+	data    *Data
+	batches batches
+	descent descent
+	pass    pass
+
+	upcoming      []int32   // the next step's rows, drawn early to be prefetched
+	blockGradient []float32 // for a batch's blocks after the first
+}
+
+// NewTrainer prepares to train net on the given rows of data, which it copies.
+// The result depends only on the arguments.
+func NewTrainer(net *Network, data *Data, rows []int32, opt Optimizer, seed uint64) *Trainer {
+	opt = opt.withDefaults()
+	t := &Trainer{net: net, data: data, batches: newBatches(rows, opt.Batch, seed), pass: newPass(net.Shape)}
+	size := kernel.Pad(len(net.Weights))
+	memory := arena(kernel.Aligned(6 * size))
+	t.descent = descent{Optimizer: opt, Descent: kernel.Descent{
+		Weights: memory.take(size), Gradient: memory.take(size), Penalty: memory.take(size),
+		Velocity: memory.take(size), Energy: memory.take(size),
+	}}
+	t.blockGradient = memory.take(size)
+	copy(t.descent.Weights, net.Weights)
+	t.upcoming = t.batches.next()
+	return t
+}
+
+// StepsPerEpoch is the number of steps that use every row once.
+func (t *Trainer) StepsPerEpoch() int { return t.batches.perEpoch }
+
+// SetPenalty adds l2[i]*Weights[i] to each weight's gradient from now on. Nil
+// removes the penalty.
+func (t *Trainer) SetPenalty(l2 []float32) {
+	clear(t.descent.Penalty)
+	copy(t.descent.Penalty, l2)
+}
+
+// Sync makes the network's Weights current. Training may go on. If it has
+// diverged, some of them are not finite.
+func (t *Trainer) Sync() { copy(t.net.Weights, t.descent.Weights) }
+
+// Step follows the mean gradient of the next batch, each row's loss multiplied
+// by its weight. It does not allocate.
+func (t *Trainer) Step(rate float32) {
+	rows, d := t.upcoming, &t.descent
+	size := len(rows)
+	for first := 0; first < size; first += lanes {
+		t.load(rows[first:min(first+lanes, size)], size)
+		if first+lanes >= size {
+			t.upcoming = t.batches.next()
+			t.prefetch(t.upcoming)
+		} else {
+			t.prefetch(rows[first+lanes:])
+		}
+		if first == 0 {
+			t.pass.gradient(d.Gradient, d.Weights)
+		} else {
+			t.pass.gradient(t.blockGradient, d.Weights)
+			kernel.Add(d.Gradient, t.blockGradient)
+		}
+	}
+	d.step(rate)
+}
+
+// load gives the pass one block of a batch.
+func (t *Trainer) load(rows []int32, batchSize int) {
+	// Spare lanes repeat a row of the block, with no share in the gradient.
+	var chosen [lanes]int32
+	for lane := copy(chosen[:], rows); lane < lanes; lane++ {
+		chosen[lane] = rows[0]
+	}
+	kernel.Gather(t.pass.inputs, t.data.X, &chosen)
+	kernel.Gather(t.pass.targets, t.data.Y, &chosen)
+
+	shares, share := t.pass.shares, 1/float32(batchSize)
+	switch {
+	case t.data.Weights != nil:
+		for lane, row := range rows {
+			shares[lane] = share * t.data.Weights[row]
+		}
+	case shares[0] != share || shares[len(rows)-1] != share:
+		for lane := range rows {
+			shares[lane] = share
+		}
+	}
+	clear(shares[len(rows):])
+}
+
+func (t *Trainer) prefetch(rows []int32) {
+	if len(t.data.X) <= prefetchAbove {
+		return
+	}
+	var chosen [lanes]int32
+	copy(chosen[:], rows)
+	kernel.Prefetch(t.data.X, &chosen, t.net.Inputs)
+	kernel.Prefetch(t.data.Y, &chosen, len(t.net.Heads))
+	if t.data.Weights != nil {
+		kernel.Prefetch(t.data.Weights, &chosen, 1)
+	}
+}
