@@ -34,8 +34,8 @@ func (c Correction) Adjust(p []float64) []float64 {
 }
 
 func holm(p []float64) {
-	// Only the smallest p-values need sorting. At most `small` values lie below
-	// `bound`, so any other is multiplied by at least M−small, which takes it to 1.
+	// Only the smallest p-values need sorting. If the first at or above bound is
+	// adjusted to 1, the running maximum makes all later ones 1 as well.
 	bound, small := 1.0, len(p)
 	for _, candidate := range []float64{1e-4, 1e-2} {
 		below := 0
