@@ -1,0 +1,82 @@
+// Generate writes the example tables: inspections of invented water pumps.
+//
+// A pump is worn when its vibration is far from what its speed calls for, or it
+// runs hot. Both limits are curved, and tighter at the coastal site.
+package main
+
+//go:generate go run .
+
+import (
+	"fmt"
+	"log"
+	"math"
+	"math/rand/v2"
+	"os"
+	"strings"
+)
+
+func main() {
+	for name, content := range tables() {
+		if err := os.WriteFile(name, []byte(content), 0o666); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// tables returns each file's content by its name.
+func tables() map[string]string {
+	random := rand.New(rand.NewPCG(1, 2))
+	serials := random.Perm(9000)
+	write := func(rows int, labelled bool) string {
+		var text strings.Builder
+		add := func(cells []string) {
+			if !labelled {
+				cells = cells[:len(cells)-1]
+			}
+			text.WriteString(strings.Join(cells, ",") + "\n")
+		}
+		add([]string{"pump", "site", "speed", "vibration", "temperature", "power", "state"})
+		for _, serial := range serials[:rows] {
+			add(inspection(random, 1000+serial))
+		}
+		serials = serials[rows:]
+		return text.String()
+	}
+	return map[string]string{
+		"pumps.csv":         write(600, true),
+		"checked-pumps.csv": write(200, true),
+		"new-pumps.csv":     write(6, false),
+	}
+}
+
+// inspection invents one row. Products are converted before they are added, so
+// that no processor fuses the two steps and rounds differently.
+func inspection(random *rand.Rand, serial int) []string {
+	around := func(mean, deviation float64) float64 { return mean + float64(deviation*random.NormFloat64()) }
+	site := []string{"coast", "hill", "valley"}[random.IntN(3)]
+	rpm := 900 + 10*random.IntN(201)
+	load := float64(rpm) / 2900
+	usualVibration := 2 + float64(4*load)
+	vibration := math.Max(around(usualVibration, 1.1), 0.2)
+	temperature := around(62, 8)
+	power := around(1+float64(14*math.Pow(load, 3)), 0.3) + temperature/100
+
+	strain := math.Hypot((vibration-usualVibration)/1.1, math.Max(temperature-60, 0)/8)
+	limit := 1.4
+	if site == "coast" {
+		limit = 1.0
+	}
+	state := "sound"
+	if strain > around(limit, 0.12) {
+		state = "worn"
+	}
+
+	temperatureCell := fmt.Sprintf("%.1f", temperature)
+	if random.IntN(40) == 0 { // the probe was not fitted
+		temperatureCell = ""
+	}
+	return []string{
+		fmt.Sprintf("P-%d", serial), site, fmt.Sprint(rpm),
+		fmt.Sprintf("%.2f", vibration), temperatureCell, fmt.Sprintf("%.2f", power), state,
+	}
+}
