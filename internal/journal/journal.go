@@ -1,0 +1,194 @@
+// Package journal keeps a run's finished fits in a file, so that a run that was
+// stopped can carry on where it left off.
+package journal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/wire"
+)
+
+// Config describes a journal.
+type Config struct {
+	Path string
+	// Identity names the program and the settings. Fits kept under another
+	// identity are never used. It is called at most once, and not in a short run.
+	Identity func() string
+	// Log is told when the run resumes, and of trouble with the file. Such trouble
+	// never fails a run.
+	Log func(string)
+	// Interval is the time between writes, and before the first; 0 means 2 seconds.
+	Interval time.Duration
+}
+
+// A Journal is a fit.Runner that answers from its file where it can, and keeps
+// what another Runner answers.
+type Journal struct {
+	config   Config
+	inner    fit.Runner
+	keys     *keys
+	unlock   func()
+	lockErr  error // why the folder cannot be used, or nil
+	resuming bool  // an earlier run left fits
+	resumed  sync.Once
+
+	pendingLock sync.Mutex
+	pending     []finishedFit
+
+	store       *store // nil until there is something to keep
+	failing     bool   // the user has been told that writes fail
+	stopWriting func()
+}
+
+type finishedFit struct {
+	data   *fit.Dataset
+	spec   []byte
+	result []byte
+}
+
+// Open claims the journal at config.Path, or returns ErrBusy. The file is not
+// made until the run has lasted config.Interval.
+func Open(config Config, inner fit.Runner) (*Journal, error) {
+	config.Interval = cmp.Or(config.Interval, 2*time.Second)
+	j := &Journal{config: config, inner: inner, keys: newKeys(config.Identity)}
+	j.unlock, j.lockErr = lock(config.Path + ".lock")
+	if errors.Is(j.lockErr, ErrBusy) {
+		return nil, j.lockErr
+	}
+	if j.lockErr == nil {
+		j.recoverEarlierRun()
+	}
+
+	ctx, cancel := context.WithCancel(context.Background())
+	var writer sync.WaitGroup
+	writer.Go(func() { j.writeEveryInterval(ctx) })
+	j.stopWriting = func() { cancel(); writer.Wait() }
+	return j, nil
+}
+
+func (j *Journal) recoverEarlierRun() {
+	path := j.config.Path
+	if _, err := os.Stat(path); err != nil {
+		return
+	}
+	var err error
+	if j.store, err = reopenStore(path); err == nil {
+		j.resuming = true
+		return
+	}
+	if j.lockErr = os.Rename(path, path+".damaged"); j.lockErr == nil {
+		j.config.Log(fmt.Sprintf("%q cannot be read (%v), so it was set aside as %q and the run starts afresh", path, err, path+".damaged"))
+	}
+}
+
+// Run implements fit.Runner.
+func (j *Journal) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, done func(int, fit.Result)) error {
+	var missing []fit.Spec
+	var places []int
+	for index, spec := range specs {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if result, found := j.find(data, spec); found {
+			done(index, result)
+		} else {
+			missing, places = append(missing, spec), append(places, index)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	return j.inner.Run(ctx, data, missing, func(index int, result fit.Result) {
+		// Encoded now, since the caller may go on to change the result's weights.
+		finished := finishedFit{data: data, spec: wire.Encode(missing[index]), result: wire.Encode(result)}
+		j.pendingLock.Lock()
+		j.pending = append(j.pending, finished)
+		j.pendingLock.Unlock()
+		done(places[index], result)
+	})
+}
+
+func (j *Journal) find(data *fit.Dataset, spec fit.Spec) (fit.Result, bool) {
+	if !j.resuming {
+		return fit.Result{}, false
+	}
+	// While resuming the store is never replaced, and bbolt allows reads beside a write.
+	result, err := wire.Decode[fit.Result](j.store.get(j.keys.of(data, wire.Encode(spec))))
+	if err != nil {
+		return fit.Result{}, false
+	}
+	j.resumed.Do(func() { j.config.Log(fmt.Sprintf("resuming from the finished fits in %q", j.config.Path)) })
+	return result, true
+}
+
+func (j *Journal) writeEveryInterval(ctx context.Context) {
+	for ticks := time.Tick(j.config.Interval); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+			j.writePending()
+		}
+	}
+}
+
+// writePending drops fits that it cannot write, so that memory stays bounded on a full disk.
+func (j *Journal) writePending() {
+	j.pendingLock.Lock()
+	pending := j.pending
+	j.pending = nil
+	j.pendingLock.Unlock()
+	if len(pending) == 0 {
+		return
+	}
+	if err := j.write(pending); err != nil && !j.failing {
+		j.failing = true
+		j.config.Log(fmt.Sprintf("cannot keep finished fits in %q (%v); the run goes on, but would repeat them if it were stopped", j.config.Path, err))
+	}
+}
+
+func (j *Journal) write(fits []finishedFit) (err error) {
+	if j.lockErr != nil {
+		return j.lockErr
+	}
+	if j.store == nil {
+		if j.store, err = createStore(j.config.Path); err != nil {
+			return err
+		}
+	}
+	entries := make([]entry, len(fits))
+	for i, finished := range fits {
+		entries[i] = entry{key: j.keys.of(finished.data, finished.spec), value: finished.result}
+	}
+	return j.store.put(entries)
+}
+
+// Close writes the last fits and leaves the file for a later run. It reports
+// whether there is a file. Call Close or Remove once, after every Run has returned.
+func (j *Journal) Close() (kept bool) {
+	defer j.unlock()
+	j.stopWriting()
+	j.writePending()
+	j.store.close()
+	return j.store != nil
+}
+
+// Remove deletes the file, once the run's output is safe.
+func (j *Journal) Remove() {
+	defer j.unlock()
+	j.stopWriting()
+	if j.store == nil {
+		return
+	}
+	j.store.close()
+	if err := os.Remove(j.config.Path); err != nil {
+		j.config.Log(fmt.Sprintf("the finished fits are no longer needed, but could not be removed: %v", err))
+	}
+}

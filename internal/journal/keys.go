@@ -1,0 +1,67 @@
+package journal
+
+import (
+	"crypto/sha256"
+	"slices"
+	"sync"
+	"weak"
+
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/wire"
+)
+
+// keys names fits by all that they depend on, and hashes each table only once.
+type keys struct {
+	identity func() string
+
+	lock sync.Mutex
+	// Weak, so that a run over many tables does not hold them all in memory.
+	tables   map[weak.Pointer[network.Data]][]byte
+	datasets map[weak.Pointer[fit.Dataset]][]byte
+}
+
+func newKeys(identity func() string) *keys {
+	return &keys{
+		identity: sync.OnceValue(identity),
+		tables:   map[weak.Pointer[network.Data]][]byte{},
+		datasets: map[weak.Pointer[fit.Dataset]][]byte{},
+	}
+}
+
+func (k *keys) of(data *fit.Dataset, encodedSpec []byte) []byte {
+	return digest(k.ofDataset(data), encodedSpec)
+}
+
+func (k *keys) ofDataset(data *fit.Dataset) []byte {
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	dataset, table := weak.Make(data), weak.Make(data.Data)
+	if k.tables[table] == nil {
+		k.tables[table] = digestTable(*data.Data)
+	}
+	if k.datasets[dataset] == nil {
+		rest := *data
+		rest.Data = nil
+		k.datasets[dataset] = digest(wire.Encode(k.identity()), k.tables[table], wire.Encode(rest))
+	}
+	return k.datasets[dataset]
+}
+
+// digestTable takes the inputs a piece at a time, so as not to copy them whole.
+func digestTable(table network.Data) []byte {
+	hash := sha256.New()
+	for piece := range slices.Chunk(table.X, 1<<16) {
+		hash.Write(wire.Encode(piece))
+	}
+	table.X = nil
+	return digest(hash.Sum(nil), wire.Encode(table))
+}
+
+func digest(parts ...[]byte) []byte {
+	hash := sha256.New()
+	for _, part := range parts {
+		hash.Write(part)
+	}
+	return hash.Sum(nil)
+}
