@@ -2,6 +2,12 @@
 // into network inputs.
 package encode
 
+import (
+	"fmt"
+
+	"github.com/mostnet/mostnet/internal/network"
+)
+
 // A Role is what a column is used for.
 type Role string
 
@@ -15,6 +21,8 @@ const (
 	Group       Role = "group"
 	Ignored     Role = "ignored"
 )
+
+func (r Role) makesInputs() bool { return r == Numeric || r == Categorical || r == Date }
 
 // A Column records the role that a column was given, and why.
 type Column struct {
@@ -56,7 +64,9 @@ type Number struct {
 	NoValue     bool      `json:"no_value,omitempty"`
 	Periods     []float64 `json:"periods,omitempty"`
 	FlagMissing bool      `json:"flag_missing,omitempty"`
-	DayFirst    bool      `json:"day_first,omitempty"` // how training read dates such as 01/02/2024
+	DayFirst    bool      `json:"day_first,omitempty"`   // how training read dates such as 01/02/2024
+	MonthFirst  bool      `json:"month_first,omitempty"` // neither is set when training had no such dates
+	Lenient     bool      `json:"lenient,omitempty"`     // training met unreadable cells, so they count as missing
 }
 
 // A Category encodes a column of labels with one input per level: 1 for the
@@ -104,4 +114,71 @@ func (t Transform) Width() int {
 		width += feature.Width()
 	}
 	return width
+}
+
+// InputNames names each network input, for people to read.
+func (t Transform) InputNames() []string {
+	names := make([]string, 0, t.Width())
+	for _, f := range t {
+		for _, suffix := range f.inputSuffixes() {
+			names = append(names, f.Column+suffix)
+		}
+	}
+	return names
+}
+
+func (f Feature) inputSuffixes() []string {
+	const missing = " (missing)"
+	var suffixes []string
+	if c := f.Category; c != nil {
+		for _, level := range c.Levels[len(c.Levels)-f.Width():] {
+			if level == "" {
+				suffixes = append(suffixes, missing)
+			} else {
+				suffixes = append(suffixes, "="+level)
+			}
+		}
+		return suffixes
+	}
+	if !f.Number.NoValue {
+		suffixes = append(suffixes, "")
+	}
+	for _, period := range f.Number.Periods {
+		suffixes = append(suffixes, " ("+cycleName(period)+" sin)", " ("+cycleName(period)+" cos)")
+	}
+	if f.Number.FlagMissing {
+		suffixes = append(suffixes, missing)
+	}
+	return suffixes
+}
+
+func cycleName(period float64) string {
+	switch period {
+	case day:
+		return "daily"
+	case week:
+		return "weekly"
+	case year:
+		return "yearly"
+	}
+	return fmt.Sprintf("every %g", period)
+}
+
+// Task is Classification or Regression.
+func (t Target) Task() string {
+	if len(t.Classes) > 0 {
+		return Classification
+	}
+	return Regression
+}
+
+// Head is the run of outputs that predicts the target.
+func (t Target) Head() network.Head {
+	switch len(t.Classes) {
+	case 0:
+		return network.Head{Kind: network.Linear, Size: 1}
+	case 2:
+		return network.Head{Kind: network.Logistic, Size: 1}
+	}
+	return network.Head{Kind: network.Softmax, Size: len(t.Classes)}
 }

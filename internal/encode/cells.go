@@ -1,0 +1,86 @@
+package encode
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mostnet/mostnet/table"
+)
+
+// readNumbers reads a column as numbers. If lenient, other cells count as missing.
+func readNumbers(column *table.Column, lenient bool) ([]float64, error) {
+	return readAs(table.Number, column, lenient, (*table.Column).Numbers)
+}
+
+// readDates reads a column as dates. If lenient, other cells count as missing.
+func readDates(column *table.Column, order table.DateOrder, lenient bool) ([]float64, error) {
+	return readAs(table.Date, column, lenient, func(c *table.Column) ([]float64, error) { return c.Dates(order) })
+}
+
+func readAs(kind table.Kind, column *table.Column, lenient bool, read func(*table.Column) ([]float64, error)) ([]float64, error) {
+	values, err := read(column)
+	if err == nil || !lenient {
+		return values, err
+	}
+	rows := rowsOfKind(kind, column)
+	alone, err := table.New("", column)
+	if err != nil {
+		return nil, err
+	}
+	readable, err := read(alone.Select(rows).Columns[0])
+	if err != nil {
+		return nil, err
+	}
+	values = slices.Repeat([]float64{math.NaN()}, column.Len())
+	for i, row := range rows {
+		values[row] = readable[i]
+	}
+	return values, nil
+}
+
+func rowsOfKind(kind table.Kind, column *table.Column) []int32 {
+	rows, known := []int32{}, map[string]table.Kind{}
+	for row := range column.Len() {
+		found := table.Number
+		if _, plain := column.Number(row); !plain {
+			text, seen := column.Text(row), false
+			if found, seen = known[text]; !seen {
+				found = table.Texts("", []string{text}).Profile().Kind
+				known[text] = found
+			}
+		}
+		if found == kind {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}
+
+// dateOrder is the order of day and month that a column of dates has shown, if any.
+func dateOrder(column *table.Column, dates []float64) table.DateOrder {
+	if column.Profile().DayFirst {
+		return table.DayFirst
+	}
+	for row, date := range dates {
+		if math.IsNaN(date) {
+			continue
+		}
+		text := column.Text(row)
+		rest := strings.TrimLeft(text, digits)
+		if lead := len(text) - len(rest); lead >= 1 && lead <= 2 && len(rest) > 1 && strings.Contains(digits, rest[1:2]) {
+			return table.MonthFirst
+		}
+	}
+	return table.Unknown
+}
+
+func (n *Number) dateOrder() table.DateOrder {
+	switch {
+	case n.DayFirst:
+		return table.DayFirst
+	case n.MonthFirst:
+		return table.MonthFirst
+	}
+	return table.Unknown
+}

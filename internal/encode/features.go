@@ -1,0 +1,141 @@
+package encode
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/table"
+)
+
+const (
+	fewLevels  = 12  // up to this many, no level is pooled
+	mostLevels = 256 // the most inputs that one column makes
+)
+
+// Encode fits the transform and applies it to the rows used. The transform is
+// fitted to the inputs alone, so it carries nothing of any row's target.
+func (a *Analysis) Encode(s Scaling) (Transform, *network.Data) {
+	transform := make(Transform, len(a.inputs))
+	columns := make([]cells, len(a.inputs))
+	for i, v := range a.inputs {
+		transform[i] = v.feature(s, a.literal)
+	}
+	encoder := NewEncoder(transform)
+	for i, v := range a.inputs {
+		if columns[i].numbers = v.numbers; v.labels != nil {
+			columns[i] = encoder.features[i].labelled(v.labels.codes, v.labels.levels)
+		}
+	}
+	data := &network.Data{Rows: a.Rows, Inputs: encoder.width, Weights: a.weights}
+	data.X = make([]float32, a.Rows*data.Inputs)
+	encoder.fill(columns, a.Rows, data.X)
+
+	data.Y = make([]float32, a.Rows*len(a.targets))
+	for i, v := range a.targets {
+		target := a.Targets[i]
+		data.Heads = append(data.Heads, target.Head())
+		for row := range int32(a.Rows) {
+			y := v.valueAt(row)
+			if v.labels == nil {
+				y = (y - target.Center) / target.Scale
+			}
+			data.Y[int(row)*len(a.targets)+i] = float32(y)
+		}
+	}
+	return transform, data
+}
+
+// outline is the column's feature, without a number's scale.
+func (v *variable) outline(literal bool) Feature {
+	f := Feature{Column: v.Name, Role: v.Role}
+	if v.labels != nil {
+		f.Category = v.labels.category(literal, v.wish.keep)
+		return f
+	}
+	onlyGaps := v.lowest == v.highest && v.Missing > 0 && !literal
+	f.Number = &Number{
+		NoValue:     onlyGaps,
+		Periods:     v.periods,
+		FlagMissing: onlyGaps || !literal && v.Missing >= max(5, len(v.numbers)/1000),
+		DayFirst:    v.order == table.DayFirst,
+		MonthFirst:  v.order == table.MonthFirst,
+		Lenient:     v.lenient,
+	}
+	return f
+}
+
+func (v *variable) feature(s Scaling, literal bool) Feature {
+	f := v.outline(literal)
+	if f.Number == nil {
+		return f
+	}
+	isTime := v.Role == Date || v.isTime
+	if isTime {
+		s = Standard
+	}
+	n, scale := f.Number, fitScale(v.numbers, s)
+	n.Min, n.Max, n.Low, n.High = scale.Min, scale.Max, scale.Low, scale.High
+	n.Center, n.Scale, n.Bend = scale.Center, scale.Scale, scale.Bend
+	if isTime {
+		// Every prediction is for a later time, and a network's guess at a trend soon runs wild.
+		n.Low, n.High = n.Min, n.Max
+	}
+	return f
+}
+
+// category chooses the levels that get an input. A column that was asked for
+// gets some even when all its levels are rare.
+func (l *labels) category(literal, asked bool) *Category {
+	c := &Category{ExactCase: l.exactCase}
+	if literal {
+		c.Levels = l.levels
+		return c
+	}
+	fewest := int32(1)
+	if len(l.levels) > fewLevels {
+		fewest = int32(min(10, max(3, len(l.codes)/200)))
+		if asked && slices.Max(l.counts) < fewest {
+			fewest = 1
+		}
+	}
+	blanks := len(l.codes) - l.filled()
+	if blanks >= 5 || blanks > 0 && len(l.levels) == 1 {
+		c.Levels = append(c.Levels, "")
+	}
+	common := make([]bool, len(l.levels))
+	byCount := orderBy(l.counts)
+	for _, level := range byCount[max(0, len(byCount)-mostLevels+len(c.Levels)):] {
+		common[level] = l.counts[level] >= fewest
+	}
+	for level, spelling := range l.levels {
+		if common[level] {
+			c.Levels = append(c.Levels, spelling)
+		} else {
+			c.Pooled = append(c.Pooled, spelling)
+		}
+	}
+	c.Signed = len(c.Levels) == 2 && len(c.Pooled) == 0
+	return c
+}
+
+// describeTarget names a target's classes, or fits its scale by the rows' weights.
+func (v *variable) describeTarget(weights []float32) Target {
+	if v.labels != nil {
+		return Target{Name: v.Name, Classes: v.labels.levels}
+	}
+	// Working in units of half the range keeps squares of huge or tiny numbers finite.
+	middle, unit := v.lowest/2+v.highest/2, v.highest/2-v.lowest/2
+	var total, sum, squares float64
+	for row, y := range v.numbers {
+		weight, z := 1.0, (y-middle)/unit
+		if weights != nil {
+			weight = float64(weights[row])
+		}
+		total, sum, squares = total+weight, sum+float64(weight*z), squares+float64(weight*z*z)
+	}
+	mean := sum / total
+	deviation := math.Sqrt(max(0, squares/total-float64(mean*mean)))
+	return Target{Name: v.Name, Center: middle + float64(unit*mean), Scale: unit * cmp.Or(deviation, 1)}
+}

@@ -1,0 +1,196 @@
+package encode
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/mostnet/mostnet/internal/resample"
+)
+
+// Lengths of time, in seconds.
+const (
+	day  = 86400.0
+	week = 7 * day
+	year = 365.2425 * day
+)
+
+// findOrder picks the column, if any, that says when each row happened.
+// Individuals are the sets of rows that a repeating identifier makes, or nil.
+func (a *analyser) findOrder(individuals *partition) *variable {
+	var best *variable
+	bestEvidence := 0
+	for _, v := range a.currentInputs() {
+		if evidence := a.evidenceOfOrder(v, individuals); evidence > bestEvidence {
+			best, bestEvidence = v, evidence
+		}
+	}
+	return best
+}
+
+// evidenceOfOrder is 0 for a column that is no time order, and higher the surer that it is one.
+func (a *analyser) evidenceOfOrder(v *variable, individuals *partition) int {
+	words := splitName(v.Name)
+	isDate := v.Role == Date
+	if v.labels != nil || !isDate && !v.counter && !words.calendar() && !isUnixTime(v, words) ||
+		v.Missing > a.Rows/10 || words.has(birthWords) {
+		return 0
+	}
+	moments := distinctSorted(v.numbers)
+	if len(moments) < 3 {
+		return 0
+	}
+	sorted := direction(v.numbers) != 0
+	panel := individuals != nil && !isFixedWithin(v.numbers, *individuals)
+	if !isDate {
+		// A number is a time only if the file follows it, and is also something to learn from when it is all there is.
+		followed := sorted || panel && isUniqueWithin(v.numbers, *individuals)
+		if followed && len(a.currentInputs()) > 1 && (!v.counter || a.driftsAlong(v, v)) {
+			return 1
+		}
+		return 0
+	}
+	switch {
+	case panel:
+		return 5
+	case sorted:
+		return 4
+	case individuals != nil:
+		return 0 // a fact about each individual, and grouping already keeps those apart
+	case isRegular(moments):
+		return 3
+	case !v.looksLikeBirths() && a.driftsAlong(v, nil):
+		return 2
+	}
+	return 0
+}
+
+// isUnixTime reports seconds or milliseconds since 1970, between 2001 and 2096, under a name such as time.
+func isUnixTime(v *variable, words name) bool {
+	within := func(unit float64) bool { return v.lowest >= 1e9*unit && v.highest < 4e9*unit }
+	return words.has([]string{"time", "ts", "at"}) && (within(1) || within(1000))
+}
+
+// looksLikeBirths reports dates that are named so, or are spread over a generation in no order.
+func (v *variable) looksLikeBirths() bool {
+	return splitName(v.Name).has(birthWords) ||
+		v.highest-v.lowest > 25*year && direction(v.numbers) == 0 && !isRegular(distinctSorted(v.numbers))
+}
+
+// driftsAlong reports whether rows close in time share an error that the inputs,
+// and a smooth curve in one of them if given, do not account for.
+func (a *analyser) driftsAlong(time, curve *variable) bool {
+	others := a.where(func(v *variable) bool { return v.isInput() && v.Role != Date && v != time })
+	return slices.ContainsFunc(a.targets, func(target *variable) bool {
+		fit := newRoughFit(target, others, a.sample)
+		if curve != nil {
+			fit.addCurve(curve)
+		}
+		return fit.drifts(time.numbers)
+	})
+}
+
+// sweptInput finds an input that was raised or lowered steadily while the rows
+// were logged, and that leaves time nothing to explain. Validating on later rows
+// would then test only how networks extrapolate it.
+func (a *analyser) sweptInput(time *variable) *variable {
+	const closely = 0.9 // Spearman's correlation
+	when := ranks(resample.Gather(time.numbers, a.sample))
+	var closest *variable
+	best := closely
+	for _, v := range a.currentInputs() {
+		if v.Role != Numeric || v == time || splitName(v.Name).calendar() {
+			continue
+		}
+		if r := math.Abs(stat.Correlation(when, ranks(resample.Gather(v.numbers, a.sample)), nil)); r > best {
+			closest, best = v, r
+		}
+	}
+	if closest == nil || len(a.targets) == 0 || a.driftsAlong(time, closest) {
+		return nil
+	}
+	return closest
+}
+
+// direction is 1 when the values rise down the file, -1 when they fall, and
+// otherwise 0. One step in twenty may go the other way, as in joined exports.
+func direction(values []float64) int {
+	rises, falls, previous := 0, 0, math.NaN()
+	for _, x := range values {
+		switch {
+		case math.IsNaN(x):
+			continue
+		case x > previous:
+			rises++
+		case x < previous:
+			falls++
+		}
+		previous = x
+	}
+	switch {
+	case rises > 19*falls:
+		return 1
+	case falls > 19*rises:
+		return -1
+	}
+	return 0
+}
+
+func isFixedWithin(values []float64, sets partition) bool {
+	_, fixed := valuePerSet(values, sets)
+	return fixed
+}
+
+// isUniqueWithin reports whether no set has a value twice, as when each individual has a row a month.
+func isUniqueWithin(values []float64, sets partition) bool {
+	both := partitionBy(len(values), func(row int) uint64 { return mix(numberKey(values[row])) + uint64(sets.codes[row]) })
+	return float64(len(both.counts)) >= nearlyAll*float64(len(values))
+}
+
+// distinctSorted lists the values that occur, ascending.
+func distinctSorted(values []float64) []float64 {
+	sorted := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	slices.Sort(sorted)
+	return slices.Compact(sorted)
+}
+
+// gaps lists the steps between successive moments, from shortest to longest.
+func gaps(moments []float64) []float64 {
+	steps := make([]float64, 0, len(moments))
+	for i := 1; i < len(moments); i++ {
+		steps = append(steps, moments[i]-moments[i-1])
+	}
+	slices.Sort(steps)
+	return steps
+}
+
+// isRegular reports moments that mostly come at one interval, such as working days or months.
+func isRegular(moments []float64) bool {
+	steps := gaps(moments)
+	usual, near := steps[len(steps)/2], 0
+	for _, step := range steps {
+		if math.Abs(step-usual) <= 0.15*usual {
+			near++
+		}
+	}
+	return 4*near >= 3*len(steps)
+}
+
+// cycles lists the periods that the dates cover twice and sample at least three times each.
+func cycles(times []float64) []float64 {
+	moments := distinctSorted(times)
+	if len(moments) < 2 {
+		return nil
+	}
+	steps := gaps(moments)
+	step := steps[len(steps)/2]
+	span := moments[len(moments)-1] - moments[0] + step
+	var periods []float64
+	for _, period := range []float64{day, week, year} {
+		if span >= 1.98*period && step <= period/3 {
+			periods = append(periods, period)
+		}
+	}
+	return periods
+}

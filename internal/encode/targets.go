@@ -1,0 +1,212 @@
+package encode
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mostnet/mostnet/table"
+)
+
+// readTargets finishes reading the targets, now that the rows are chosen.
+func (a *analyser) readTargets() error {
+	for _, v := range a.targets {
+		if missing := v.Missing; a.Kept != nil {
+			if err := a.readTarget(v); err != nil {
+				return err
+			}
+			v.Missing = missing
+		}
+		if v.labels != nil {
+			v.labels = v.labels.foldCase(a.sample, a.numericColumns).sorted()
+			v.labels.markers = 0 // any that are left are classes
+		}
+		if v.labels != nil && len(v.labels.levels) == 1 || v.labels == nil && v.lowest == v.highest {
+			return a.errorf("the target %s is %s in every row, and learning needs at least two different values",
+				table.Quote(v.Name), table.Quote(v.cells.Text(0)))
+		}
+	}
+	return nil
+}
+
+// numericColumns reads the plain numeric columns ahead of their turn, as witnesses.
+func (a *analyser) numericColumns() []*variable {
+	var witnesses []*variable
+	for _, v := range a.where(func(v *variable) bool { return v.wish.role == "" || v.wish.role == Numeric }) {
+		if numbers, err := v.cells.Numbers(); err == nil && direction(numbers) == 0 {
+			witnesses = append(witnesses, &variable{numbers: numbers})
+		}
+	}
+	return witnesses
+}
+
+// readTarget reads a target as numbers if it can, and otherwise as classes. It
+// refuses a numeric target with a bad cell, which must not pass for a class.
+func (a *analyser) readTarget(v *variable) error {
+	v.Role, v.labels, v.numbers = TargetRole, nil, nil
+	p, task := v.cells.Profile(), v.wish.task
+	switch {
+	case p.Kind == table.Date && task != Classification:
+		return a.errorf("the target %s holds dates; predict a length of time instead, such as a number of days", table.Quote(v.Name))
+	case task == Regression, p.Kind == table.Number && !p.Declared && !isClassNamedNone(v.cells):
+		numbers, err := v.cells.Numbers()
+		if err == nil {
+			v.setNumbers(numbers)
+		}
+		return err
+	case p.Kind == table.Text && task == "" && !p.Declared && hasBadNumber(v.cells):
+		_, err := v.cells.Numbers()
+		return fmt.Errorf("%w, unlike most of this target; correct it, or make it blank to skip the row "+
+			"(--task classification reads every value as a class)", err)
+	}
+	l := newLabels(v.cells.Labels())
+	regions := areRegionCodes(l.levels)
+	v.labels = l.merged(func(level string) string {
+		if isMarker(level) && !v.wish.keep && (level != "NA" || !regions) {
+			return ""
+		}
+		return level
+	})
+	v.Missing = len(l.codes) - v.labels.filled()
+	return nil
+}
+
+// isClassNamedNone reports a few codes beside the word None, which is then a class and no marker.
+func isClassNamedNone(column *table.Column) bool {
+	if column.Profile().Marker < fewestForEvidence {
+		return false
+	}
+	_, levels := column.Labels()
+	return len(levels) > 3 && len(levels) <= fewLevels &&
+		slices.ContainsFunc(levels, func(level string) bool { return strings.EqualFold(level, "none") })
+}
+
+// hasBadNumber tells a numeric target with unreadable cells from classes such as 1, 2 and "3+".
+func hasBadNumber(column *table.Column) bool {
+	if mostlyNumbers(column) {
+		return true
+	}
+	p := column.Profile()
+	_, levels := column.Labels()
+	distinct := table.Texts("", levels).Profile()
+	return distinct.Number > len(levels)/2 && 2*distinct.Number > p.Number // too few repeats for classes
+}
+
+// areRegionCodes reports labels such as EU, AS and NA, among which NA is one like the others.
+func areRegionCodes(levels []string) bool {
+	codes := 0
+	for _, level := range levels {
+		if len(level) >= 2 && len(level) <= 5 && strings.Trim(level, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "" &&
+			!slices.Contains([]string{"YES", "NO", "TRUE", "FALSE", "NULL"}, level) {
+			codes++
+		}
+	}
+	return codes >= 3 && codes >= len(levels)-1
+}
+
+// chooseTasks decides which numeric targets are classes.
+func (a *analyser) chooseTasks() {
+	for _, v := range a.targets {
+		task, why := Classification, "its values are labels"
+		switch {
+		case v.wish.task != "":
+			task, v.Reason = v.wish.task, a.taskReason(v)
+		case v.numbers == nil:
+			v.Reason = task + ", since " + why
+		default:
+			task, why = a.guessTask(v)
+			other := map[string]string{Classification: Regression, Regression: Classification}[task]
+			v.Reason = fmt.Sprintf("%s, since %s (--task %s overrides)", task, why, other)
+		}
+		if task == Regression {
+			v.labels = nil
+		} else if v.labels == nil {
+			v.labels = v.numbersAsClasses()
+		}
+	}
+}
+
+// numbersAsClasses makes a class of each value, however it is spelt.
+func (v *variable) numbersAsClasses() *labels {
+	l := newLabels(v.cells.Labels())
+	values := make(map[string]float64, len(l.levels))
+	perLevel, _ := valuePerSet(v.numbers, l.partition)
+	for code, value := range perLevel {
+		values[l.levels[code]] = value
+	}
+	return l.merged(func(level string) string { return strconv.FormatUint(numberKey(values[level]), 16) }).sorted()
+}
+
+// checkClasses refuses a target with too many classes, and warns of rare ones.
+func (a *analyser) checkClasses() error {
+	const rare = 5
+	for _, v := range a.targets {
+		if v.labels == nil {
+			continue
+		}
+		classes := len(v.labels.levels)
+		switch {
+		case classes > MaxClasses:
+			return a.errorf("the target %s has %d classes, and the limit is %d", table.Quote(v.Name), classes, MaxClasses)
+		case classes > a.Rows/2 && classes > fewLevels && v.wish.task == "":
+			return a.errorf("the target %s has %d different values in %d rows, so it looks like an identifier or free text; "+
+				"--task classification uses it all the same", table.Quote(v.Name), classes, a.Rows)
+		}
+		var named []string
+		for class, n := range v.labels.counts {
+			if n < rare {
+				named = append(named, fmt.Sprintf("%s (%s)", table.Quote(v.labels.levels[class]), count(int(n), "row")))
+			}
+		}
+		if named != nil {
+			a.warnf("Some classes of %s have too few rows to learn or to score reliably: %s.", table.Quote(v.Name), listFew(named))
+		}
+	}
+	return nil
+}
+
+// Truth reads the target from labelled rows: a value in the target's units, or a
+// class number, where len(Classes) is a class never seen. NaN is a row with no label.
+func (t Target) Truth(tbl *table.Table) ([]float64, error) {
+	column, err := tbl.Column(t.Name)
+	if err != nil {
+		return nil, err
+	}
+	if len(t.Classes) == 0 {
+		return column.Numbers()
+	}
+	codes, levels := column.Labels()
+	classOf := []float64{math.NaN()}
+	for _, level := range levels {
+		classOf = append(classOf, t.classOf(level))
+	}
+	truth := make([]float64, len(codes))
+	for row, code := range codes {
+		truth[row] = classOf[code+1]
+	}
+	return truth, nil
+}
+
+// classOf matches a label by spelling, then regardless of case, then by value.
+func (t Target) classOf(label string) float64 {
+	value, notNumber := strconv.ParseFloat(label, 64)
+	for _, matches := range []func(class string) bool{
+		func(class string) bool { return class == label },
+		func(class string) bool { return strings.EqualFold(class, label) },
+		func(class string) bool {
+			x, err := strconv.ParseFloat(class, 64)
+			return notNumber == nil && err == nil && x == value
+		},
+	} {
+		if class := slices.IndexFunc(t.Classes, matches); class >= 0 {
+			return float64(class)
+		}
+	}
+	numeric := table.Texts("", t.Classes).Profile().Kind == table.Number
+	if isMarker(label) || numeric && table.Texts("", []string{label}).Profile().Kind == table.Empty {
+		return math.NaN()
+	}
+	return float64(len(t.Classes))
+}

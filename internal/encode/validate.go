@@ -1,0 +1,100 @@
+package encode
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mostnet/mostnet/table"
+)
+
+// Validate checks a transform that was read from a file. A valid one gives
+// finite inputs for any cells.
+func (t Transform) Validate() error {
+	if len(t) == 0 {
+		return errors.New("there are no input columns")
+	}
+	seen := make(map[string]bool, len(t))
+	for _, f := range t {
+		if seen[f.Column] {
+			return fmt.Errorf("column %s is described twice", table.Quote(f.Column))
+		}
+		seen[f.Column] = true
+		if err := f.validate(); err != nil {
+			return fmt.Errorf("column %s: %w", table.Quote(f.Column), err)
+		}
+	}
+	if width := t.Width(); width > MaxInputs {
+		return fmt.Errorf("there are %d network inputs, and the limit is %d", width, MaxInputs)
+	}
+	return nil
+}
+
+func (f Feature) validate() error {
+	var err error
+	switch {
+	case f.Role == Categorical && f.Category != nil && f.Number == nil:
+		err = f.Category.validate()
+	case (f.Role == Numeric || f.Role == Date) && f.Number != nil && f.Category == nil:
+		err = f.Number.validate()
+	default:
+		err = fmt.Errorf("its encoding does not suit the role %s", table.Quote(string(f.Role)))
+	}
+	if err == nil && f.Width() == 0 {
+		return errors.New("it makes no inputs")
+	}
+	return err
+}
+
+func (n *Number) validate() error {
+	switch {
+	case slices.ContainsFunc([]float64{n.Min, n.Max, n.Low, n.High, n.Center, n.Scale, n.Bend}, absent):
+		return errors.New("its scaling is not finite")
+	case n.Min > n.Max || n.Low > n.High:
+		return errors.New("its range runs backwards")
+	case n.Scale <= 0 || n.Bend < 0:
+		return errors.New("its scale must be positive, and its bend not negative")
+	case absent(float64(n.value(n.Low))) || absent(float64(n.value(n.High))):
+		return errors.New("its scaling overflows")
+	case slices.ContainsFunc(n.Periods, func(period float64) bool { return absent(period) || period < 2*math.Pi }):
+		return errors.New("it has a cycle that is too short")
+	}
+	return nil
+}
+
+func (c *Category) validate() error {
+	if c.Signed && len(c.Levels) != 2 {
+		return fmt.Errorf("a signed input needs 2 levels, not %d", len(c.Levels))
+	}
+	return checkDifferent(slices.Concat(c.Levels, c.Pooled), c.ExactCase)
+}
+
+func checkDifferent(levels []string, exactCase bool) error {
+	seen := make(map[string]bool, len(levels))
+	for _, level := range levels {
+		if !exactCase {
+			level = strings.ToLower(level)
+		}
+		if seen[level] {
+			return fmt.Errorf("%s is listed twice", table.Quote(level))
+		}
+		seen[level] = true
+	}
+	return nil
+}
+
+// Validate checks a target that was read from a file.
+func (t Target) Validate() error {
+	switch n := len(t.Classes); {
+	case n == 1 || n > MaxClasses:
+		return fmt.Errorf("target %s must have 2 to %d classes, not %d", table.Quote(t.Name), MaxClasses, n)
+	case n == 0 && (absent(t.Center) || absent(t.Scale) || t.Scale <= 0):
+		return fmt.Errorf("target %s needs a finite centre and a positive scale", table.Quote(t.Name))
+	}
+	if err := checkDifferent(t.Classes, true); err != nil {
+		return fmt.Errorf("target %s: %w", table.Quote(t.Name), err)
+	}
+	return nil
+}
