@@ -1,9 +1,10 @@
 package mostnet
 
 import (
-	"time"
+	"errors"
 
-	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -22,16 +23,6 @@ type Options struct {
 	Run     Run
 }
 
-// Goal says what kind of model is wanted.
-type Goal struct {
-	MaxParameters int // a hard limit; 0 means none
-	// Tolerance asks for the smallest network whose error (RMSE in the target's
-	// units, or fraction wrong) is at most this; 0 means the usual winner.
-	Tolerance float64
-	Positive  string  // the class of interest, of two; "" means the rarer
-	Threshold float64 // the probability at which Positive is the answer; 0 means 0.5
-}
-
 // Columns overrides what mostnet works out about a table's columns.
 type Columns struct {
 	Task        string   // "classification" or "regression"; "" means judge from the target
@@ -46,40 +37,60 @@ type Columns struct {
 	Like        *Model   // take the targets, the roles and the task from an earlier model
 }
 
-// Method chooses among the variants of MOST. A preset only sets defaults for
-// the other fields.
-type Method struct {
-	Preset     string  // "auto", "2009" or "2003"; "" means auto
-	Strategy   string  // "1-fwd", "1-bwd", "fwd", "bwd", "multifwd" or "best-first"
-	Resampling string  // "10-fold" (any k), "5x2" or "holdout"
-	Test       string  // "t", "corrected-t", "5x2-t", "5x2-f", "rank-sum", "signed-rank", "sign", "mcnemar" or "none"
-	Confidence float64 // 0 means 0.95
-	Correction string  // "none", "bonferroni" or "holm"
-	Criterion  string  // "aic", "bic", "mdl" or "srm", in place of resampling and a test
-	Hidden     []int   // these layers and no search; {0} is no hidden layer
-	Committee  int     // average this many networks; 0 means one
+type (
+	// Goal says what kind of model is wanted: a limit on its size, an error that
+	// is good enough, and the class of interest and its threshold.
+	Goal = train.Goal
+	// Method chooses among the variants of MOST. Its fields match the command's Method flags.
+	Method = train.Method
+	// Run says how the work is carried out: threads, a deadline, interruption and progress.
+	Run = train.Run
+	// An Event reports progress to Run.Progress.
+	Event = train.Event
+	// An OptionError is an impossible setting, as opposed to a fault in the data.
+	OptionError = train.OptionError
+)
 
-	Start       []int    // the initial layers; {0} is no hidden layer, nil the strategy's own start
-	Operators   []string // of "remove-n", "remove-1", "add-1", "add-n", "add-layer" and "remove-layer"; nil means the strategy's
-	Complexity  string   // "units" (layers, then units) or "connections"
-	MaxUnits    int      // in one layer; 0 means the preset's
-	MaxLayers   int      // hidden layers; 0 means the preset's
-	ErrorTarget float64  // stop once the mean loss is at most this; 0 means never
-	MaxSteps    int      // stop after this many moves; 0 means never
+// The stages that an Event reports.
+const (
+	Searching = train.Searching
+	Refitting = train.Refitting
+)
+
+// Validate refuses impossible options without looking at any data. The error is an *OptionError.
+func (o Options) Validate() error {
+	_, err := o.settings()
+	return err
 }
 
-// Run says how the work is carried out. Unless the search is cut short, none of
-// it changes the model.
-type Run struct {
-	Jobs int // parallel fits; 0 means GOMAXPROCS
-	// Deadline is when Train must return, with the best model so far. Zero means never.
-	Deadline time.Time
-	// Interrupt, once closed, makes Train return the best model so far. Ending
-	// the context returns its error instead.
-	Interrupt <-chan struct{}
-	// Progress is called as the search goes, never concurrently.
-	Progress func(Event)
-	// Runner takes the place of the local threads. The command uses it to resume
-	// and to reach a cluster.
-	Runner fit.Runner
+// settings checks o and fills in its defaults.
+func (o Options) settings() (train.Settings, error) {
+	settings := train.Settings{
+		Columns: o.columns(), Effort: o.Effort, Seed: o.Seed, Holdout: o.Holdout, Goal: o.Goal, Method: o.Method, Run: o.Run,
+	}
+	if len(o.Targets) == 0 && o.Columns.Like == nil {
+		return settings, &OptionError{Err: errors.New("name the column to predict with --target")}
+	}
+	if like := o.Columns.Like; like != nil {
+		settings.Earlier = like.engine.Targets
+	}
+	return settings.Resolve()
+}
+
+func (o Options) columns() encode.Options {
+	c := o.Columns
+	options := encode.Options{
+		Targets: o.Targets, Task: c.Task, Ignore: c.Ignore, Keep: c.Keep, Numeric: c.Numeric, Categorical: c.Categorical,
+		Weight: c.Weight, Group: c.Group, OrderBy: c.OrderBy, RandomSplit: c.RandomSplit,
+	}
+	if c.Like != nil {
+		earlier := c.Like.engine
+		options.Like = &encode.Like{
+			Columns: earlier.Summary.Columns, Scheme: earlier.Summary.Validation.Scheme, OrderColumn: earlier.Summary.Validation.OrderBy,
+		}
+		for _, target := range earlier.Targets {
+			options.Like.Targets = append(options.Like.Targets, target.Target)
+		}
+	}
+	return options
 }

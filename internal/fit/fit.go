@@ -55,11 +55,12 @@ type Result struct {
 	Hidden     []int // differs from the Spec's when the method grows its own network
 	Parameters int
 	Weights    []float32
-	Test       Losses        // on the fold's Test rows
+	Heads      []Losses      // on the fold's Test rows, for each target
+	Test       Losses        // the mean of Heads
 	CPU        time.Duration // never part of a model
 }
 
-// Losses are weighted means over rows, and then plain means over targets.
+// Losses are weighted means over rows.
 type Losses struct {
 	Squared float64 // Brier score, or squared error of the standardised target
 	Error   float64 // fraction wrong, or that same squared error

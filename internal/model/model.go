@@ -20,8 +20,10 @@ type Model struct {
 	Targets   []Target         `json:"targets"`
 	// Networks all have one shape, with a head per target. The answer is the
 	// mean of theirs, taken after each head's function.
-	Networks    []network.Network `json:"networks"`
-	Diagnostics Diagnostics       `json:"diagnostics"`
+	Networks []network.Network `json:"networks"`
+	// Typical is each input's mean in training, which explanations compare a row with.
+	Typical     []float32   `json:"typical"`
+	Diagnostics Diagnostics `json:"diagnostics"`
 }
 
 // A Target is a predicted column and the rule that settles its answer.
@@ -33,6 +35,11 @@ type Target struct {
 	Threshold float64 `json:"threshold,omitempty"`
 	// Margins gives a numeric target's prediction intervals, by rising coverage.
 	Margins []Margin `json:"margins,omitempty"`
+}
+
+// Width is the number of values that predict the target: a probability per class, or one number.
+func (t *Target) Width() int {
+	return max(len(t.Classes), 1)
 }
 
 // A Margin is an absolute error that a new row stays within with probability Coverage.

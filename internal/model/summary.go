@@ -1,6 +1,10 @@
 package model
 
 import (
+	"fmt"
+	"strconv"
+	"strings"
+
 	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/metrics"
 )
@@ -28,9 +32,10 @@ type Summary struct {
 	TableHash    string           `json:"table_hash"`
 }
 
-// The values of Summary.Stopped that mark a search cut short. The others are
-// "no-improvement", "error-target", "iterations" and "fixed" (no search).
+// Values of Summary.Stopped. The others are the search's own reasons:
+// "no-improvement", "cycle", "error-target" and "step-limit".
 const (
+	Fixed       = "fixed" // the layers were given, so there was no search
 	TimeLimit   = "time-limit"
 	Interrupted = "interrupted"
 )
@@ -90,4 +95,21 @@ type Comparison struct {
 	P        float64 `json:"p"`
 	Adjusted float64 `json:"adjusted"`
 	Reject   bool    `json:"reject"` // true when the complex one is clearly better
+}
+
+// Describe puts hidden layers into words.
+func Describe(hidden []int) string {
+	switch {
+	case len(hidden) == 0:
+		return "no hidden layer"
+	case len(hidden) == 1 && hidden[0] == 1:
+		return "1 hidden unit"
+	case len(hidden) == 1:
+		return fmt.Sprintf("%d hidden units", hidden[0])
+	}
+	var widths []string
+	for _, units := range hidden[:len(hidden)-1] {
+		widths = append(widths, strconv.Itoa(units))
+	}
+	return fmt.Sprintf("hidden layers of %s and %d units", strings.Join(widths, ", "), hidden[len(hidden)-1])
 }

@@ -1,0 +1,89 @@
+package fit
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+// divergenceRetries is how often a diverged fit starts again, each time at a
+// quarter of the rate.
+const divergenceRetries = 4
+
+// Run runs one fit on the calling goroutine.
+func Run(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
+	if ctx.Err() != nil {
+		return Result{}, context.Cause(ctx)
+	}
+	runtime.LockOSThread() // so that the thread's clock times this fit alone
+	defer runtime.UnlockOSThread()
+	start := threadTime()
+	result, err := train(ctx, data, spec)
+	result.CPU = threadTime() - start
+	return result, err
+}
+
+func train(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
+	var method func(context.Context, *job) error
+	switch spec.Recipe.Method {
+	case Adam:
+		method = trainAdam
+	case SGD:
+		method = trainSGD
+	default:
+		return Result{}, fmt.Errorf("unknown training method %q", spec.Recipe.Method)
+	}
+
+	fold := data.Folds[spec.Fold]
+	job := &job{data: data.Data, rows: fold.Train, recipe: spec.Recipe, seed: spec.seed()}
+	for range 1 + divergenceRetries {
+		job.net = network.New(data.Shape(spec), job.seed)
+		copy(job.net.Weights, spec.Start)
+		if err := method(ctx, job); err != nil {
+			return Result{}, err
+		}
+		result := Result{Hidden: spec.Hidden, Parameters: len(job.net.Weights), Weights: job.net.Weights}
+		if !slices.ContainsFunc(result.Weights, notFinite) {
+			result.Heads = Measure(job.net, data.Data, fold.Test)
+			if result.Test = Mean(result.Heads); !notFinite(float32(result.Test.Squared)) {
+				return result, nil
+			}
+		}
+		job.recipe.Rate /= 4
+	}
+	return Result{}, fmt.Errorf("training with hidden layers %v diverged, even at a much lower rate; look for extreme values in the table", spec.Hidden)
+}
+
+// A job is what a method needs to train net, in place.
+type job struct {
+	net    *network.Network
+	data   *network.Data
+	rows   []int32
+	recipe Recipe
+	seed   uint64
+}
+
+// Shape is the network that spec trains on d.
+func (d *Dataset) Shape(spec Spec) network.Shape {
+	return network.Shape{
+		Inputs: d.Data.Inputs, Hidden: append([]int{}, spec.Hidden...), Heads: d.Data.Heads, Activation: spec.Recipe.Activation,
+	}
+}
+
+// seed depends on what the fit is, and never on when or where it runs.
+func (s Spec) seed() uint64 {
+	seed := s.Seed
+	for _, part := range append([]int{s.Fold, s.Attempt}, s.Hidden...) {
+		seed = rand.NewPCG(seed, uint64(part)).Uint64()
+	}
+	return seed
+}
+
+func notFinite(x float32) bool {
+	return !(math.Abs(float64(x)) <= math.MaxFloat32)
+}

@@ -1,0 +1,57 @@
+package fit
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+const maxBatch = 4096
+
+// Validate checks a dataset that came from outside the process.
+func (d *Dataset) Validate() error {
+	data := d.Data
+	if data == nil || data.Rows < 1 || data.Inputs < 1 || len(data.Heads) == 0 {
+		return errors.New("the dataset has no rows, inputs or targets")
+	}
+	if len(data.X)%data.Rows != 0 || len(data.X)/data.Rows != data.Inputs || len(data.Y) != data.Rows*len(data.Heads) ||
+		(data.Weights != nil && len(data.Weights) != data.Rows) {
+		return errors.New("the dataset's cells do not match its size")
+	}
+	for h, head := range data.Heads {
+		if err := head.Validate(); err != nil {
+			return err
+		}
+		for i := h; head.Kind != network.Linear && i < len(data.Y); i += len(data.Heads) {
+			if class := data.Y[i]; !(class >= 0 && class < float32(max(head.Size, 2))) {
+				return fmt.Errorf("the dataset has no class %v", class)
+			}
+		}
+	}
+	outside := func(row int32) bool { return row < 0 || int(row) >= data.Rows }
+	for i, fold := range d.Folds {
+		if len(fold.Train) == 0 || slices.ContainsFunc(fold.Train, outside) || slices.ContainsFunc(fold.Test, outside) {
+			return fmt.Errorf("fold %d is empty or names a row outside the dataset", i)
+		}
+	}
+	return nil
+}
+
+// Validate checks that s can be run on d, which is valid.
+func (s Spec) Validate(d *Dataset) error {
+	if err := d.Shape(s).Validate(); err != nil {
+		return err
+	}
+	recipe, parameters := s.Recipe, d.Shape(s).Parameters()
+	switch {
+	case s.Fold < 0 || s.Fold >= len(d.Folds):
+		return fmt.Errorf("there is no fold %d among %d", s.Fold, len(d.Folds))
+	case len(s.Start) != 0 && len(s.Start) != parameters:
+		return fmt.Errorf("%d starting weights do not fit a network of %d", len(s.Start), parameters)
+	case recipe.Batch < 0 || recipe.Batch > maxBatch || recipe.Batch%32 != 0:
+		return fmt.Errorf("a batch is a multiple of 32 up to %d rows, not %d", maxBatch, recipe.Batch)
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package metrics
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// A Mean is a weighted mean over rows, and how sure it is.
+type Mean struct {
+	Value float64
+	// Error is the standard error, √(k/(k-1)·Σs²)/Σw, where s is the sum of
+	// w·(x-Value) over one of the k clusters.
+	Error float64
+	// Count is how many independent, equally weighted rows would be as
+	// informative, (Σw)²/Σ(a cluster's weight)².
+	Count float64
+}
+
+// Mean averages one value per row of o, respecting its weights and clusters.
+func (o *Outcome) Mean(values []float64) Mean {
+	mean := Mean{Value: stat.Mean(values, o.Weights)}
+	size := len(values)
+	if o.Clusters != nil {
+		size = int(slices.Max(o.Clusters)) + 1
+	}
+	type cluster struct{ weight, sum float64 }
+	clusters := make([]cluster, size)
+	for row, value := range values {
+		id := row
+		if o.Clusters != nil {
+			id = int(o.Clusters[row])
+		}
+		clusters[id].weight += o.weight(row)
+		clusters[id].sum += o.weight(row) * (value - mean.Value)
+	}
+	var used, total, squaredWeights, squaredSums float64
+	for _, c := range clusters {
+		if c.weight > 0 {
+			used++
+			total += c.weight
+			squaredWeights += c.weight * c.weight
+			squaredSums += c.sum * c.sum
+		}
+	}
+	mean.Count = total * total / squaredWeights
+	mean.Error = math.Sqrt(squaredSums*used/max(used-1, 1)) / total
+	return mean
+}
+
+func (m Mean) student() distuv.StudentsT {
+	return distuv.StudentsT{Sigma: 1, Nu: max(m.Count-1, 1)}
+}
+
+// PAboveZero is the one-sided p-value of a t test that the true mean is positive.
+func (m Mean) PAboveZero() float64 {
+	if m.Count < 2 || m.Value == 0 {
+		return 1
+	}
+	return m.student().CDF(-m.Value / m.Error)
+}
+
+// fractionInterval is Wilson's 95% interval, which keeps a width even when every
+// row is right. Its count is the one that the standard error implies.
+func (m Mean) fractionInterval() (low, high float64) {
+	p, count := m.Value, m.Count
+	if m.Error > 0 && p > 0 && p < 1 {
+		count = p * (1 - p) / (m.Error * m.Error)
+	}
+	z := m.student().Quantile(0.975)
+	pull := z * z / count
+	reach := math.Sqrt(pull*p*(1-p) + pull*pull/4)
+	return min(p, max(0, (p+pull/2-reach)/(1+pull))), max(p, min(1, (p+pull/2+reach)/(1+pull)))
+}
+
+// positiveInterval is a 95% interval on the log scale, because the mean of
+// squared errors is skewed.
+func (m Mean) positiveInterval() (low, high float64) {
+	if m.Value == 0 {
+		return 0, 0
+	}
+	factor := math.Exp(m.student().Quantile(0.975) * m.Error / m.Value)
+	return m.Value / factor, m.Value * factor
+}

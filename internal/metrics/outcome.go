@@ -1,0 +1,144 @@
+package metrics
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// leastProbability keeps one confident mistake from making the log loss infinite.
+const leastProbability = 1e-7
+
+// An Outcome sets one target's predictions beside the truth, row by row.
+type Outcome struct {
+	Target   string
+	Classes  []string // nil for a numeric target
+	Positive int      // the class of interest, of two
+
+	// Truth and Answers hold values or class numbers. A truth of len(Classes) is
+	// a class that the model does not know.
+	Truth, Answers []float64
+	Probabilities  []float32 // rows × classes
+	Weights        []float64 // nil when all rows count alike
+	// Clusters numbers the sets of rows that are not independent of each other,
+	// from 0; nil when all rows are.
+	Clusters []int32
+}
+
+// Score summarises an outcome that has at least one row.
+func Score(o *Outcome) Scores {
+	scores := Scores{Target: o.Target, Rows: len(o.Truth)}
+	if o.Classes == nil {
+		o.scoreNumbers(&scores)
+	} else {
+		o.scoreClasses(&scores)
+	}
+	return scores
+}
+
+// SquaredErrors gives each row's Brier score, or its squared error in units of scale.
+func (o *Outcome) SquaredErrors(scale float64) []float64 {
+	errors := make([]float64, len(o.Truth))
+	for row, truth := range o.Truth {
+		if o.Classes == nil {
+			miss := (o.Answers[row] - truth) / scale
+			errors[row] = miss * miss
+			continue
+		}
+		errors[row] = 1 - 2*o.probability(row, int(truth))
+		for class := range o.Classes {
+			p := o.probability(row, class)
+			errors[row] += p * p
+		}
+	}
+	return errors
+}
+
+func (o *Outcome) weight(row int) float64 {
+	if o.Weights == nil {
+		return 1
+	}
+	return o.Weights[row]
+}
+
+func (o *Outcome) probability(row, class int) float64 {
+	if class >= len(o.Classes) {
+		return 0
+	}
+	return float64(o.Probabilities[row*len(o.Classes)+class])
+}
+
+func (o *Outcome) scoreNumbers(s *Scores) {
+	// Working in units of the largest value keeps squares finite at any scale.
+	center := stat.Mean(o.Truth, o.Weights)
+	misses, unit := make([]float64, len(o.Truth)), math.SmallestNonzeroFloat64
+	for row, truth := range o.Truth {
+		misses[row] = math.Abs(o.Answers[row] - truth)
+		unit = max(unit, misses[row], math.Abs(truth-center))
+	}
+	var spread, total float64
+	for row, truth := range o.Truth {
+		away := (truth - center) / unit
+		spread += o.weight(row) * away * away
+		total += o.weight(row)
+	}
+	spread /= total
+
+	squared := o.Mean(o.SquaredErrors(unit))
+	low, high := squared.positiveInterval()
+	s.Metric, s.Baseline = "rmse", unit*math.Sqrt(spread)
+	s.Value, s.Low, s.High = unit*math.Sqrt(squared.Value), unit*math.Sqrt(low), unit*math.Sqrt(high)
+	s.Numbers = &Numbers{MAE: stat.Mean(misses, o.Weights)}
+	if spread > 0 {
+		s.R2 = max(1-squared.Value/spread, -math.MaxFloat64)
+	}
+	weights := slices.Clone(o.Weights)
+	stat.SortWeighted(misses, weights)
+	s.P99Error, s.MaxError = stat.Quantile(0.99, stat.Empirical, misses, weights), misses[len(misses)-1]
+}
+
+func (o *Outcome) scoreClasses(s *Scores) {
+	type tally struct {
+		rows         int
+		total, right float64
+	}
+	tallies := make([]tally, len(o.Classes)+1)
+	right := make([]float64, len(o.Truth))
+	var total, logLoss float64
+	for row, truth := range o.Truth {
+		weight, class := o.weight(row), &tallies[int(truth)]
+		if o.Answers[row] == truth {
+			right[row] = 1
+		}
+		class.rows++
+		class.total += weight
+		class.right += weight * right[row]
+		total += weight
+		logLoss -= weight * math.Log(max(o.probability(row, int(truth)), leastProbability))
+	}
+
+	accuracy := o.Mean(right)
+	s.Metric, s.Value = "accuracy", accuracy.Value
+	s.Low, s.High = accuracy.fractionInterval()
+	s.Classes = &Classes{LogLoss: logLoss / total, Recall: []ClassRecall{}}
+	var aucs, precisions []float64
+	for class, name := range o.Classes {
+		tally := tallies[class]
+		if tally.total == 0 {
+			continue
+		}
+		s.Baseline = max(s.Baseline, tally.total/total)
+		s.Recall = append(s.Recall, ClassRecall{Class: name, Rows: tally.rows, Recall: tally.right / tally.total})
+		if tally.total < total && (len(o.Classes) > 2 || class == o.Positive) {
+			auc, precision := o.ranking(class)
+			aucs, precisions = append(aucs, auc), append(precisions, precision)
+		}
+	}
+	if len(o.Classes) == 2 {
+		s.Positive = o.Classes[o.Positive]
+	}
+	if len(aucs) > 0 {
+		s.AUC, s.AveragePrecision = new(stat.Mean(aucs, nil)), new(stat.Mean(precisions, nil))
+	}
+}

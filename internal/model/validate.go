@@ -1,0 +1,107 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+// Validate checks that m's parts agree, so that nothing that reads it can go astray.
+func (m *Model) Validate() error {
+	if err := m.Transform.Validate(); err != nil {
+		return err
+	}
+	var heads []network.Head
+	for _, target := range m.Targets {
+		if err := target.validate(); err != nil {
+			return fmt.Errorf("target %q: %w", target.Name, err)
+		}
+		heads = append(heads, target.Head())
+	}
+	if err := m.validateNetworks(heads); err != nil {
+		return err
+	}
+	if len(m.Typical) != m.Transform.Width() {
+		return fmt.Errorf("it has %d typical values for %d inputs", len(m.Typical), m.Transform.Width())
+	}
+	if err := m.validateSummary(); err != nil {
+		return err
+	}
+	return m.Diagnostics.Validate(m)
+}
+
+func (t *Target) validate() error {
+	switch classes := len(t.Classes); {
+	case classes == 0 && !(t.Scale > 0):
+		return errors.New("its scale is not positive")
+	case classes == 1 || len(slices.Compact(slices.Sorted(slices.Values(t.Classes)))) != classes:
+		return errors.New("it needs two or more different classes")
+	case t.Positive < 0 || t.Positive > 1:
+		return fmt.Errorf("there is no positive class %d", t.Positive)
+	case classes == 2 && !(t.Threshold > 0 && t.Threshold < 1):
+		return fmt.Errorf("the threshold %v is not between 0 and 1", t.Threshold)
+	}
+	var last Margin
+	for _, margin := range t.Margins {
+		if margin.Coverage <= last.Coverage || margin.Coverage >= 1 || margin.Error < last.Error {
+			return errors.New("its intervals are out of order")
+		}
+		last = margin
+	}
+	return nil
+}
+
+func (m *Model) validateNetworks(heads []network.Head) error {
+	if len(m.Networks) == 0 {
+		return errors.New("it has no network")
+	}
+	first := m.Networks[0]
+	for _, net := range m.Networks {
+		if err := net.Validate(); err != nil {
+			return err
+		}
+		switch {
+		case net.Inputs != m.Transform.Width():
+			return fmt.Errorf("the network takes %d inputs, but the columns make %d", net.Inputs, m.Transform.Width())
+		case !slices.Equal(net.Heads, heads):
+			return errors.New("the network's outputs do not match the targets")
+		case !slices.Equal(net.Hidden, first.Hidden) || net.Activation != first.Activation:
+			return errors.New("the committee's networks differ in shape")
+		case len(net.Weights) != net.Parameters():
+			return fmt.Errorf("the network has %d weights, but its shape needs %d", len(net.Weights), net.Parameters())
+		}
+	}
+	return nil
+}
+
+func (m *Model) validateSummary() error {
+	s, net := &m.Summary, m.Networks[0]
+	if !slices.Equal(s.Hidden, net.Hidden) || s.Inputs != net.Inputs || s.Parameters != len(m.Networks)*net.Parameters() {
+		return errors.New("the summary describes another network")
+	}
+	matches := func(scores metrics.Scores, target Target) bool {
+		hasClasses := len(target.Classes) > 0
+		return scores.Target == target.Name && (scores.Classes != nil) == hasClasses && (scores.Numbers != nil) != hasClasses
+	}
+	if !slices.EqualFunc(s.Estimate, m.Targets, matches) || (s.Holdout != nil && !slices.EqualFunc(s.Holdout, m.Targets, matches)) {
+		return errors.New("the scores do not match the targets")
+	}
+	for _, candidate := range s.Visited {
+		if len(candidate.Losses) == 0 || candidate.Parameters < 1 || network.ValidateHidden(candidate.Hidden) != nil {
+			return errors.New("a candidate has no losses or an impossible size")
+		}
+	}
+	for _, step := range s.Steps {
+		named := append([]int{step.From, step.To}, step.Tried...)
+		for _, test := range step.Tests {
+			named = append(named, test.Simpler, test.Complex)
+		}
+		if slices.Min(named) < 0 || slices.Max(named) >= len(s.Visited) {
+			return errors.New("a step of the search names a candidate that is not listed")
+		}
+	}
+	return nil
+}

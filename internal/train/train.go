@@ -1,0 +1,187 @@
+// Package train turns a table into a model: it encodes the rows, searches for
+// an architecture, estimates its error and refits it on all the rows.
+package train
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/mostnet/mostnet/internal/diagnose"
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/search"
+	"github.com/mostnet/mostnet/table"
+)
+
+// A session is one training run.
+type session struct {
+	Settings
+	name      string // the table's, for messages
+	analysis  *encode.Analysis
+	transform encode.Transform
+	targets   []model.Target
+
+	// data's folds are those of the validation, then any of a preset's own, and last the refit's.
+	data       *fit.Dataset
+	folds      int // how many are the validation's
+	searchRows int // rows that the validation uses
+
+	// What a preset settles.
+	activation network.Activation
+	racing     bool // hopeless candidates are dropped early
+	recipe     func(hidden []int, rows int) fit.Recipe
+	training   string // the recipe, in words
+	loss       loss
+
+	scored          []*candidate
+	stage           Stage
+	fits            int
+	best            *model.Candidate // for progress
+	notes, warnings []string
+}
+
+// Train searches for a network and refits it. The settings have been resolved.
+func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model, error) {
+	searching, refitting, release := settings.Run.phases(ctx)
+	defer release()
+	hash := t.Hash()
+	s, err := begin(t, settings)
+	if err != nil {
+		return nil, err
+	}
+	choice, err := s.choose(searching)
+	if err != nil {
+		return nil, err
+	}
+	m, err := s.finish(refitting, choice)
+	if err != nil {
+		return nil, err
+	}
+	m.Summary.TableHash = hash
+	return m, nil
+}
+
+// begin reads the columns, and refuses whatever can be refused before any fit.
+func begin(t *table.Table, settings Settings) (*session, error) {
+	analysis, err := encode.Analyse(t, settings.Columns)
+	if err != nil {
+		return nil, err
+	}
+	s := &session{Settings: settings, name: t.Name, analysis: analysis, data: &fit.Dataset{}}
+	s.transform, s.data.Data = analysis.Encode(s.scaling())
+	if err := s.decideTargets(); err != nil {
+		return nil, err
+	}
+	if err := s.checkHoldout(); err != nil {
+		return nil, err
+	}
+	if err := s.split(); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.name, err)
+	}
+	return s, nil
+}
+
+// split makes the validation's folds, from a sample if the table is large, and the refit's.
+func (s *session) split() error {
+	layout := s.analysis.Layout
+	var sample []int32
+	plan, err := parseResampling(s.Method.Resampling)
+	if err != nil {
+		return err
+	}
+	s.searchRows = layout.Rows
+	if s.Method.Preset == presetAuto {
+		rows, folds := efforts[s.Effort].validation(s.data.Data, layout)
+		if s.Method.Resampling == "" {
+			plan.Folds = folds
+		}
+		if rows < layout.Rows {
+			sample = resample.Sample(layout, rows, s.Seed)
+			layout, s.searchRows = layout.Select(sample), len(sample)
+		}
+	}
+	folds, err := resample.Split(layout, plan, s.Seed)
+	if err != nil {
+		return err
+	}
+	if sample != nil {
+		for i, fold := range folds {
+			folds[i] = resample.Fold{Train: resample.Gather(sample, fold.Train), Test: resample.Gather(sample, fold.Test)}
+		}
+	}
+	everyRow := make([]int32, s.data.Data.Rows)
+	for row := range everyRow {
+		everyRow[row] = int32(row)
+	}
+	s.folds, s.data.Folds = len(folds), append(folds, resample.Fold{Train: everyRow})
+	return nil
+}
+
+// A choice is the outcome of the search.
+type choice struct {
+	*search.Result[[]int]
+	settings search.Settings[[]int]
+	winner   *candidate
+	stopped  string
+}
+
+// choose runs the search. One that is cut short gives the best so far.
+func (s *session) choose(ctx context.Context) (*choice, error) {
+	c := &choice{Result: &search.Result[[]int]{}}
+	var err error
+	if c.settings, err = s.plan(ctx); err == nil {
+		c.settings.OnStep = s.reportStep
+		c.Result, err = search.Run(ctx, s, c.settings)
+	}
+	c.stopped = string(c.Stopped)
+	if s.Method.Hidden != nil {
+		c.stopped = model.Fixed
+	}
+	if err := c.absorb(ctx, err); err != nil {
+		return nil, err
+	}
+	if len(c.Visited) == 0 {
+		return nil, fmt.Errorf("%s: %w before any network was trained", s.name, context.Cause(ctx))
+	}
+	c.winner = s.candidate(c.Winner().State)
+	return c, nil
+}
+
+// finish scores the winner, refits it and writes down the evidence.
+func (s *session) finish(ctx context.Context, c *choice) (*model.Model, error) {
+	s.stage = Refitting
+	s.report(Event{})
+	validation, err := s.validate(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	networks, err := s.refit(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	if s.Method.Preset == presetAuto {
+		s.calibrate(validation, networks)
+	}
+	m := &model.Model{Format: model.Format, Transform: s.transform, Targets: s.targets, Networks: networks, Typical: typicalInputs(s.data.Data)}
+	estimate := s.estimate(validation)
+	m.Summary = s.summarise(c, networks, estimate)
+	if s.Holdout != nil {
+		evaluation, err := model.NewEngine(m).Evaluate(s.Holdout, nil)
+		if err != nil {
+			return nil, err
+		}
+		m.Summary.Holdout = evaluation.Scores
+		for _, warning := range evaluation.Warnings {
+			m.Summary.Warnings = append(m.Summary.Warnings, "In the holdout: "+warning)
+		}
+	}
+	var folds []diagnose.Fold
+	for _, fold := range validation {
+		folds = append(folds, diagnose.Fold{Network: &fold.networks[0], Rows: fold.rows})
+	}
+	m.Diagnostics = diagnose.Run(m, s.data.Data, folds, s.Seed)
+	return m, nil
+}
