@@ -29,7 +29,7 @@ var (
 	// y·(v·y² - rootOffset)·rootScale refines. Unlike the CPUs' own estimates it is
 	// the same everywhere, and it is cheaper than a root and a division.
 	rootGuess  uint32  = 0x5f200000
-	rootOffset float32 = 2.38919526
+	rootOffset float32 = 2.38924637
 )
 
-const rootScale = -0.703974056
+const rootScale = -0.703951457

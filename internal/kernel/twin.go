@@ -188,3 +188,13 @@ func adamGo(weights, gradient, penalty, velocity, energy []float32, n int, rate,
 		weights[i] = flush(mulAdd(-rate*v*guess, correction, w))
 	}
 }
+
+// spinGo does n multiplications and additions, as fast as the CPU can.
+func spinGo(sums []float32, n int, factor float32) {
+	var s0, s1, s2, s3, s4, s5, s6, s7 float32
+	for ; n >= 8; n -= 8 {
+		s0, s1, s2, s3 = mulAdd(s0, factor, factor), mulAdd(s1, factor, factor), mulAdd(s2, factor, factor), mulAdd(s3, factor, factor)
+		s4, s5, s6, s7 = mulAdd(s4, factor, factor), mulAdd(s5, factor, factor), mulAdd(s6, factor, factor), mulAdd(s7, factor, factor)
+	}
+	copy(sums, []float32{s0, s1, s2, s3, s4, s5, s6, s7})
+}

@@ -144,3 +144,20 @@ func finite(values []float32) bool {
 	}
 	return true
 }
+
+// converge trains until denormals would arise: the first input decides the
+// targets, the second is always zero, and half of the weights decay.
+func converge(net *Network, data *Data, opt Optimizer) *Trainer {
+	for row := range data.Rows {
+		x := data.X[row*data.Inputs:]
+		x[0], x[1], data.Y[row] = float32(row%2*20-10), 0, float32(row%2)
+	}
+	penalty := make([]float32, len(net.Weights))
+	for i := range len(penalty) / 2 {
+		penalty[i] = 0.01
+	}
+	t := NewTrainer(net, data, allRows(data.Rows), opt, 1)
+	t.SetPenalty(penalty)
+	train(t, 12000, 0.05)
+	return t
+}

@@ -1,0 +1,180 @@
+package main
+
+// eachVector runs body along the named slices for n values, giving it an
+// address in each.
+func (c *coder) eachVector(n scalar, names []string, body func(in []address)) {
+	index, in := c.number(0), make([]address, len(names))
+	for i, name := range names {
+		in[i] = address{base: c.argument(name), index: index}
+	}
+	c.countDown(n, c.width(), func() {
+		body(in)
+		c.increase(index, c.width())
+	})
+}
+
+func (c *coder) within(x vector, low, high string) vector {
+	return c.compute(opMin, c.constant(high), c.compute(opMax, c.constant(low), x))
+}
+
+func (c *coder) flush(x, flusher vector) vector { return c.sub(c.add(x, flusher), flusher) }
+
+func (c *coder) keepExpConstants() {
+	c.keep("one", "lowestExponent", "highestExponent", "log2E", "minusLn2", "rounder")
+}
+
+func (c *coder) exp(x vector) vector {
+	const terms, mantissaBits = 6, 23
+	x = c.within(x, "lowestExponent", "highestExponent")
+	rounded := c.addProduct(c.variable("rounder", 0), x, c.constant("log2E"))
+	rest := c.addProduct(x, c.sub(rounded, c.constant("rounder")), c.constant("minusLn2"))
+	sum := c.variable("expTerms", 0)
+	for term := 1; term < terms; term++ {
+		sum = c.addProduct(c.variable("expTerms", term), sum, rest)
+	}
+	return c.mul(sum, c.shiftBits(rounded, mantissaBits))
+}
+
+// activate writes an activation whose value and slope follow from x and its sigmoid s.
+func (c *coder) activate(value func(x, s vector) vector, slope func(value, s, oneMinusS vector) vector) {
+	c.keepExpConstants()
+	one, zero, slopeCount := c.constant("one"), c.zero(), c.argument("slopeCount")
+	c.eachVector(c.argument("n"), []string{"values", "slopes"}, func(in []address) {
+		x := c.load(in[0])
+		s := c.compute(opDiv, one, c.add(one, c.exp(c.sub(zero, x))))
+		y := value(x, s)
+		c.store(in[0], y)
+		c.ifPositive(slopeCount, func() { c.store(in[1], slope(y, s, c.sub(one, s))) })
+	})
+}
+
+func sigmoid(c *coder) {
+	c.activate(
+		func(_, s vector) vector { return s },
+		func(_, s, oneMinusS vector) vector { return c.mul(s, oneMinusS) })
+}
+
+func silu(c *coder) {
+	c.activate(
+		// s stops falling at lowestExponent, so x must too.
+		func(x, s vector) vector { return c.mul(c.compute(opMax, c.constant("lowestExponent"), x), s) },
+		func(value, s, oneMinusS vector) vector { return c.addProduct(s, value, oneMinusS) })
+}
+
+// eachFeature runs body on two vectors of lanes from every feature of a block.
+func (c *coder) eachFeature(countName string, firstLane int, body func(half int, a address)) {
+	block := c.argument("block")
+	c.countDown(c.argument(countName), 1, func() {
+		for half := range 2 {
+			body(half, at(block, firstLane+half*c.width()))
+		}
+		c.advance(block, lanes)
+	})
+}
+
+func softmax(c *coder) {
+	c.keepExpConstants()
+	for lane := 0; lane < lanes; lane += 2 * c.width() {
+		block := c.argument("block")
+		highest := [2]vector{c.load(at(block, lane)), c.load(at(block, lane+c.width()))}
+		c.eachFeature("classes", lane, func(half int, a address) {
+			c.apply(opMax, highest[half], highest[half], c.operand(a))
+		})
+		sums := [2]vector{c.zero(), c.zero()}
+		c.eachFeature("classes", lane, func(half int, a address) {
+			e := c.exp(c.sub(c.load(a), highest[half]))
+			c.store(a, e)
+			c.apply(opAdd, sums[half], sums[half], e)
+		})
+		for _, sum := range sums {
+			c.apply(opDiv, sum, c.constant("one"), sum)
+		}
+		c.eachFeature("classes", lane, func(half int, a address) {
+			c.store(a, c.mul(sums[half], c.operand(a)))
+		})
+	}
+}
+
+func expBelow(c *coder) {
+	highest := c.floatArgument("highest")
+	c.eachVector(c.argument("n"), []string{"values"}, func(in []address) {
+		c.store(in[0], c.exp(c.sub(c.load(in[0]), highest)))
+	})
+}
+
+func clamp(c *coder) {
+	c.keep("lowerLimit", "upperLimit")
+	c.eachVector(c.argument("n"), []string{"values"}, func(in []address) {
+		c.store(in[0], c.within(c.load(in[0]), "lowerLimit", "upperLimit"))
+	})
+}
+
+func residual(c *coder) {
+	c.eachVector(c.number(lanes), []string{"values", "targets", "weights"}, func(in []address) {
+		c.store(in[0], c.mul(c.sub(c.load(in[0]), c.operand(in[1])), c.operand(in[2])))
+	})
+}
+
+func classResidual(c *coder) {
+	one, zero := c.constant("one"), c.zero()
+	classes, weights := c.argument("classes"), c.argument("weights")
+	for lane := 0; lane < lanes; lane += 2 * c.width() {
+		var distance, weight [2]vector // distance is the lane's class minus the feature's
+		for half := range 2 {
+			distance[half] = c.load(at(classes, lane+half*c.width()))
+			weight[half] = c.load(at(weights, lane+half*c.width()))
+		}
+		c.eachFeature("count", lane, func(half int, a address) {
+			// For whole numbers, max(0, 1-d²) is 1 at d = 0 and otherwise 0.
+			target := c.compute(opMax, zero, c.sub(one, c.mul(distance[half], distance[half])))
+			c.store(a, c.mul(c.sub(c.load(a), target), weight[half]))
+			c.apply(opSub, distance[half], distance[half], one)
+		})
+	}
+}
+
+func multiply(c *coder) {
+	flusher := c.constant("flusher")
+	c.eachVector(c.argument("n"), []string{"values", "factors"}, func(in []address) {
+		c.store(in[0], c.flush(c.mul(c.load(in[0]), c.operand(in[1])), flusher))
+	})
+}
+
+func add(c *coder) {
+	c.eachVector(c.argument("n"), []string{"sums", "terms"}, func(in []address) {
+		c.store(in[0], c.add(c.load(in[0]), c.operand(in[1])))
+	})
+}
+
+// descend updates the velocity and subtracts the product of step's results
+// from the weights. Step receives an address in each of the extra slices.
+func (c *coder) descend(decayName string, extra []string, step func(g, velocity vector, extra []address) (vector, vector)) {
+	decay, flusher := c.floatArgument(decayName), c.constant("flusher")
+	names := append([]string{"weights", "gradient", "penalty", "velocity"}, extra...)
+	c.eachVector(c.argument("n"), names, func(in []address) {
+		weight := c.load(in[0])
+		g := c.addProduct(c.load(in[1]), weight, c.operand(in[2]))
+		velocity := c.flush(c.add(g, c.mul(decay, c.operand(in[3]))), flusher)
+		c.store(in[3], velocity)
+		a, b := step(g, velocity, in[4:])
+		c.apply(opSubProduct, weight, a, b)
+		c.store(in[0], c.flush(weight, flusher))
+	})
+}
+
+func momentum(c *coder) {
+	rate := c.floatArgument("rate")
+	c.descend("decay", nil, func(_, velocity vector, _ []address) (vector, vector) { return rate, velocity })
+}
+
+func adam(c *coder) {
+	rate, decay := c.floatArgument("rate"), c.floatArgument("energyDecay")
+	floor, rootGuess, rootOffset := c.constant("energyFloor"), c.constant("rootGuess"), c.constant("rootOffset")
+	c.descend("velocityDecay", []string{"energy"}, func(g, velocity vector, in []address) (vector, vector) {
+		energy := c.addProduct(c.add(floor, c.mul(decay, c.operand(in[0]))), g, g)
+		c.store(in[0], energy)
+		guess := c.compute(opSubBits, rootGuess, c.shiftBits(energy, -1))
+		correction := c.sub(c.mul(c.mul(energy, guess), guess), rootOffset)
+		return c.mul(c.mul(rate, velocity), guess), correction
+	})
+}

@@ -1,0 +1,157 @@
+package main
+
+import "strconv"
+
+// A vector and a scalar are virtual registers. A scalar holds a count or a
+// pointer. Neither is ever numbered 0.
+type (
+	vector int
+	scalar int
+)
+
+// An address is base + index + offset, counted in float32s. The index may be absent.
+type address struct {
+	base, index scalar
+	offset      int
+}
+
+func at(base scalar, offset int) address { return address{base: base, offset: offset} }
+
+// An operation combines two vectors lane by lane.
+type operation int
+
+const (
+	opAdd operation = iota
+	opSub
+	opMul
+	opDiv
+	opMin // passes on a NaN in its second operand
+	opMax // likewise
+	opSubBits
+	opAddProduct // dst += a*b, rounded once
+	opSubProduct // dst -= a*b, rounded once
+)
+
+// A machine emits one instruction set. Routines are written against it once,
+// so every instruction set does the same arithmetic in the same order.
+type machine interface {
+	width() int     // lanes in a vector
+	registers() int // vector registers
+
+	argument(name string) scalar // an int, or the start of a slice
+	number(n int) scalar
+	clone(s scalar) scalar
+	loadInt(base scalar, element int) scalar
+	loadInt32(base scalar, element int) scalar
+	increase(s scalar, n int)
+	addScalar(s, term scalar)
+	mulScalar(s, factor scalar)
+	advance(pointer scalar, floats int)
+	advanceBy(pointer, floats scalar)
+
+	label(name string)
+	jump(label string)
+	jumpIfBelow(s scalar, n int, label string)
+	jumpIfAtLeast(s scalar, n int, label string)
+
+	newVector() vector
+	zero() vector
+	floatArgument(name string) vector
+	variable(name string, element int) vector // one of the kernel package's, in every lane
+	broadcast(a address) vector
+	load(a address) vector
+	operand(a address) vector // a load whose only use is as an operation's second operand
+	store(a address, v vector)
+	storeFirst(a address, v vector, lanes int)
+	loadQuad(v vector, quad int, a address) // lanes 4*quad to 4*quad+3; quad 0 must come first
+	storeQuad(a address, v vector, quad int)
+	prefetch(a address)
+
+	apply(op operation, dst, a, b vector)
+	shiftBits(v vector, left int) vector // rightwards if negative
+	// split cuts a and b into runs of so many lanes, and returns the even runs
+	// and the odd ones, a's before b's. Runs under 4 stay within their quad.
+	split(a, b vector, run int) (even, odd vector)
+}
+
+// A coder adds expressions and loops to a machine.
+type coder struct {
+	machine
+	prefix string // keeps labels apart from another instruction set's
+	labels int
+	kept   map[string]vector
+}
+
+func (c *coder) newLabel(name string) string {
+	c.labels++
+	return c.prefix + "_" + name + strconv.Itoa(c.labels)
+}
+
+func (c *coder) compute(op operation, a, b vector) vector {
+	dst := c.newVector()
+	c.apply(op, dst, a, b)
+	return dst
+}
+
+func (c *coder) add(a, b vector) vector { return c.compute(opAdd, a, b) }
+func (c *coder) sub(a, b vector) vector { return c.compute(opSub, a, b) }
+func (c *coder) mul(a, b vector) vector { return c.compute(opMul, a, b) }
+
+// addProduct overwrites sum, and returns it.
+func (c *coder) addProduct(sum, a, b vector) vector {
+	c.apply(opAddProduct, sum, a, b)
+	return sum
+}
+
+// keep holds constants in registers from here on, where there are enough.
+func (c *coder) keep(names ...string) {
+	if c.registers() < 32 {
+		return
+	}
+	for _, name := range names {
+		c.kept[name] = c.variable(name, 0)
+	}
+}
+
+// constant returns a vector that must not be overwritten.
+func (c *coder) constant(name string) vector {
+	if v, ok := c.kept[name]; ok {
+		return v
+	}
+	return c.variable(name, 0)
+}
+
+// countDown repeats body while count is at least step, taking step off it each time.
+func (c *coder) countDown(count scalar, step int, body func()) {
+	loop, done := c.newLabel("loop"), c.newLabel("done")
+	c.jumpIfBelow(count, step, done)
+	c.label(loop)
+	body()
+	c.increase(count, -step)
+	c.jumpIfAtLeast(count, step, loop)
+	c.label(done)
+}
+
+// byCount runs body(n), where n is count, which lies within low to high.
+func (c *coder) byCount(count scalar, low, high int, body func(n int)) {
+	if low == high {
+		body(low)
+		return
+	}
+	middle := (low + high + 1) / 2
+	upper, done := c.newLabel("upper"), c.newLabel("done")
+	c.jumpIfAtLeast(count, middle, upper)
+	c.byCount(count, low, middle-1, body)
+	c.jump(done)
+	c.label(upper)
+	c.byCount(count, middle, high, body)
+	c.label(done)
+}
+
+// ifPositive runs body if count is above zero.
+func (c *coder) ifPositive(count scalar, body func()) {
+	skip := c.newLabel("skip")
+	c.jumpIfBelow(count, 1, skip)
+	body()
+	c.label(skip)
+}

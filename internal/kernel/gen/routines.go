@@ -1,0 +1,74 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/mmcloughlin/avo/gotypes"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+const (
+	lanes = 32 // kernel.Lanes
+	chunk = 16 // kernel.Vector
+)
+
+// A routine is one function of the kernel package. Its Go twin has the same
+// parameters and a name ending in Go.
+type routine struct {
+	name, parameters string
+	write            func(*coder)
+}
+
+var routines = []routine{
+	{"gather", "dst, x []float32, starts []int, width int", gather},
+	{"scatter", "dst, src []float32, width int", scatter},
+	{"prefetch", "x []float32, rows []int32, width int", prefetch},
+	{"product", "dst, src, matrix, bias []float32, units, inputs, dstStride, srcStride int", product},
+	{"productRow", "dst, src, matrix []float32, units, inputs int", productRow},
+	{"dots", "dst, a, b []float32, rows, columns int", dots},
+	{"sigmoid", "values, slopes []float32, n, slopeCount int", sigmoid},
+	{"silu", "values, slopes []float32, n, slopeCount int", silu},
+	{"softmax", "block []float32, classes int", softmax},
+	{"expBelow", "values []float32, n int, highest float32", expBelow},
+	{"clamp", "values []float32, n int", clamp},
+	{"residual", "values, targets, weights []float32", residual},
+	{"classResidual", "block, classes, weights []float32, count int", classResidual},
+	{"multiply", "values, factors []float32, n int", multiply},
+	{"add", "sums, terms []float32, n int", add},
+	{"momentum", "weights, gradient, penalty, velocity []float32, n int, rate, decay float32", momentum},
+	{"adam", "weights, gradient, penalty, velocity, energy []float32, n int, rate, velocityDecay, energyDecay float32", adam},
+	{"spin", "sums []float32, n int, factor float32", spin},
+}
+
+func (r routine) parameterNames() []string {
+	var names []string
+	for parameter := range strings.SplitSeq(r.parameters, ",") {
+		names = append(names, strings.Fields(parameter)[0])
+	}
+	return names
+}
+
+func (r routine) emit(m machine, prefix string) {
+	r.write(&coder{machine: m, prefix: prefix, kept: map[string]vector{}})
+}
+
+func (r routine) signature() *gotypes.Signature {
+	signature, err := gotypes.ParseSignature("func(" + r.parameters + ")")
+	if err != nil {
+		panic(err)
+	}
+	return signature
+}
+
+// locate finds a number, or the start of a slice, among the arguments.
+func (r routine) locate(name string) operand.Mem {
+	parameter := r.signature().Params().Lookup(name)
+	basic, err := parameter.Resolve()
+	if err != nil {
+		basic, err = parameter.Base().Resolve()
+	}
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
+}

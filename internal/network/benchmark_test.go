@@ -1,0 +1,123 @@
+package network
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// A workload is layer widths, such as 16-50-26, and a number of rows.
+type workload struct {
+	widths string
+	rows   int
+}
+
+// peerWorkloads are those on which other tools are timed.
+var peerWorkloads = []workload{
+	{"4-3-3", 150}, {"8-10-1", 4096}, {"20-10-2", 3700}, {"16-50-26", 10000},
+	{"64-32-10", 1900}, {"256-50-10", 3600}, {"32-50-50-1", 4096},
+}
+
+// searchWorkloads are the small networks that a search mostly fits, and its extremes.
+var searchWorkloads = []workload{
+	{"4-1", 500}, {"20-1", 500}, {"60-1", 500}, {"20-10", 500}, {"10-2-1", 500}, {"20-8-1", 500}, {"60-32-10", 500},
+	{"2000-16-1", 2000}, {"20-32-100", 5000}, {"64-256-256-1", 5000}, {"20-16-1", 4_000_000},
+}
+
+func (w workload) prepare(tb testing.TB, activation Activation) (*Network, *Data) {
+	tb.Helper()
+	var widths []int
+	for text := range strings.SplitSeq(w.widths, "-") {
+		width, err := strconv.Atoi(text)
+		if err != nil {
+			tb.Fatal(err)
+		}
+		widths = append(widths, width)
+	}
+	last := len(widths) - 1
+	shape := Shape{Inputs: widths[0], Hidden: widths[1:last], Heads: []Head{{Softmax, widths[last]}}, Activation: activation}
+	if widths[last] == 1 {
+		shape.Heads[0].Kind = Linear
+	}
+	return New(shape, 1), randomData(rand.New(rand.NewPCG(1, 1)), shape, w.rows)
+}
+
+func reportPerRow(b *testing.B, rows int) (nanoseconds float64) {
+	nanoseconds = float64(b.Elapsed().Nanoseconds()) / float64(b.N) / float64(rows)
+	b.ReportMetric(nanoseconds, "ns/row")
+	return nanoseconds
+}
+
+// timeEpochs also reports the useful arithmetic, to set against the kernel
+// package's BenchmarkPeak: three products a layer, but two for the first.
+func timeEpochs(b *testing.B, t *Trainer) {
+	for b.Loop() {
+		for range t.StepsPerEpoch() {
+			t.Step(0.001)
+		}
+	}
+	if t.Sync(); !finite(t.net.Weights) {
+		b.Fatal("training diverged")
+	}
+	fused := -t.net.Layers()[0].Biases
+	for _, layer := range t.net.Layers() {
+		fused += 3 * layer.Inputs * layer.Units
+	}
+	b.ReportMetric(2*float64(fused)/reportPerRow(b, t.data.Rows), "GFLOP/s")
+}
+
+func benchmarkFresh(b *testing.B, workloads []workload, activation Activation) {
+	for _, w := range workloads {
+		b.Run(w.widths, func(b *testing.B) {
+			net, data := w.prepare(b, activation)
+			timeEpochs(b, NewTrainer(net, data, allRows(w.rows), Optimizer{}, 1))
+		})
+	}
+}
+
+func BenchmarkTrain(b *testing.B) { benchmarkFresh(b, peerWorkloads, Sigmoid) }
+
+func BenchmarkSiLU(b *testing.B) { benchmarkFresh(b, searchWorkloads, SiLU) }
+
+func BenchmarkConverged(b *testing.B) {
+	for _, w := range peerWorkloads {
+		b.Run(w.widths, func(b *testing.B) {
+			net, data := w.prepare(b, Sigmoid)
+			timeEpochs(b, converge(net, data, Optimizer{}))
+		})
+	}
+}
+
+// BenchmarkSetUp times all that a fit needs besides its steps.
+func BenchmarkSetUp(b *testing.B) {
+	w := workload{"20-8-1", 500}
+	start, data := w.prepare(b, SiLU)
+	rows := allRows(w.rows)
+	for b.Loop() {
+		net := New(start.Shape, 1)
+		NewTrainer(net, data, rows, Optimizer{}, 1).Sync()
+		NewPredictor(net)
+	}
+}
+
+func BenchmarkPredict(b *testing.B) {
+	for _, w := range peerWorkloads {
+		net, data := w.prepare(b, Sigmoid)
+		p, out := NewPredictor(net), make([]float32, w.rows*net.Outputs())
+		b.Run("Rows/"+w.widths, func(b *testing.B) {
+			for b.Loop() {
+				p.Rows(data.X, out)
+			}
+			reportPerRow(b, w.rows)
+		})
+		b.Run("One/"+w.widths, func(b *testing.B) {
+			for b.Loop() {
+				for row := range w.rows {
+					p.One(data.X[row*net.Inputs:], out)
+				}
+			}
+			reportPerRow(b, w.rows)
+		})
+	}
+}
