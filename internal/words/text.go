@@ -1,0 +1,32 @@
+package words
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// drivesTerminal reports whether r moves the cursor, starts an escape sequence
+// or reorders the text around it.
+func drivesTerminal(r rune) bool {
+	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Visible spells out, as Go escapes, whatever in text would drive a terminal or is not UTF-8.
+func Visible(text string) string {
+	if utf8.ValidString(text) && !strings.ContainsFunc(text, drivesTerminal) {
+		return text
+	}
+	var safe strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		piece := text[:size]
+		if drivesTerminal(r) || r == utf8.RuneError {
+			piece = strings.Trim(strconv.Quote(piece), `"`)
+		}
+		safe.WriteString(piece)
+		text = text[size:]
+	}
+	return safe.String()
+}
