@@ -3,6 +3,9 @@
 package diagnose
 
 import (
+	"math/rand/v2"
+	"slices"
+
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 )
@@ -13,7 +16,55 @@ type Fold struct {
 	Rows    []int32
 }
 
-// Run describes how m does on the folds' rows.
-func Run(_ *model.Model, _ *network.Data, _ []Fold, _ uint64) model.Diagnostics {
-	return model.Diagnostics{}
+// Budgets that keep Run to a few percent of training, whatever the table's shape.
+const (
+	maxBinnedRows   = 100_000
+	maxBinnedValues = 2_000_000 // rows × probabilities
+
+	shuffledCells   = 16_384 // rows × columns, and more in a long table
+	minShuffledRows = 256
+	maxShuffledRows = 4096
+)
+
+// Run describes how m does on the folds' rows. A row may be in any number of
+// folds. The result depends only on the arguments, and is always finite.
+func Run(m *model.Model, data *network.Data, folds []Fold, seed uint64) model.Diagnostics {
+	random := rand.New(rand.NewPCG(seed, 0))
+	heldOut := newHeldOut(data, folds)
+	if heldOut.rows == 0 {
+		return model.Diagnostics{}
+	}
+	d := model.Diagnostics{Rows: heldOut.rows}
+	rarity := classRarity(m.Targets, data, heldOut.picks)
+
+	var picks []pick
+	if limit := binnedRows(m.Targets); heldOut.appearances > limit {
+		picks, d.Sampled = draw(heldOut.picks, limit, rarity, random), limit
+	} else {
+		picks = slices.AppendSeq(make([]pick, 0, heldOut.appearances), heldOut.picks)
+	}
+	d.Targets = binTargets(m.Targets, data, folds, picks)
+
+	count := shuffledRows(heldOut.rows, len(m.Transform))
+	donors := draw(slices.Values(picks), count, func(int32) float64 { return 1 }, random)
+	random.Shuffle(len(donors), func(i, j int) { donors[i], donors[j] = donors[j], donors[i] })
+	rises := lossRises(m.Transform, data, folds, draw(slices.Values(picks), count, rarity, random), donors)
+	ranked := descending(rises)
+	d.Importance = importance(m.Transform, rises, ranked)
+	d.Responses = responses(m, data, ranked, rowsOf(donors))
+	return d
+}
+
+func binnedRows(targets []model.Target) int {
+	width := 0
+	for _, target := range targets {
+		width += target.Width()
+	}
+	return max(min(maxBinnedRows, maxBinnedValues/width), minShuffledRows)
+}
+
+// shuffledRows may exceed rows, since a small table's rows are each shuffled several times.
+func shuffledRows(rows, columns int) int {
+	affordable := max(shuffledCells, 4*rows) / columns
+	return max(min(affordable, 4*rows, maxShuffledRows), minShuffledRows)
 }

@@ -71,8 +71,8 @@ type Ranking struct {
 }
 
 // An Importance is how much the squared error (for classes, the Brier score)
-// rises when a column's cells are shuffled among the rows. The unit is the
-// squared error of a constant answer, and several targets are averaged.
+// rises when a column's cells are shuffled among the rows, as a share of the
+// rises of all columns. The shares add up to 1, or are all 0.
 type Importance struct {
 	Column string  `json:"column"`
 	Value  float64 `json:"value"`
@@ -202,13 +202,13 @@ func validateImportance(ranked []Importance, m *Model) error {
 	for _, feature := range m.Transform {
 		unranked[feature.Column] = true
 	}
-	previous := maxAmount
+	previous := 1.0
 	for _, importance := range ranked {
 		if !unranked[importance.Column] {
 			return fmt.Errorf("column %q is ranked twice, or is not an input", importance.Column)
 		}
 		if !within(importance.Value, 0, previous) {
-			return fmt.Errorf("the importance of column %q is negative or out of order", importance.Column)
+			return fmt.Errorf("the importance of column %q is not a share, or is out of order", importance.Column)
 		}
 		unranked[importance.Column], previous = false, importance.Value
 	}
@@ -224,7 +224,7 @@ func (r Response) validate(m *Model) error {
 		return fmt.Errorf("%d values, not 1 to %d", points, maxPoints)
 	}
 	for _, line := range r.Lines {
-		if !isIndex(line.Target, len(m.Targets)) || !isIndex(line.Class, max(1, len(m.Targets[line.Target].Classes))) {
+		if !isIndex(line.Target, len(m.Targets)) || !isIndex(line.Class, m.Targets[line.Target].Width()) {
 			return fmt.Errorf("the model has no target %d with a class %d", line.Target, line.Class)
 		}
 		if len(line.Values) != points || !allWithin(line.Values, -maxAmount, maxAmount) {

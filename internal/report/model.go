@@ -1,14 +1,25 @@
-// Package report writes results as self-contained HTML pages.
 package report
 
 import (
-	"errors"
 	"io"
 
 	"github.com/mostnet/mostnet/internal/model"
 )
 
-// Model writes the page that says what m is, how good it is and why it won.
-func Model(_ io.Writer, _ *model.Model) error {
-	return errors.New("the report is not written yet")
+// Model writes the page that says what m is, how good it is and why it won. It
+// refuses a model that is not valid.
+func Model(w io.Writer, m *model.Model) error {
+	if err := m.Validate(); err != nil {
+		return err
+	}
+	p := &page{Kind: "model report", Title: "Predicting " + targetNames(m), Warnings: m.Summary.Warnings, Verdict: verdict(m), Tiles: tiles(m)}
+	p.addSearch(m)
+	p.add("The network", "", networkFigure(m))
+	for t := range m.Targets {
+		p.addAccuracy(m, t)
+	}
+	p.addInfluence(m)
+	p.addColumns(&m.Summary)
+	p.add("How it was made", "", methodFigure(&m.Summary))
+	return p.write(w)
 }

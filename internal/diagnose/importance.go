@@ -1,0 +1,73 @@
+package diagnose
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+// batchRows is about how many altered rows are predicted together.
+const batchRows = 1024
+
+// lossRises gives, for each column, how much the picks' summed loss rises when
+// each takes that column's cell from its donor.
+func lossRises(transform encode.Transform, data *network.Data, folds []Fold, picks, donors []pick) []float64 {
+	// One more column, of no inputs, measures the rows as they are.
+	starts := append(inputStarts(transform), data.Inputs)
+	losses := make([]float64, len(transform)+1)
+	var altered network.Data
+	for start, end := range byFold(picks) {
+		picks, donors := picks[start:end], donors[start:end]
+		p := newProbe(folds[picks[0].fold].Network, data, rowsOf(picks))
+		perBatch := min(max(batchRows/len(picks), 1), len(losses))
+		altered.Y = slices.Repeat(truths(data, p.rows), perBatch)
+		rows := make([]int32, perBatch*len(picks))
+		for i := range rows {
+			rows[i] = int32(i)
+		}
+		for columns := range slices.Chunk(upTo(len(losses)), perBatch) {
+			altered.X = altered.X[:0]
+			for _, c := range columns {
+				altered.X = p.appendSums(altered.X, starts[c], func(i int) []float32 {
+					return inputsOf(data, donors[i].row)[starts[c]:starts[c+1]]
+				})
+			}
+			fit.EachLoss(p.tail, &altered, rows[:len(columns)*len(picks)], func(row int32, heads []fit.Losses) {
+				for _, loss := range heads {
+					losses[columns[int(row)/len(picks)]] += picks[int(row)%len(picks)].weight * bounded(loss.Squared)
+				}
+			})
+		}
+	}
+	rises := losses[:len(transform)]
+	for c := range rises {
+		rises[c] -= losses[len(transform)]
+	}
+	return rises
+}
+
+func truths(data *network.Data, rows []int32) []float32 {
+	heads := len(data.Heads)
+	y := make([]float32, 0, len(rows)*heads)
+	for _, row := range rows {
+		y = append(y, data.Y[int(row)*heads:][:heads]...)
+	}
+	return y
+}
+
+// importance turns rises into shares. A column whose shuffling happened to help gets none.
+func importance(transform encode.Transform, rises []float64, ranked []int) []model.Importance {
+	total := math.SmallestNonzeroFloat64
+	for _, rise := range rises {
+		total += max(rise, 0)
+	}
+	shares := make([]model.Importance, len(ranked))
+	for i, c := range ranked {
+		shares[i] = model.Importance{Column: transform[c].Column, Value: significant(max(rises[c], 0)/total, 3)}
+	}
+	return shares
+}

@@ -1,0 +1,72 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+// A probe asks a network what it would answer for some rows if a few of their
+// inputs were different. It keeps the first layer's sums and adjusts those, so
+// a question costs the same however many columns the table has.
+type probe struct {
+	data    *network.Data
+	rows    []int32
+	first   network.Layer
+	weights []float32
+	sums    []float32        // rows × the first layer's units
+	tail    *network.Network // takes sums, and gives the network's outputs
+}
+
+func newProbe(net *network.Network, data *network.Data, rows []int32) *probe {
+	first := net.Layers()[0]
+	units, split := first.Units, first.Biases+first.Units
+	p := &probe{data: data, rows: rows, first: first, weights: net.Weights, sums: make([]float32, len(rows)*units)}
+
+	front := &network.Network{Shape: net.Shape, Weights: net.Weights[:split]}
+	front.Hidden, front.Heads = nil, slices.Repeat([]network.Head{{Kind: network.Linear, Size: 1}}, units)
+	network.NewPredictor(front).Select(data.X, rows, p.sums)
+
+	identity := make([]float32, (units+1)*units)
+	for unit := range units {
+		identity[unit*(units+1)] = 1
+	}
+	p.tail = &network.Network{Shape: net.Shape, Weights: append(identity, net.Weights[split:]...)}
+	p.tail.Inputs = units
+	return p
+}
+
+// appendSums adds every row's sums to dst as they are when the inputs from
+// start on are replaced by values(i), for the row in place i.
+func (p *probe) appendSums(dst []float32, start int, values func(i int) []float32) []float32 {
+	dst = append(dst, p.sums...)
+	changed := dst[len(dst)-len(p.sums):]
+	for i, row := range p.rows {
+		sums, own := changed[i*p.first.Units:][:p.first.Units], inputsOf(p.data, row)[start:]
+		for j, value := range values(i) {
+			change := value - own[j]
+			if change == 0 {
+				continue
+			}
+			weights := p.weights[start+j:]
+			for unit := range sums {
+				sums[unit] += change * weights[unit*p.first.Inputs]
+			}
+		}
+	}
+	return dst
+}
+
+func inputsOf(data *network.Data, row int32) []float32 {
+	return data.X[int(row)*data.Inputs:][:data.Inputs]
+}
+
+// inputStarts gives each feature's first input, and then the number of inputs.
+func inputStarts(transform encode.Transform) []int {
+	starts := make([]int, len(transform)+1)
+	for f, feature := range transform {
+		starts[f+1] = starts[f] + feature.Width()
+	}
+	return starts
+}

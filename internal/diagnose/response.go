@@ -1,0 +1,87 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+const (
+	leadingColumns = 6
+	leadingClasses = 4 // of many, those whose probability moves most
+	// A response averages over this share of the sampled rows, within these bounds.
+	rowsPerAveraged = 16
+	minAveraged     = 32
+	maxAveraged     = 128
+)
+
+// responses sweeps the leading columns through the final model, which is the one
+// that users will ask. rows is a random sample in random order.
+func responses(m *model.Model, data *network.Data, ranked []int, rows []int32) []model.Response {
+	averaged := rows[:min(max(len(rows)/rowsPerAveraged, minAveraged), maxAveraged)]
+	probes, tails := make([]*probe, len(m.Networks)), make([]*network.Predictor, len(m.Networks))
+	for i := range m.Networks {
+		probes[i] = newProbe(&m.Networks[i], data, averaged)
+		tails[i] = network.NewPredictor(probes[i].tail)
+	}
+	starts, width := inputStarts(m.Transform), m.Networks[0].Outputs()
+	outputs := make([]float32, len(averaged)*width)
+	var all []model.Response
+	var sums []float32
+	for _, f := range ranked[:min(len(ranked), leadingColumns)] {
+		for _, s := range sweeps(m.Transform[f], column{data, rows, starts[f]}) {
+			means := make([]float32, len(s.settings)*width)
+			for point, setting := range s.settings {
+				for member, p := range probes {
+					sums = p.appendSums(sums[:0], starts[f]+s.offset, func(int) []float32 { return setting })
+					tails[member].Rows(sums, outputs)
+					addRows(means[point*width:][:width], outputs, 1/float32(len(averaged)*len(probes)))
+				}
+			}
+			s.Feature, s.Lines = f, lines(m.Targets, means)
+			all = append(all, s.Response)
+		}
+	}
+	return all
+}
+
+func addRows(sum, rows []float32, factor float32) {
+	for row := range slices.Chunk(rows, len(sum)) {
+		for i, value := range row {
+			sum[i] += factor * value
+		}
+	}
+}
+
+// lines turns the mean outputs at each point into a line per number or class.
+func lines(targets []model.Target, means []float32) []model.Line {
+	var all []model.Line
+	for t, o := range decide(targets, means) {
+		each := make([]model.Line, targets[t].Width())
+		swings := make([]float64, len(each))
+		for class := range each {
+			values := slices.Clone(o.Answers)
+			if len(o.Classes) > 0 {
+				for point := range values {
+					values[point] = float64(o.Probabilities[point*len(o.Classes)+class])
+				}
+			}
+			each[class] = model.Line{Target: t, Class: class, Values: values}
+			swings[class] = slices.Max(values) - slices.Min(values)
+		}
+		shown := upTo(len(each))
+		if len(each) == 2 {
+			shown = []int{o.Positive}
+		} else if len(each) > fewClasses {
+			shown = largest(swings, leadingClasses)
+		}
+		for _, class := range shown {
+			for point, value := range each[class].Values {
+				each[class].Values[point] = significant(value, 4)
+			}
+			all = append(all, each[class])
+		}
+	}
+	return all
+}

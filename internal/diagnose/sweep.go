@@ -1,0 +1,110 @@
+package diagnose
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+const (
+	sweepPoints  = 17
+	sweepLevels  = 10   // the commonest
+	sweepTail    = 0.02 // the share of rows left off each end of a range
+	quantileRows = 256
+)
+
+// A sweep is the values that a response sets a column to.
+type sweep struct {
+	model.Response
+	offset   int         // the first of the column's inputs that is set
+	settings [][]float32 // the inputs from there on, for each value
+}
+
+// A column is one feature's inputs in a sample of rows.
+type column struct {
+	data  *network.Data
+	rows  []int32
+	start int
+}
+
+// sweeps gives one sweep of a column, and one more for each cycle of a date:
+// moving them together would alias a weekly cycle into the trend.
+func sweeps(feature encode.Feature, c column) []sweep {
+	encoder := encode.NewEncoder(encode.Transform{feature})
+	if feature.Category != nil {
+		s := sweep{Response: model.Response{Levels: commonLevels(feature.Category, c)}}
+		for _, level := range s.Levels {
+			inputs := make([]float32, feature.Width())
+			encoder.Row(nil, feature.Category.Levels[level:level+1], inputs)
+			s.settings = append(s.settings, inputs)
+		}
+		return []sweep{s}
+	}
+
+	across := func(over model.Range, period float64, offset, width int) sweep {
+		s := sweep{Response: model.Response{Over: &over, Period: period}, offset: offset}
+		for point := range sweepPoints {
+			inputs := make([]float32, feature.Width())
+			encoder.Row([]float64{over.At(float64(point) / (sweepPoints - 1))}, nil, inputs)
+			s.settings = append(s.settings, inputs[offset:offset+width])
+		}
+		return s
+	}
+	var all []sweep
+	number, offset := feature.Number, 0
+	if !number.NoValue {
+		width := 1
+		if len(number.Periods) == 0 {
+			width = feature.Width() // which clears the flag of a missing cell too
+		}
+		if over := usualRange(number, c); over.Low < over.High {
+			all = append(all, across(over, 0, 0, width))
+		}
+		offset++
+	}
+	for i, period := range number.Periods {
+		all = append(all, across(model.Range{High: period}, period, offset+2*i, 2))
+	}
+	return all
+}
+
+func commonLevels(category *encode.Category, c column) []int {
+	if len(category.Levels) <= sweepLevels {
+		return upTo(len(category.Levels))
+	}
+	counts := make([]float64, len(category.Levels))
+	for _, row := range c.rows {
+		for level, input := range inputsOf(c.data, row)[c.start:][:len(counts)] {
+			counts[level] += float64(input)
+		}
+	}
+	return largest(counts, sweepLevels)
+}
+
+// usualRange covers nearly all of a column's cells, with its ends rounded.
+func usualRange(number *encode.Number, c column) model.Range {
+	inputs := make([]float32, min(len(c.rows), quantileRows))
+	for i := range inputs {
+		inputs[i] = inputsOf(c.data, c.rows[i])[c.start]
+	}
+	slices.Sort(inputs)
+	cell := func(input float32) float64 {
+		v := float64(input) / max(1-number.Bend*math.Abs(float64(input)), 1/limit)
+		return min(max(number.Center+number.Scale*v, number.Min), number.Max)
+	}
+	tail := int(sweepTail * float64(len(inputs)))
+	low, high := cell(inputs[tail]), cell(inputs[len(inputs)-1-tail])
+	if low >= high {
+		low, high = number.Min, number.Max
+	}
+	if low >= high {
+		return model.Range{}
+	}
+	const float64Digits = 17
+	size := max(-low, high) / (high/2 - low/2)
+	digits := 2 + int(min(math.Ceil(math.Log10(size)), float64Digits))
+	return model.Range{Low: significant(low, digits), High: significant(high, digits)}
+}

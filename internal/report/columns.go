@@ -1,0 +1,71 @@
+package report
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/words"
+)
+
+// addColumns says how each column was read. In a wide table, the columns that
+// are not inputs come first and are never folded away.
+func (p *page) addColumns(s *model.Summary) {
+	const few = 20
+	columns, shown := s.Columns, len(s.Columns)
+	if len(columns) > few {
+		var others, inputs []encode.Column
+		for _, column := range columns {
+			if slices.Contains([]encode.Role{encode.Numeric, encode.Categorical, encode.Date}, column.Role) {
+				inputs = append(inputs, column)
+			} else {
+				others = append(others, column)
+			}
+		}
+		columns, shown = append(others, inputs...), len(others)+listedRows
+	}
+	t := newTable(plain("Column"), cell{Text: "Role", Class: "word"}, plain("Why"))
+	for _, column := range columns {
+		name := plain(column.Name)
+		if column.Missing > 0 {
+			name.Detail = words.Thousands(column.Missing) + " missing"
+		}
+		t.add(name, cell{Text: string(column.Role), Class: "word"}, muted(column.Reason))
+	}
+	figures := []figure{{Width: whole, Table: t.fold(shown, "column")}}
+	if len(s.Notes) > 0 {
+		figures = append(figures, figure{Title: "Choices made automatically", Width: whole, List: s.Notes})
+	}
+	p.add("How each column was read", "", figures...)
+}
+
+func methodFigure(s *model.Summary) figure {
+	t := &table{}
+	add := func(name string, parts ...string) {
+		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
+			t.add(cell{Text: name, Class: "muted word"}, plain(strings.Join(parts, ", ")))
+		}
+	}
+	method, v := s.Method, s.Validation
+	add("Search", named("preset", method.Preset), named("effort", method.Effort), named("strategy", method.Strategy))
+	if v.Folds > 0 {
+		add("Validation", v.Resampling, v.Scheme, named("by", v.OrderBy), "on "+words.Counted(v.Rows, "row"))
+	}
+	if method.Criterion == "" && method.Test != "" {
+		add("Test", method.Test, "confidence "+strconv.FormatFloat(method.Confidence, 'g', -1, 64), named("correction", method.Correction))
+	}
+	add("Judged by", method.Loss)
+	add("Training", method.Training)
+	add("Seed", strconv.FormatUint(method.Seed, 10))
+	add("Table hash", s.TableHash)
+	return figure{Width: whole, Table: t}
+}
+
+func named(name, value string) string {
+	if value == "" {
+		return ""
+	}
+	return name + " " + value
+}

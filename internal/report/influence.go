@@ -1,0 +1,126 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/words"
+)
+
+// addInfluence shows which columns matter, and how.
+func (p *page) addInfluence(m *model.Model) {
+	var figures []figure
+	if ranked := m.Diagnostics.Importance; len(ranked) > 1 && ranked[0].Value > 0 {
+		figures = append(figures, importanceFigure(ranked))
+	}
+	if len(m.Summary.Hidden) == 0 {
+		figures = append(figures, coefficientFigures(m)...)
+	}
+	p.add("What drives the answer", "This describes the model, and is no proof of cause and effect.", figures...)
+	for t, target := range m.Targets {
+		p.add("How the leading columns move "+target.Name,
+			"The average answer when one column is set to each value in turn, and the others are left as they are.", responseFigures(m, t)...)
+	}
+}
+
+func importanceFigure(ranked []model.Importance) figure {
+	t := &table{Class: "even", Head: []cell{plain("Column"), {Class: "bar"}, numeral("Share")}}
+	for _, column := range ranked {
+		t.add(plain(column.Column), bar(column.Value/ranked[0].Value), numeral(share(column.Value)))
+	}
+	return figure{
+		Title: "Column importance", Width: whole, Table: t.fold(10, "column"),
+		Caption: "How much the error grows when a column is shuffled, as a share of the growth for all columns. " +
+			"Columns that carry the same information can hide each other.",
+	}
+}
+
+func share(value float64) string {
+	if value > 0 && value < 0.001 {
+		return "<0.1%"
+	}
+	return words.Percent(value)
+}
+
+// responseFigures draws one target's responses, all on one scale so that they can be compared.
+func responseFigures(m *model.Model, t int) []figure {
+	target := &m.Targets[t]
+	var responses []model.Response
+	var values []float64
+	for _, response := range m.Diagnostics.Responses {
+		lines := response.Lines
+		response.Lines = nil
+		for _, line := range lines {
+			if line.Target == t {
+				line.Values = inUnits(target, line.Values)
+				response.Lines, values = append(response.Lines, line), append(values, line.Values...)
+			}
+		}
+		if len(response.Lines) > 0 {
+			responses = append(responses, response)
+		}
+	}
+	if len(responses) == 0 {
+		return nil
+	}
+	answers := numberAxis("Predicted "+target.Name, padded(extent(values...), 0.08))
+	if len(target.Classes) > 0 {
+		answers = percentAxis("Probability", model.Range{High: min(max(1.15*slices.Max(values), 1e-4), 1)})
+	}
+	figures := make([]figure, len(responses))
+	for i, response := range responses {
+		feature := &m.Transform[response.Feature]
+		figures[i] = figure{Title: feature.Column, Width: third, Chart: responseChart(response, feature, target, answers)}
+	}
+	return figures
+}
+
+func inUnits(target *model.Target, values []float64) []float64 {
+	if len(target.Classes) > 0 {
+		return values
+	}
+	converted := make([]float64, len(values))
+	for i, value := range values {
+		converted[i] = target.Value(float32(value))
+	}
+	return converted
+}
+
+func responseChart(r model.Response, feature *encode.Feature, target *model.Target, answers axis) *chart {
+	c := &chart{Y: answers}
+	switch {
+	case feature.Category != nil:
+		var levels []string
+		for _, level := range r.Levels {
+			levels = append(levels, cmp.Or(feature.Category.Levels[level], "(blank)"))
+		}
+		c.X, c.Y = answers.across(), namedAxis("", levels).downward()
+		if len(levels) < len(feature.Category.Levels) {
+			c.Y.Title = "The commonest of " + words.Counted(len(feature.Category.Levels), "value")
+		}
+	case r.Period != 0:
+		c.X = cycleAxis(r.Period)
+	case feature.Role == encode.Date:
+		c.X = dateAxis("", *r.Over).across()
+	default:
+		c.X = numberAxis("", *r.Over).across()
+	}
+	for place, line := range r.Lines {
+		class := classColour(target, line.Class, place)
+		if len(target.Classes) > 0 {
+			c.key(class, target.Classes[line.Class])
+		}
+		var points []point
+		for i, value := range line.Values {
+			if feature.Category != nil {
+				c.dot(class, point{value, float64(i) + 0.5}, "")
+			} else {
+				points = append(points, point{r.Over.At(float64(i) / float64(len(line.Values)-1)), value})
+			}
+		}
+		c.line(class, points...)
+	}
+	return c
+}

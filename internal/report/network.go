@@ -1,0 +1,145 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/words"
+)
+
+const (
+	mostNodes   = 12 // drawn in one layer
+	nodeSpacing = 24 // pixels
+)
+
+// A rank is one column of the drawing: the inputs, a hidden layer or the outputs.
+type rank struct {
+	size  int
+	drawn []int
+}
+
+func networkFigure(m *model.Model) figure {
+	net := &m.Networks[0]
+	ranks := strongestNodes(net)
+	last, tallest := len(ranks)-1, 3
+	for _, r := range ranks {
+		tallest = max(tallest, r.slots())
+	}
+	c := &chart{Class: "network", Height: tallest * nodeSpacing}
+	c.X.over, c.Y.over = model.Range{High: float64(last)}, model.Range{Low: 1}
+	at := func(r, slot int) point {
+		step := min(1/float64(ranks[r].slots()), 2/float64(tallest))
+		return point{float64(r), 0.5 + step*(float64(slot)-float64(ranks[r].slots()-1)/2)}
+	}
+	for l, layer := range net.Layers() {
+		weights := net.Weights[layer.Weights:layer.Biases]
+		largest := max(slices.Max(weights), -slices.Min(weights), math.SmallestNonzeroFloat32)
+		for to, unit := range ranks[l+1].drawn {
+			for from, input := range ranks[l].drawn {
+				c.connect(at(l, from), at(l+1, to), float64(weights[unit*layer.Inputs+input]/largest))
+			}
+		}
+	}
+	inputs, outputs := m.Transform.InputNames(), outputNames(m.Targets)
+	caption := "A line's thickness shows the size of its weight, within its layer."
+	for r, nodes := range ranks {
+		for slot, node := range nodes.drawn {
+			c.dot("quiet hollow", at(r, slot), "")
+			switch r {
+			case 0:
+				c.label("before", at(r, slot), inputs[node])
+			case last:
+				c.label("after", at(r, slot), outputs[node])
+			}
+		}
+		if rest := nodes.size - len(nodes.drawn); rest > 0 {
+			c.label("rest", at(r, len(nodes.drawn)), "+"+words.Thousands(rest))
+			caption = "A line's thickness shows the size of its weight, within its layer. Of a wide layer, only the most strongly connected are drawn."
+		}
+		c.label("layer", point{float64(r), 0}, rankTitle(nodes.size, r, last))
+	}
+	c.Legend = []key{{"c0", "positive weight"}, {"c1", "negative weight"}}
+	if len(m.Networks) > 1 {
+		caption += fmt.Sprintf(" This is the first of the %d networks.", len(m.Networks))
+	}
+	return figure{Caption: caption, Width: whole, Chart: c}
+}
+
+// connect draws a weight, given as a share of the layer's largest.
+func (c *chart) connect(from, to point, weight float64) {
+	const thinnest, thickest = 0.15, 3
+	class := "c0"
+	if weight < 0 {
+		class = "c1"
+	}
+	c.line(class, from, to).Weight = thinnest + math.Round(thickest*position(math.Abs(weight)))/100
+}
+
+func rankTitle(size, r, last int) string {
+	switch {
+	case last > 3:
+		return words.Thousands(size)
+	case r == 0:
+		return words.Counted(size, "input")
+	case r == last:
+		return words.Counted(size, "output")
+	case last == 2:
+		return words.Counted(size, "unit")
+	}
+	return words.Thousands(size)
+}
+
+// slots leaves a place to count the nodes that are not drawn.
+func (r rank) slots() int { return min(r.size, len(r.drawn)+1) }
+
+// strongestNodes picks, in each layer, the nodes with the largest weights leaving
+// them, or for the outputs, reaching them.
+func strongestNodes(net *network.Network) []rank {
+	var ranks []rank
+	var reaching []float64
+	for _, layer := range net.Layers() {
+		leaving := make([]float64, layer.Inputs)
+		reaching = make([]float64, layer.Units)
+		for i, weight := range net.Weights[layer.Weights:layer.Biases] {
+			leaving[i%layer.Inputs] += math.Abs(float64(weight))
+			reaching[i/layer.Inputs] += math.Abs(float64(weight))
+		}
+		ranks = append(ranks, strongest(leaving))
+	}
+	return append(ranks, strongest(reaching))
+}
+
+func strongest(strengths []float64) rank {
+	nodes := make([]int, len(strengths))
+	for i := range nodes {
+		nodes[i] = i
+	}
+	if len(nodes) > mostNodes+1 {
+		slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(strengths[b], strengths[a]) })
+		nodes = nodes[:mostNodes]
+		slices.Sort(nodes)
+	}
+	return rank{size: len(strengths), drawn: nodes}
+}
+
+func outputNames(targets []model.Target) []string {
+	var names []string
+	for _, target := range targets {
+		// Two classes share one output, which is the second's.
+		classes := target.Classes[max(len(target.Classes)-target.Head().Size, 0):]
+		if len(classes) == 0 {
+			names = append(names, target.Name)
+		}
+		for _, class := range classes {
+			if len(targets) > 1 || len(classes) == 1 {
+				class = target.Name + " = " + class
+			}
+			names = append(names, class)
+		}
+	}
+	return names
+}
