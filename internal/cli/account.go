@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/model"
+)
+
+// An extent caps the lists in an account. Whatever was left out of a model is
+// always listed in full.
+type extent struct {
+	columns, classes, importances int
+	search                        bool
+}
+
+var (
+	briefAccount = extent{columns: 20, classes: 8, importances: 5}
+	fullAccount  = extent{columns: math.MaxInt, classes: math.MaxInt, importances: 20, search: true}
+)
+
+// printAccount says in words what a model is, how good it is and why it won.
+func printAccount(out *console, trained *mostnet.Model, most extent) {
+	s := trained.Summary()
+	network := "a network with " + model.Describe(s.Hidden)
+	if s.Committee > 1 {
+		network = fmt.Sprintf("the average of %d networks, each with %s", s.Committee, model.Describe(s.Hidden))
+	}
+	lead := "Chose"
+	if s.StoppedEarly() {
+		lead = "Stopped early, and chose"
+	}
+	out.paragraph("", fmt.Sprintf("%s %s (%s, %s).", lead, network, counted(s.Inputs, "input"), counted(s.Parameters, "parameter")))
+	out.paragraph("", s.Why)
+
+	for _, scores := range s.Estimate {
+		out.blank()
+		printScores(out, scores, heldOut(s.Validation), most.classes)
+	}
+	for _, scores := range s.Holdout {
+		out.blank()
+		printScores(out, scores, "the "+counted(scores.Rows, "holdout row"), most.classes)
+	}
+	if most.search {
+		out.blank()
+		printSearch(out, &s)
+	}
+	printImportance(out, trained.Importance(), most.importances)
+	out.blank()
+	out.line("Columns, in %s:", describeRows(s.Rows, s.DistinctRows))
+	printColumns(out, s.Columns, most.columns)
+}
+
+func heldOut(v model.Validation) string {
+	switch {
+	case v.Folds == 0:
+		return "the training rows"
+	case v.Scheme == "ordered":
+		return fmt.Sprintf("later rows than it was fitted on (%s)", counted(v.Folds, "fold"))
+	default:
+		return fmt.Sprintf("rows that it had not seen (%s)", counted(v.Folds, v.Scheme+" fold"))
+	}
+}
+
+func describeRows(rows, distinct int) string {
+	if distinct > 0 && distinct < rows {
+		return fmt.Sprintf("%s (%s distinct)", counted(rows, "row"), thousands(distinct))
+	}
+	return counted(rows, "row")
+}
+
+func printSearch(out *console, s *model.Summary) {
+	out.paragraph("", fmt.Sprintf("Networks tried, in order (preset %s, seed %d):", s.Method.Preset, s.Method.Seed))
+	metric := ""
+	if len(s.Estimate) > 0 && s.Estimate[0].Numbers != nil {
+		metric = "RMSE"
+	}
+	rows := [][]string{{"hidden units", "parameters", errorHeading(metric), ""}}
+	for _, c := range s.Visited {
+		verdict := ""
+		if slices.Equal(c.Hidden, s.Hidden) {
+			verdict = "chosen"
+		} else if len(c.Losses) < s.Validation.Folds {
+			verdict = "dropped after " + counted(len(c.Losses), "fold")
+		}
+		rows = append(rows, []string{shape(c.Hidden), thousands(c.Parameters), errorValue(metric, c.Error), verdict})
+	}
+	out.table(rows)
+}
+
+// shape writes hidden layers as --hidden takes them, but for "none".
+func shape(hidden []int) string {
+	if len(hidden) == 0 {
+		return "none"
+	}
+	widths := make([]string, len(hidden))
+	for i, units := range hidden {
+		widths[i] = strconv.Itoa(units)
+	}
+	return strings.Join(widths, ",")
+}
+
+func printImportance(out *console, ranked []mostnet.Importance, most int) {
+	var total float64
+	for _, column := range ranked {
+		total += max(column.Value, 0)
+	}
+	if len(ranked) < 2 || total == 0 {
+		return
+	}
+	var shares []string
+	for _, column := range ranked[:min(most, len(ranked))] {
+		shares = append(shares, fmt.Sprintf("%s %.0f%%", column.Column, 100*max(column.Value, 0)/total))
+	}
+	out.blank()
+	out.paragraph("Importance: ", listSome(shares, len(ranked)))
+}
+
+// listSome lists the first few of total things.
+func listSome(first []string, total int) string {
+	list := strings.Join(first, ", ")
+	if total > len(first) {
+		list += fmt.Sprintf(" and %s more", thousands(total-len(first)))
+	}
+	return list
+}
+
+// printColumns gives each column's role and the reason for it. Past most
+// columns, inputs that have the same role share a line.
+func printColumns(out *console, columns []encode.Column, most int) {
+	var rows [][]string
+	folded := map[encode.Role][]string{}
+	inputRoles := []encode.Role{encode.Numeric, encode.Categorical, encode.Date}
+	for _, c := range columns {
+		if len(columns) > most && slices.Contains(inputRoles, c.Role) {
+			folded[c.Role] = append(folded[c.Role], c.Name)
+			continue
+		}
+		reason := c.Reason
+		if c.Missing > 0 {
+			reason += "; " + thousands(c.Missing) + " missing"
+		}
+		rows = append(rows, []string{c.Name, string(c.Role), strings.TrimPrefix(reason, "; ")})
+	}
+	for _, role := range inputRoles {
+		if names := folded[role]; len(names) > 0 {
+			const mostNames = 6
+			rows = append(rows, []string{"(" + counted(len(names), "column") + ")", string(role), listSome(names[:min(mostNames, len(names))], len(names))})
+		}
+	}
+	out.table(rows)
+	if len(folded) > 0 {
+		out.line("  mostnet show gives the reason for every column.")
+	}
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/mostnet/mostnet/table"
+)
+
+var answerFormats = []string{"csv", "tsv", "jsonl", "xlsx"}
+
+// An answerFormat is how predictions are written.
+type answerFormat struct {
+	name    string
+	gzipped bool
+}
+
+// chooseAnswerFormat follows the --format flag, or else the output's name.
+func chooseAnswerFormat(flag, output string) (answerFormat, error) {
+	name, gzipped := strings.CutSuffix(strings.ToLower(output), ".gz")
+	var implied string
+	switch extension := filepath.Ext(name); extension {
+	case ".tsv", ".jsonl", ".xlsx":
+		implied = extension[1:]
+	case ".ndjson":
+		implied = "jsonl"
+	case ".json", ".xls", ".ods", ".parquet", ".arff": // CSV under such a name would only fail later
+		if flag == "" {
+			return answerFormat{}, usagef("predict does not write %s files: end the name in one of .%s", extension, strings.Join(answerFormats, " ."))
+		}
+	}
+	return answerFormat{cmp.Or(flag, implied, "csv"), gzipped}, nil
+}
+
+// write passes fill a writer of this format onto w, and finishes the file.
+func (f answerFormat) write(w io.Writer, fill func(table.Writer) error) error {
+	if f.gzipped {
+		packed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed) // the level is valid
+		if err := (answerFormat{name: f.name}).write(packed, fill); err != nil {
+			return err
+		}
+		return packed.Close()
+	}
+	_, onScreen := w.(screen)
+	var answers table.Writer
+	switch f.name {
+	case "jsonl":
+		answers = table.NewJSONLinesWriter(w)
+	case "tsv":
+		answers = table.NewCSVWriter(&tabbed{out: w})
+	case "xlsx":
+		if onScreen {
+			return usagef("an Excel workbook is not text: name a file with -o")
+		}
+		return usagef("this build does not write Excel workbooks")
+	default:
+		answers = table.NewCSVWriter(w)
+	}
+	if onScreen && f.name != "jsonl" {
+		answers = visibleCells{answers}
+	}
+	if err := fill(answers); err != nil {
+		return err
+	}
+	return answers.Close()
+}
+
+// tabbed turns CSV into TSV. The CSV writer already quotes a cell that holds a tab.
+type tabbed struct {
+	out    io.Writer
+	quoted bool
+}
+
+func (t *tabbed) Write(csv []byte) (int, error) {
+	tsv := bytes.Clone(csv)
+	for i, b := range tsv {
+		if b == '"' {
+			t.quoted = !t.quoted
+		} else if b == ',' && !t.quoted {
+			tsv[i] = '\t'
+		}
+	}
+	return t.out.Write(tsv)
+}
+
+// visibleCells spells out the line breaks and escapes in names and cells.
+type visibleCells struct{ table.Writer }
+
+func (v visibleCells) Write(t *table.Table) error {
+	shown := make([]*table.Column, len(t.Columns))
+	for i, column := range t.Columns {
+		cells, changed := make([]string, t.Rows()), visible(column.Name) != column.Name
+		for row := range cells {
+			text := column.Text(row)
+			cells[row] = visible(text)
+			changed = changed || cells[row] != text
+		}
+		shown[i] = column
+		if changed {
+			shown[i] = table.Texts(visible(column.Name), cells)
+		}
+	}
+	safe, err := table.New(t.Name, shown...)
+	if err != nil {
+		return err
+	}
+	return v.Writer.Write(safe)
+}

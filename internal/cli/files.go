@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"golang.org/x/term"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/safefile"
+)
+
+// standard stands for standard input or output in place of a path.
+const standard = "-"
+
+// checkFiles refuses, before any work is done, an output that cannot be written
+// or that would overwrite an input or another output. Empty paths are skipped.
+func (a *app) checkFiles(inputs []string, outputs ...string) error {
+	if a.json || !slices.ContainsFunc(outputs, isStdout) {
+		outputs = append(slices.Clip(outputs), standard) // where the result is printed
+	}
+	if first := slices.Index(inputs, standard); first >= 0 && slices.Contains(inputs[first+1:], standard) {
+		return usagef("only one file can come from standard input")
+	}
+	for i, output := range outputs {
+		if output == "" {
+			continue
+		}
+		for _, input := range inputs {
+			if overwrites(output, input) {
+				return usagef("writing to %s would overwrite the input %s; choose another output", outputName(output), inputName(input))
+			}
+		}
+		for _, other := range outputs[:i] {
+			if isStdout(output) && isStdout(other) || safefile.Same(output, other) && !isNull(output) {
+				return usagef("two outputs would both go to %s; give each its own file", outputName(output))
+			}
+		}
+		if !isStdout(output) {
+			if err := safefile.Check(output); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func overwrites(output, input string) bool {
+	info := stat(input, os.Stdin)
+	return info != nil && info.Mode().IsRegular() && os.SameFile(info, stat(output, os.Stdout))
+}
+
+// stat describes the file at path, which for "-" is stream, or returns nil.
+func stat(path string, stream *os.File) fs.FileInfo {
+	var info fs.FileInfo
+	if path == standard {
+		info, _ = stream.Stat()
+	} else {
+		info, _ = os.Stat(path)
+	}
+	return info
+}
+
+// isStdout reports whether path is standard output, under any name.
+func isStdout(path string) bool {
+	return path == standard || os.SameFile(stat(path, nil), stat(standard, os.Stdout)) && !isNull(path)
+}
+
+func isNull(path string) bool { return safefile.Same(path, os.DevNull) }
+
+// isFile reports whether path is an output that stays, and can have others beside it.
+func isFile(path string) bool {
+	return path != "" && !isStdout(path) && !safefile.IsStream(path)
+}
+
+func inputName(path string) string {
+	if path == standard {
+		return "standard input"
+	}
+	return path
+}
+
+func outputName(path string) string {
+	if path == standard {
+		return "standard output"
+	}
+	return path
+}
+
+// A screen is a terminal as an output. It is never sent anything that drives it.
+type screen struct{ *transform.Writer }
+
+// writeOutput replaces the file at path with what fill writes, or else leaves it as it was.
+func (a *app) writeOutput(path string, fill func(io.Writer) error) error {
+	guarded := func(w io.Writer) error {
+		if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+			return fill(w)
+		}
+		safe := screen{transform.NewWriter(w, runes.Map(func(r rune) rune {
+			if drivesTerminal(r) && r != '\n' && r != '\t' {
+				return '\uFFFD'
+			}
+			return r
+		}))}
+		if err := fill(safe); err != nil {
+			return err
+		}
+		return safe.Close()
+	}
+	if isStdout(path) {
+		return guarded(os.Stdout)
+	}
+	defer a.quitOnHangup()()
+	return safefile.Write(path, guarded)
+}
+
+// printJSON prints a command's result for --json.
+func printJSON[T any](a *app, result T) error {
+	return a.writeOutput(standard, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(result)
+	})
+}
+
+func loadModel(path string) (*mostnet.Model, error) {
+	if path != standard {
+		loaded, err := mostnet.LoadFile(path)
+		return loaded, readError(err)
+	}
+	data, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return nil, readError(err)
+	}
+	loaded, err := mostnet.Load(data)
+	if err != nil {
+		return nil, fmt.Errorf("standard input: %w", err)
+	}
+	return loaded, nil
+}
+
+// readError puts a failed system call in the user's terms.
+func readError(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("cannot read %s: %w", failure.Path, failure.Err)
+	}
+	return err
+}
+
+func stdinIsTerminal() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
+
+// loadOptionalModel returns nil when no path was given.
+func loadOptionalModel(path string) (loaded *mostnet.Model, err error) {
+	if path != "" {
+		loaded, err = loadModel(path)
+	}
+	return loaded, err
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/table"
+)
+
+// This file holds the flags that several commands share.
+
+func (a *app) addJSONFlag(cmd *cobra.Command) {
+	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
+		f.BoolVar(&a.json, "json", false, "print one JSON object in place of the text")
+	})
+}
+
+func addTargetFlag(cmd *cobra.Command, targets *[]string) {
+	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
+		f.VarP(columns(targets), "target", "t", "the column to predict; repeat it for several")
+	})
+}
+
+func addReportFlag(cmd *cobra.Command, path *string) {
+	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
+		f.Var(file(path), "report", "also write the evidence as one HTML page")
+	})
+}
+
+// addRunFlags adds the flags of a command that runs many fits.
+func addRunFlags(cmd *cobra.Command, o *mostnet.Options, run *runFlags) {
+	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
+		f.Var(choice(&o.Effort, "quick", "normal", "thorough"), "effort", "quick, normal (the default) or thorough")
+		f.Var(duration(&run.timeLimit), "time-limit", "end within this time, such as 10m, with the best so far")
+		f.Var(seed(&o.Seed), "seed", "for the folds and the first weights (default 0)")
+		f.VarP(count(&run.jobs, 0), "jobs", "j", "fits to run at once (default: one per core)")
+	})
+	addFlags(cmd, longRunFlags, func(f *pflag.FlagSet) {
+		f.Var(text(&run.cluster, "URL"), "cluster", "run the fits on the workers of this NATS server")
+	})
+}
+
+func addGoalFlags(cmd *cobra.Command, goal *mostnet.Goal) {
+	addFlags(cmd, goalFlags, func(f *pflag.FlagSet) {
+		f.Var(count(&goal.MaxParameters, 1), "max-parameters", "never use more weights and biases than this")
+		f.Var(amount(&goal.Tolerance), "tolerance", "take the smallest network whose error (RMSE, or fraction wrong) is at most this")
+		f.Var(text(&goal.Positive, "LABEL"), "positive", "the class of interest, of two (default: the rarer)")
+		f.Var(probability(&goal.Threshold), "threshold", "answer with that class from this probability up (default 0.5)")
+	})
+}
+
+func addColumnFlags(cmd *cobra.Command, c *mostnet.Columns) {
+	addFlags(cmd, columnFlags, func(f *pflag.FlagSet) {
+		f.Var(choice(&c.Task, "classification", "regression"), "task", "classification or regression (default: judge from the target)")
+		f.Var(columns(&c.Ignore), "ignore", "leave these columns out; repeat the flag, or list them with commas")
+		f.Var(columns(&c.Keep), "keep", "use these, even if they look like identifiers or leaks")
+		f.Var(columns(&c.Numeric), "numeric", "read these as numbers")
+		f.Var(columns(&c.Categorical), "categorical", "read these as labels")
+		f.Var(column(&c.Weight), "weight", "holds each row's weight")
+		f.Var(column(&c.Group), "group", "rows that share its value are held out together")
+		f.Var(column(&c.OrderBy), "order-by", "validate on rows that are later in this column")
+		f.Var(named(&c.RandomSplit, map[string]bool{"random": true}), "split", "random, to never group or order the folds unasked")
+	})
+}
+
+func addLikeFlag(cmd *cobra.Command, path *string) {
+	addFlags(cmd, columnFlags, func(f *pflag.FlagSet) {
+		f.Var(file(path), "like", "take the targets, the roles and the task from an earlier model")
+	})
+}
+
+func addFileFlags(cmd *cobra.Command, o *table.Options) {
+	dateOrders := map[string]table.DateOrder{"day-first": table.DayFirst, "month-first": table.MonthFirst}
+	addFlags(cmd, fileFlags, func(f *pflag.FlagSet) {
+		f.Var(separator(&o.Separator), "separator", "between cells: a character, or tab (default: detect)")
+		f.Var(decimalMark(&o.Decimal), "decimal", "the decimal mark: point or comma (default: detect)")
+		f.Var(named(&o.DateOrder, dateOrders), "date-order", "for dates such as 01/02/2024: day-first or month-first (default: detect)")
+		f.Var(text(&o.Encoding, "NAME", "utf-8", "utf-16", "windows-1252", "shift_jis", "gbk"), "encoding", "such as windows-1252 (default: UTF-8, or as a byte-order mark says)")
+		f.Var(text(&o.Sheet, "NAME"), "sheet", "the sheet of an Excel workbook, by name or number")
+		f.BoolVar(&o.NoHeader, "no-header", false, "the first row holds data, not column names")
+	})
+}
+
+// addMethodFlags adds every method flag but those named in without.
+func addMethodFlags(cmd *cobra.Command, m *mostnet.Method, without ...string) {
+	f := newFlagSet()
+	pick := func(target *string, name, purpose string, words ...string) {
+		f.Var(choice(target, words...), name, purpose+": "+alternatives(words))
+	}
+	operators := []string{"remove-n", "remove-1", "add-1", "add-n", "add-layer", "remove-layer"}
+
+	pick(&m.Preset, "preset", "defaults for the flags below", "auto", "2009", "2003")
+	pick(&m.Strategy, "strategy", "how to search", "1-fwd", "1-bwd", "fwd", "bwd", "multifwd", "best-first")
+	f.Var(text(&m.Resampling, "NAME", "10-fold", "5-fold", "5x2", "holdout"), "resampling", "how to hold rows out: 10-fold (any k), 5x2 or holdout")
+	pick(&m.Test, "test", "how to compare two networks", "t", "corrected-t", "5x2-t", "5x2-f", "rank-sum", "signed-rank", "sign", "mcnemar", "none")
+	f.Var(probability(&m.Confidence), "confidence", "how sure the test must be that a larger network is better (default 0.95)")
+	pick(&m.Correction, "correction", "for running many tests", "none", "bonferroni", "holm")
+	pick(&m.Criterion, "criterion", "in place of resampling and a test", "aic", "bic", "mdl", "srm")
+	f.Var(layers(&m.Hidden), "hidden", "these layers, such as 10,5, and no search; 0 is no hidden layer")
+	f.Var(count(&m.Committee, 1), "committee", "average this many networks (default 1)")
+	f.Var(layers(&m.Start), "start", "the layers that the search starts from")
+	f.Var(choices(&m.Operators, operators...), "operators", "the search's moves, from "+alternatives(operators))
+	pick(&m.Complexity, "complexity", "what makes one network simpler", "units", "connections")
+	f.Var(count(&m.MaxUnits, 1), "max-units", "the most units in one layer")
+	f.Var(count(&m.MaxLayers, 1), "max-layers", "the most hidden layers")
+	f.Var(amount(&m.ErrorTarget), "error-target", "stop once the mean loss is at most this")
+	f.Var(count(&m.MaxSteps, 1), "max-steps", "stop after this many moves")
+
+	addFlags(cmd, methodFlags, func(kept *pflag.FlagSet) {
+		f.VisitAll(func(flag *pflag.Flag) {
+			if !slices.Contains(without, flag.Name) {
+				kept.AddFlag(flag)
+			}
+		})
+	})
+}

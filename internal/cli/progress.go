@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/model"
+)
+
+// A progress shows that a long command is at work: on a terminal as a status
+// line with a clock, and elsewhere as a line a minute.
+type progress struct {
+	app  *app
+	done chan struct{}
+	drew sync.WaitGroup
+
+	mu     sync.Mutex
+	status string
+}
+
+// startProgress shows status until the next update. Call stop before printing results.
+func (a *app) startProgress(status string) *progress {
+	p := &progress{app: a, done: make(chan struct{}), status: status}
+	if !a.quiet {
+		p.drew.Go(p.draw)
+	}
+	return p
+}
+
+func (p *progress) draw() {
+	console, period := p.app.stderr, time.Minute
+	if console.terminal {
+		period = 100 * time.Millisecond
+		defer console.setStatus("")
+	}
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-p.done:
+			return
+		case <-ticker.C:
+		}
+		p.mu.Lock()
+		text := fmt.Sprintf("[%s] %s", elapsed(p.app.started), p.status)
+		p.mu.Unlock()
+		if console.terminal {
+			console.setStatus(text)
+		} else {
+			console.line("%s", text)
+		}
+	}
+}
+
+// update replaces the status. It is cheap enough to call for every fit.
+func (p *progress) update(status string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.status = status
+}
+
+// line prints a line that stays.
+func (p *progress) line(format string, args ...any) {
+	if !p.app.quiet {
+		p.app.stderr.line(format, args...)
+	}
+}
+
+// stop removes the status line. It may be called more than once.
+func (p *progress) stop() {
+	select {
+	case <-p.done:
+	default:
+		close(p.done)
+	}
+	p.drew.Wait()
+}
+
+// followSearch returns a function that draws a search's events. A terminal gets
+// every candidate; a log gets each new best.
+func (p *progress) followSearch() func(mostnet.Event) {
+	const columns = "  %-14s %10s %10s  %s"
+	var best *mostnet.Candidate
+	tried := 0
+	return func(event mostnet.Event) {
+		if c := event.Tried; c != nil && p.app.stderr.terminal {
+			if tried == 0 {
+				p.line(columns, "hidden units", "parameters", errorHeading(event.Metric), "")
+			}
+			p.line(columns, shape(c.Hidden), thousands(c.Parameters), errorValue(event.Metric, c.Error), "")
+		}
+		if event.Tried != nil {
+			tried++
+		}
+		if c := event.Best; c != nil && (best == nil || !slices.Equal(c.Hidden, best.Hidden)) {
+			copied := *c
+			best = &copied
+			if !p.app.stderr.terminal {
+				p.line("Best so far: %s", describeCandidate(best, event.Metric))
+			}
+		}
+		status := counted(event.Fits, "fit")
+		switch {
+		case event.Stage == mostnet.Refitting:
+			status = "fitting the winner on all rows"
+		case best != nil:
+			status += "; best so far: " + describeCandidate(best, event.Metric)
+		}
+		p.update(status)
+	}
+}
+
+func describeCandidate(c *mostnet.Candidate, metric string) string {
+	return fmt.Sprintf("%s (%s %s)", model.Describe(c.Hidden), errorHeading(metric), errorValue(metric, c.Error))
+}
+
+// errorHeading names the library's metric as a person would.
+func errorHeading(metric string) string {
+	if metric == "RMSE" {
+		return metric
+	}
+	return "error"
+}
+
+func errorValue(metric string, value float64) string {
+	if metric == "RMSE" {
+		return number(value)
+	}
+	return percent(value)
+}

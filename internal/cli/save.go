@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/report"
+)
+
+// A destination is where a model goes, and its report if there is one.
+type destination struct{ model, report string }
+
+// save writes the report while the model is still a draft, so that a failure in
+// either replaces neither.
+func (a *app) save(trained *mostnet.Model, to destination) error {
+	return a.writeOutput(to.model, func(w io.Writer) error {
+		if _, err := w.Write(trained.Bytes()); err != nil {
+			return err
+		}
+		return a.writeReport(trained, to.report)
+	})
+}
+
+// writeReport does nothing when path is empty.
+func (a *app) writeReport(trained *mostnet.Model, path string) error {
+	if path == "" {
+		return nil
+	}
+	stored, err := model.Parse(trained.Bytes())
+	if err != nil {
+		return err
+	}
+	return a.writeOutput(path, func(w io.Writer) error { return report.Model(w, stored) })
+}
+
+// sparingFinished returns where an interrupted model can go without replacing
+// finished work: d itself if it is free, or else such as model.interrupted.json.
+func (d destination) sparingFinished(inputs []string) destination {
+	free := d
+	for n := 1; !free.takesInterrupted(inputs); n++ {
+		mark := ".interrupted"
+		if n > 1 {
+			mark += fmt.Sprintf("-%d", n)
+		}
+		free = destination{marked(d.model, mark), marked(d.report, mark)}
+	}
+	return free
+}
+
+func (d destination) takesInterrupted(inputs []string) bool {
+	if !isFile(d.model) {
+		return true
+	}
+	if slices.ContainsFunc(inputs, func(input string) bool { return overwrites(d.model, input) || overwrites(d.report, input) }) {
+		return false
+	}
+	if info, err := os.Stat(d.model); err != nil || info.Size() == 0 {
+		return true
+	}
+	earlier, err := mostnet.LoadFile(d.model)
+	return err == nil && earlier.Summary().Stopped == model.Interrupted
+}
+
+// marked puts mark before a file's extension.
+func marked(path, mark string) string {
+	if !isFile(path) {
+		return path
+	}
+	extension := filepath.Ext(path)
+	return strings.TrimSuffix(path, extension) + mark + extension
+}

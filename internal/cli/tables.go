@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/table"
+)
+
+// openTable opens a table in any format that the command reads.
+func openTable(path string, o table.Options) (*table.Reader, error) {
+	if path == standard && stdinIsTerminal() {
+		return nil, usagef("no table to read: name a file, or pipe one in")
+	}
+	reader, err := table.Open(path, o)
+	return reader, readError(err)
+}
+
+func readTable(path string, o table.Options) (*table.Table, error) {
+	reader, err := openTable(path, o)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = reader.Close() }()
+	data, err := reader.ReadAll()
+	return data, readError(err)
+}
+
+// forTable returns o with its lists of columns split up to suit data.
+func forTable(o mostnet.Options, data *table.Table) mostnet.Options {
+	var names []string
+	for _, column := range data.Columns {
+		names = append(names, column.Name)
+	}
+	c := &o.Columns
+	for _, list := range []*[]string{&o.Targets, &c.Ignore, &c.Keep, &c.Numeric, &c.Categorical} {
+		*list = splitColumns(*list, names)
+	}
+	return o
+}
+
+// splitColumns splits each of lists at its commas, except those inside one of
+// names. A list with no known name in it stays whole, to be reported as typed.
+func splitColumns(lists, names []string) []string {
+	known := func(text string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(text)) })
+	}
+	var split []string
+	for _, list := range lists {
+		var found []string
+		for pieces := strings.Split(list, ","); len(pieces) > 0; {
+			longest := len(pieces)
+			for longest > 1 && !known(strings.Join(pieces[:longest], ",")) {
+				longest--
+			}
+			found = append(found, strings.Join(pieces[:longest], ","))
+			pieces = pieces[longest:]
+		}
+		if !slices.ContainsFunc(found, known) {
+			found = []string{list}
+		}
+		split = append(split, found...)
+	}
+	return split
+}

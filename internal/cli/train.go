@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/table"
+)
+
+type trainFlags struct {
+	options       mostnet.Options
+	files         table.Options
+	run           runFlags
+	saveTo        destination
+	holdout, like string
+	reading       string // the file flags as typed, for the next command
+}
+
+func (a *app) trainCommand() *cobra.Command {
+	flags := trainFlags{saveTo: destination{model: "model.json"}}
+	cmd := &cobra.Command{
+		Use:   "train DATA --target COL",
+		Short: "Find the smallest good network for a table, and save it",
+		Long: `Search for the smallest network that no larger one clearly beats, fit it on all
+rows, and save it.
+
+DATA is a CSV, TSV, JSON Lines, Excel, Parquet or ARFF file, or - for standard
+input. Ctrl-C stops the search and saves the best network so far.`,
+		Example: `  mostnet train pumps.csv --target state
+  mostnet train homes.xlsx --target price --ignore agent -o homes.json --report homes.html
+  mostnet train june.csv --like may.json -o june.json --time-limit 10m`,
+		Args: arguments("DATA"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			flags.reading = givenFlags(cmd, fileFlags)
+			return a.train(cmd.Context(), args[0], &flags)
+		},
+	}
+	addTargetFlag(cmd, &flags.options.Targets)
+	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
+		f.VarP(file(&flags.saveTo.model), "output", "o", "where to save the model (default model.json)")
+		f.Var(file(&flags.holdout), "holdout", "rows to score once, after the choice, and never fit")
+	})
+	addReportFlag(cmd, &flags.saveTo.report)
+	addRunFlags(cmd, &flags.options, &flags.run)
+	a.addJSONFlag(cmd)
+	addGoalFlags(cmd, &flags.options.Goal)
+	addColumnFlags(cmd, &flags.options.Columns)
+	addLikeFlag(cmd, &flags.like)
+	addFileFlags(cmd, &flags.files)
+	addMethodFlags(cmd, &flags.options.Method)
+	return cmd
+}
+
+func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
+	liftTimeLimit := a.enforceTimeLimit(&flags.run)
+	inputs := []string{path, flags.holdout, flags.like}
+	if err := a.checkTraining(inputs, flags); err != nil {
+		return err
+	}
+
+	progress := a.startProgress("reading " + inputName(path))
+	defer progress.stop()
+	data, err := readTable(path, flags.files)
+	if err != nil {
+		return err
+	}
+	options := forTable(flags.options, data)
+	if flags.holdout != "" {
+		if options.Holdout, err = readTable(flags.holdout, flags.files); err != nil {
+			return err
+		}
+	}
+	progress.line("Read %s and %s from %s.", counted(data.Rows(), "row"), counted(len(data.Columns), "column"), inputName(path))
+	progress.update("looking at the columns")
+
+	run, finish, err := a.startRun(ctx, &flags.run, flags.saveTo.model)
+	if err != nil {
+		return err
+	}
+	complete := false
+	defer func() { finish(complete) }()
+	options.Run = run
+	options.Run.Progress = progress.followSearch()
+	trained, err := mostnet.Train(ctx, data, options)
+	liftTimeLimit()
+	progress.stop()
+	if err != nil {
+		return err
+	}
+
+	summary, saveTo := trained.Summary(), flags.saveTo
+	if summary.Stopped == model.Interrupted {
+		saveTo = saveTo.sparingFinished(inputs)
+	}
+	if err := a.save(trained, saveTo); err != nil {
+		return err
+	}
+	complete = !summary.StoppedEarly()
+	return a.endTraining(trained, path, flags, saveTo)
+}
+
+// checkTraining finds every fault that can be found without reading the table.
+func (a *app) checkTraining(inputs []string, flags *trainFlags) (err error) {
+	if len(flags.options.Targets) == 0 && flags.like == "" {
+		return usagef("say which column to predict with --target; mostnet inspect %s lists the columns", shellPath(inputs[0]))
+	}
+	if err := a.checkFiles(inputs, flags.saveTo.model, flags.saveTo.report); err != nil {
+		return err
+	}
+	if flags.options.Columns.Like, err = loadOptionalModel(flags.like); err != nil {
+		return err
+	}
+	return flags.options.Validate()
+}
+
+// endTraining says what won, where it is and what to do next.
+func (a *app) endTraining(trained *mostnet.Model, dataPath string, flags *trainFlags, saved destination) error {
+	out := a.stdout
+	if a.json || isStdout(saved.model) || isStdout(saved.report) {
+		out = a.stderr
+	}
+	inWords := !a.json && (out == a.stdout || !a.quiet)
+	summary := trained.Summary()
+	if inWords {
+		if a.stderr.terminal && !a.quiet {
+			a.stderr.blank()
+		}
+		printAccount(out, trained, briefAccount)
+	}
+	a.remark(summary.Notes, summary.Warnings)
+	if saved.model != flags.saveTo.model {
+		a.warn(flags.saveTo.model + " was left as it was, because this search was interrupted. The best model so far is in " + saved.model + ".")
+	}
+	if a.json {
+		return a.printModelJSON(trained)
+	}
+	if inWords && isFile(saved.model) {
+		out.blank()
+		out.line("Saved the model to %s.", saved.model)
+		if isFile(saved.report) {
+			out.line("Saved the report to %s.", saved.report)
+		}
+		out.line("Next, predict with it, on this table or a new one:")
+		out.line("  mostnet predict %s %s%s", shellPath(saved.model), shellPath(dataPath), flags.reading)
+	}
+	return nil
+}
