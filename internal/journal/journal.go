@@ -21,9 +21,9 @@ type Config struct {
 	// Identity names the program and the settings. Fits kept under another
 	// identity are never used. It is called at most once, and not in a short run.
 	Identity func() string
-	// Log is told when the run resumes, and of trouble with the file. Such trouble
+	// Note is told when the run resumes, and Warn of trouble with the file, which
 	// never fails a run.
-	Log func(string)
+	Note, Warn func(string)
 	// Interval is the time between writes, and before the first; 0 means 2 seconds.
 	Interval time.Duration
 }
@@ -84,7 +84,7 @@ func (j *Journal) recoverEarlierRun() {
 		return
 	}
 	if j.lockErr = os.Rename(path, path+".damaged"); j.lockErr == nil {
-		j.config.Log(fmt.Sprintf("%q cannot be read (%v), so it was set aside as %q and the run starts afresh", path, err, path+".damaged"))
+		j.config.Warn(fmt.Sprintf("%q cannot be read (%v), so it was set aside as %q and the run starts afresh", path, err, path+".damaged"))
 	}
 }
 
@@ -124,7 +124,7 @@ func (j *Journal) find(data *fit.Dataset, spec fit.Spec) (fit.Result, bool) {
 	if err != nil {
 		return fit.Result{}, false
 	}
-	j.resumed.Do(func() { j.config.Log(fmt.Sprintf("resuming from the finished fits in %q", j.config.Path)) })
+	j.resumed.Do(func() { j.config.Note(fmt.Sprintf("resuming from the finished fits in %q", j.config.Path)) })
 	return result, true
 }
 
@@ -150,7 +150,7 @@ func (j *Journal) writePending() {
 	}
 	if err := j.write(pending); err != nil && !j.failing {
 		j.failing = true
-		j.config.Log(fmt.Sprintf("cannot keep finished fits in %q (%v); the run goes on, but would repeat them if it were stopped", j.config.Path, err))
+		j.config.Warn(fmt.Sprintf("cannot keep finished fits in %q (%v); the run goes on, but would repeat them if it were stopped", j.config.Path, err))
 	}
 }
 
@@ -189,6 +189,6 @@ func (j *Journal) Remove() {
 	}
 	j.store.close()
 	if err := os.Remove(j.config.Path); err != nil {
-		j.config.Log(fmt.Sprintf("the finished fits are no longer needed, but could not be removed: %v", err))
+		j.config.Warn(fmt.Sprintf("the finished fits are no longer needed, but could not be removed: %v", err))
 	}
 }

@@ -37,11 +37,12 @@ func (f runnerFunc) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec
 func start(t *testing.T, config Config) *testRun {
 	t.Helper()
 	run := &testRun{}
-	config.Log = func(line string) {
+	config.Warn = func(line string) {
 		run.logLock.Lock()
 		defer run.logLock.Unlock()
 		run.log += line + "\n"
 	}
+	config.Note = config.Warn
 	if config.Identity == nil {
 		config.Identity = func() string { return "v1" }
 	}

@@ -1,0 +1,112 @@
+package cluster
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+// cacheIdleTime is how long a table of a run that is still going stays in
+// memory after a fit last asked for it.
+const cacheIdleTime = 30 * time.Minute
+
+// A cache holds what a worker has fetched, so that it fetches each table once.
+type cache struct {
+	tables   cacheOf[network.Data]
+	datasets cacheOf[fit.Dataset]
+}
+
+type cacheOf[T any] struct {
+	lock    sync.Mutex
+	entries map[objectName]*cacheEntry[T]
+}
+
+type objectName struct {
+	run  runID
+	name string
+}
+
+type cacheEntry[T any] struct {
+	used  time.Time
+	turn  turn
+	value *T
+}
+
+func (w *worker) dataset(ctx context.Context, j job) (*fit.Dataset, error) {
+	table, err := w.cache.tables.get(ctx, objectName{j.Run, j.Table}, func() (network.Data, error) {
+		return unpack[network.Data](ctx, w.link, j.Run, parcel{Object: j.Table})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return w.cache.datasets.get(ctx, objectName{j.Run, j.Dataset}, func() (fit.Dataset, error) {
+		dataset, err := unpack[fit.Dataset](ctx, w.link, j.Run, parcel{Object: j.Dataset})
+		if err != nil {
+			return dataset, err
+		}
+		dataset.Data = table
+		if err := dataset.Validate(); err != nil {
+			return dataset, finalError{err}
+		}
+		return dataset, nil
+	})
+}
+
+func (c *cacheOf[T]) get(ctx context.Context, name objectName, fetch func() (T, error)) (value *T, err error) {
+	c.lock.Lock()
+	if c.entries == nil {
+		c.entries = map[objectName]*cacheEntry[T]{}
+	}
+	entry := c.entries[name]
+	if entry == nil {
+		entry = &cacheEntry[T]{turn: newTurn()}
+		c.entries[name] = entry
+	}
+	entry.used = time.Now()
+	c.lock.Unlock()
+
+	err = entry.turn.take(ctx, func() error {
+		if entry.value == nil {
+			fetched, err := fetch()
+			if err != nil {
+				return err
+			}
+			entry.value = &fetched
+		}
+		value = entry.value
+		return nil
+	})
+	return value, err
+}
+
+// evict forgets what is idle, and all that belongs to runs that have ended.
+func (c *cache) evict(hasEnded func(runID) bool) {
+	ended := c.tables.runs()
+	for run := range ended {
+		ended[run] = hasEnded(run)
+	}
+	c.tables.evict(ended)
+	c.datasets.evict(ended)
+}
+
+func (c *cacheOf[T]) runs() map[runID]bool {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	runs := map[runID]bool{}
+	for name := range c.entries {
+		runs[name.run] = false
+	}
+	return runs
+}
+
+func (c *cacheOf[T]) evict(ended map[runID]bool) {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	maps.DeleteFunc(c.entries, func(name objectName, entry *cacheEntry[T]) bool {
+		return ended[name.run] || time.Since(entry.used) > cacheIdleTime
+	})
+}
