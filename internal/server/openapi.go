@@ -1,0 +1,87 @@
+package server
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/encode"
+)
+
+//go:embed openapi.json
+var openAPIOutline string
+
+// A schema is the part of JSON Schema that rows and answers need.
+type schema struct {
+	Type        []string          `json:"type"`
+	Description string            `json:"description,omitempty"`
+	Enum        []string          `json:"enum,omitempty"`
+	Examples    []string          `json:"examples,omitempty"`
+	Properties  map[string]schema `json:"properties,omitempty"`
+	Required    []string          `json:"required,omitempty"`
+}
+
+func newObject() schema {
+	return schema{Type: []string{"object"}, Properties: map[string]schema{}}
+}
+
+func (s *schema) add(name string, property schema) {
+	s.Properties[name] = property
+	s.Required = append(s.Required, name)
+}
+
+func (s schema) json() string {
+	text, _ := json.Marshal(s) // strings always encode
+	return string(text)
+}
+
+// describe returns the OpenAPI document for model.
+func describe(model *mostnet.Model, needsToken bool) []byte {
+	security := `[]`
+	if needsToken {
+		security = `[{"token": []}]`
+	}
+	// A Replacer makes one pass, so a column named like a placeholder stays as it is.
+	return []byte(strings.NewReplacer(
+		`$hash`, model.Hash(),
+		`"$security"`, security,
+		`"$maxRows"`, strconv.Itoa(maxRows),
+		`"$row"`, rowSchema(model).json(),
+		`"$answer"`, answerSchema(model).json(),
+	).Replace(openAPIOutline))
+}
+
+// rowSchema gives levels and ranges as advice, since other values are answered too.
+func rowSchema(model *mostnet.Model) schema {
+	row := newObject()
+	for _, input := range model.Inputs() {
+		cell := schema{Type: []string{"number", "null"}, Description: fmt.Sprintf("From %g to %g in training", input.Min, input.Max)}
+		switch encode.Role(input.Role) {
+		case encode.Categorical:
+			cell = schema{Type: []string{"string", "number", "null"}, Description: "A category", Examples: input.Levels}
+		case encode.Date:
+			cell = schema{Type: []string{"string", "null"}, Description: "A date, such as 2024-05-31 or 2024-05-31T09:30:00Z"}
+		}
+		row.add(input.Name, cell)
+	}
+	return row
+}
+
+func answerSchema(model *mostnet.Model) schema {
+	answer, number, text := newObject(), []string{"number"}, []string{"string"}
+	for _, output := range model.Outputs() {
+		if output.Classes == nil {
+			answer.add(output.Name, schema{Type: number})
+		} else {
+			answer.add(output.Name, schema{Type: text, Enum: output.Classes})
+		}
+		for _, name := range output.Probabilities {
+			answer.add(name, schema{Type: number})
+		}
+	}
+	answer.add(model.NotesField(), schema{Type: text, Description: "The row's missing, unseen and out-of-range cells"})
+	return answer
+}
