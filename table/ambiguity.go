@@ -1,0 +1,214 @@
+package table
+
+import "fmt"
+
+// A DateOrder says whether 01/02/2024 is in February or in January.
+type DateOrder uint8
+
+// The date orders.
+const (
+	Unknown DateOrder = iota
+	DayFirst
+	MonthFirst
+)
+
+// A way is one of the two ways of reading an ambiguous cell.
+type way uint8
+
+const (
+	undecided way = iota
+	firstWay      // decimal point, or day first
+	secondWay     // decimal comma, or month first
+)
+
+// evidence is the set of sorts of cell that have been seen.
+type evidence uint8
+
+const (
+	sawFirst     evidence = 1 << iota // can only be read the first way: 1.5, 31/01/2024
+	sawSecond                         // can only be read the second way: 1,5, 01/31/2024
+	sawBothAlike                      // means the same either way: 15, 2024-01-31
+	sawOpen                           // means two things: 1.234, 01.02.2024
+	sawDoubt                          // is open, and custom does not favour the first way: 1,234, 01/02/2024
+)
+
+// shown is the one way that the evidence shows, if any.
+func (e evidence) shown() way {
+	switch e & (sawFirst | sawSecond) {
+	case sawFirst:
+		return firstWay
+	case sawSecond:
+		return secondWay
+	}
+	return undecided
+}
+
+func (e evidence) conflicts() bool { return e&sawFirst != 0 && e&sawSecond != 0 }
+
+// A witness gathers the evidence of one chunk of a column.
+type witness struct {
+	evidence
+	openRow int // of the first open cell
+}
+
+func (w *witness) add(seen evidence, row int) {
+	if w.evidence&sawOpen == 0 {
+		w.openRow = row
+	}
+	w.evidence |= seen
+}
+
+// A verdict says how a column's ambiguous cells are read, or why they cannot be.
+type verdict struct {
+	mark, order  way
+	unit         unit
+	numberDoubt  *CellError
+	dateDoubt    *CellError // some dates, here or in earlier chunks, were left to the caller's order
+	dateConflict *CellError // no order that the caller could give would do
+}
+
+// A question is the decimal mark or the date order of one column, followed over
+// a whole file. A chunk is judged on all evidence so far. If later evidence
+// changes an answer that was used, the column fails from then on, so chunks
+// never quietly differ from a whole-file read.
+type question struct {
+	evidence
+	open       *CellError // the first open cell
+	used       way
+	changed    bool
+	unanswered bool // in some chunk
+}
+
+// answer weighs the column's own cells, then the user's option, then the other columns, then custom.
+func (q *question) answer(option way, file evidence, custom way) way {
+	chosen := custom
+	switch {
+	case q.shown() != undecided:
+		chosen = q.shown()
+	case option != undecided:
+		chosen = option
+	case q.conflicts():
+		chosen = undecided
+	case file.shown() != undecided:
+		chosen = file.shown()
+	}
+	if q.open != nil {
+		q.changed = q.changed || q.used != undecided && q.used != chosen
+		q.unanswered = q.unanswered || chosen == undecided
+		q.used = chosen
+	}
+	return chosen
+}
+
+// A history is what earlier chunks of a column have shown.
+type history struct {
+	mark, order question
+	unit        unit
+}
+
+func (h *history) learn(c *Column) {
+	m := &c.meaning
+	h.unit = m.unit
+	h.mark.evidence |= m.numbers.evidence
+	h.order.evidence |= m.dates.evidence
+	if h.mark.open == nil && m.numbers.evidence&sawOpen != 0 {
+		h.mark.open = c.cellError(m.numbers.openRow, "could have a decimal mark or a thousands separator; pass --decimal . or --decimal ,")
+	}
+	if h.order.open == nil && m.dates.evidence&sawOpen != 0 {
+		h.order.open = c.cellError(m.dates.openRow, "could have the day or the month first; pass --date-order dmy or --date-order mdy")
+	}
+}
+
+func (h *history) verdict(j *judge) verdict {
+	customOrder := undecided
+	if h.order.evidence&(sawOpen|sawDoubt) == sawOpen {
+		customOrder = firstWay
+	}
+	v := verdict{
+		unit:  h.unit,
+		mark:  h.mark.answer(j.mark, j.numbers, j.customMark(h.mark.evidence)),
+		order: h.order.answer(j.order, j.dates, customOrder),
+	}
+	if v.mark == undecided || h.mark.changed {
+		v.numberDoubt = h.mark.open
+	}
+	if h.order.changed || v.order == undecided && h.order.conflicts() {
+		v.dateConflict = h.order.open
+	}
+	if h.order.unanswered {
+		v.dateDoubt = h.order.open
+	}
+	return v
+}
+
+// A judge settles the ambiguous cells of one file, chunk after chunk.
+type judge struct {
+	mark, order    way  // the user's options
+	separator      byte // 0 unless the file is delimited text
+	numbers, dates evidence
+	columns        []history
+	notes          []string
+	noted          map[string]bool
+}
+
+// customMark is the decimal mark that goes without saying, when nothing shows one.
+func (j *judge) customMark(column evidence) way {
+	switch {
+	case j.separator == ',':
+		return firstWay
+	case j.separator == ';', column&sawDoubt != 0:
+		return undecided
+	case j.separator != 0 && column&sawBothAlike != 0: // 987 beside 1.234 suggests thousands
+		return undecided
+	}
+	return firstWay
+}
+
+// settle works out the meaning of the next chunk's columns.
+func (j *judge) settle(columns []*Column) {
+	j.columns = append(j.columns, make([]history, len(columns)-len(j.columns))...)
+	for i, c := range columns {
+		h, m := &j.columns[i], &c.meaning
+		c.once.Do(func() { m.survey(&c.cells, h.unit) })
+		h.learn(c)
+		if m.profile.Number > m.profile.Other {
+			j.numbers |= m.numbers.evidence
+		}
+		if m.profile.Date > m.profile.Other {
+			j.dates |= m.dates.evidence
+		}
+	}
+	for i, c := range columns {
+		c.meaning.verdict = j.columns[i].verdict(j)
+		j.describe(c)
+	}
+}
+
+func (j *judge) describe(c *Column) {
+	m := &c.meaning
+	if m.profile.Kind == Number {
+		if m.mark == secondWay && m.numbers.evidence&(sawSecond|sawOpen) != 0 {
+			j.note("Numbers were read with a decimal comma.")
+		}
+		if m.mark == firstWay && m.numbers.evidence&sawDoubt != 0 {
+			j.note("Commas in numbers such as 1,234 were read as thousands separators; --decimal , changes that.")
+		}
+		if m.unit != 0 {
+			j.note(fmt.Sprintf("Column %s was read as numbers, without the %s.", Quote(c.Name), Quote(m.unit.String())))
+		}
+	}
+	if m.profile.Kind == Date && m.order != undecided && m.dates.evidence&sawOpen != 0 {
+		leading := [...]string{firstWay: "day", secondWay: "month"}[m.order]
+		j.note(fmt.Sprintf("Dates in column %s were read with the %s first.", Quote(c.Name), leading))
+	}
+}
+
+func (j *judge) note(sentence string) {
+	if j.noted == nil {
+		j.noted = map[string]bool{}
+	}
+	if !j.noted[sentence] {
+		j.noted[sentence] = true
+		j.notes = append(j.notes, sentence)
+	}
+}

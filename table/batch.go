@@ -1,0 +1,134 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A batch is a run of rows on its way from a file to a table.
+type batch struct {
+	columns []cells
+	rows    int
+	lines   origin
+	skipped skips
+}
+
+// A batcher reads one format. Its columns may grow in number, but keep their order.
+type batcher interface {
+	// next returns rows that are valid until the next call, and whether they are the last.
+	next() (rows *batch, last bool, err error)
+	describe() *schema
+}
+
+// A schema is what a batcher knows of its file besides the rows.
+type schema struct {
+	origin
+	names     []string
+	declared  []bool // may be nil
+	separator byte
+	notes     []string
+	isGrid    bool // laid out by a person, so it may end in a row of totals
+}
+
+func (s *schema) describe() *schema { return s }
+
+// cellsPerBatch bounds a batch of a format that is read row by row.
+const cellsPerBatch = 1 << 16
+
+func (b *batch) isFull() bool { return b.rows*max(len(b.columns), 1) >= cellsPerBatch }
+
+func (b *batch) endRow(line int) {
+	b.lines.add(b.rows, line)
+	b.rows++
+}
+
+// reset empties the batch but keeps its memory.
+func (b *batch) reset(columns int) {
+	for i := range b.columns {
+		b.columns[i].reset()
+	}
+	b.widen(columns)
+	b.rows, b.lines.jumps, b.skipped = 0, b.lines.jumps[:0], skips{}
+}
+
+func (b *batch) widen(columns int) {
+	for len(b.columns) < columns {
+		b.columns = append(b.columns, cells{})
+		b.columns[len(b.columns)-1].padTo(b.rows)
+	}
+}
+
+// reserve makes room for so many rows in all.
+func (b *batch) reserve(rows int) {
+	for i := range b.columns {
+		c := &b.columns[i]
+		c.styles = slices.Grow(c.styles, rows-len(c.styles))
+	}
+}
+
+func (b *batch) addRange(other *batch, from, to int) {
+	b.widen(len(other.columns))
+	for i := range other.columns {
+		b.columns[i].addRange(&other.columns[i], from, to)
+	}
+	b.lines.add(b.rows, other.lines.line(from))
+	for _, j := range other.lines.jumps {
+		if j.row > from && j.row < to {
+			b.lines.add(b.rows+j.row-from, j.line)
+		}
+	}
+	b.rows += to - from
+	for i := len(other.columns); i < len(b.columns); i++ {
+		b.columns[i].padTo(b.rows)
+	}
+}
+
+// table gives the batch's cells away to a new table.
+func (b *batch) table(s *schema, j *judge) *Table {
+	b.widen(len(s.names))
+	from := &origin{file: s.file, inRows: s.inRows, jumps: b.lines.jumps}
+	t := &Table{Name: s.file, Columns: make([]*Column, len(b.columns)), origin: from, rows: b.rows}
+	columns, contents := make([]Column, len(b.columns)), make([]content, len(b.columns))
+	for i := range b.columns {
+		b.columns[i].finish()
+		contents[i].cells, contents[i].declared = b.columns[i], i < len(s.declared) && s.declared[i]
+		columns[i] = Column{Name: s.names[i], content: &contents[i], origin: from}
+		t.Columns[i] = &columns[i]
+	}
+	j.settle(t.Columns)
+	return t
+}
+
+// A skipReason is why a line gave no row.
+type skipReason int
+
+const (
+	emptyLine skipReason = iota
+	repeatedHeader
+	commentLine
+	totalsRow
+	strayCells
+	skipReasons
+)
+
+// skips counts the lines that were left out.
+type skips [skipReasons]struct{ count, firstLine int }
+
+func (s *skips) add(reason skipReason, count, line int) {
+	if s[reason].count == 0 {
+		s[reason].firstLine = line
+	}
+	s[reason].count += count
+}
+
+func (s *skips) notes() (notes []string) {
+	nouns := [skipReasons]string{"empty line", "repeated header", "comment line", "totals row", "stray cell"}
+	for reason, skip := range s {
+		if skip.count == 1 {
+			notes = append(notes, fmt.Sprintf("Skipped 1 %s, on line %d.", nouns[reason], skip.firstLine))
+		} else if skip.count > 1 {
+			notes = append(notes, fmt.Sprintf("Skipped %s, the first on line %d.", counted(skip.count, nouns[reason]), skip.firstLine))
+		}
+	}
+	return notes
+}

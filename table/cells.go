@@ -1,0 +1,187 @@
+package table
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// cells holds one column without loss: a plainly spelt number as its value and
+// style, and any other cell as the code of its text.
+type cells struct {
+	styles []style   // one for each row
+	values []float64 // NaN where the cell is not a plain number; may stop short
+	codes  []int32   // positions in texts; may stop short
+	texts  []string
+	index  map[string]int32 // of texts, while cells are being added
+}
+
+// trim removes padding, which includes no-break spaces and stray byte-order marks.
+func trim(text string) string {
+	if text == "" || text[0]-'!' <= '~'-'!' && text[len(text)-1]-'!' <= '~'-'!' {
+		return text
+	}
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
+}
+
+// addWritten adds a cell as somebody wrote it. It keeps no reference to text.
+func (c *cells) addWritten(text string) {
+	if text = trim(text); text == "" {
+		c.styles = append(c.styles, blankCell)
+	} else if value, spelling := parsePlain(text); spelling != textCell {
+		c.addNumber(value, spelling)
+	} else {
+		c.addText(text)
+	}
+}
+
+// addLiteral adds a number whose point is surely a decimal point.
+func (c *cells) addLiteral(text string) {
+	value, spelling := parsePlain(text)
+	switch spelling.notation() {
+	case withPoint:
+		c.addNumber(value, literal|spelling&decimalsMask)
+	case lowerExponent, upperExponent:
+		c.addNumber(value, spelling)
+	default:
+		c.addText(text)
+	}
+}
+
+func (c *cells) addNumber(value float64, spelling style) {
+	if len(c.values) < len(c.styles) {
+		c.padValues()
+	}
+	c.values = append(c.values, value)
+	c.styles = append(c.styles, spelling)
+}
+
+// addTyped adds a number that was never text. NaN is a blank.
+func (c *cells) addTyped(value float64, spelling style) {
+	switch {
+	case math.IsNaN(value):
+		c.styles = append(c.styles, blankCell)
+	case math.IsInf(value, 1):
+		c.addText("inf")
+	case math.IsInf(value, -1):
+		c.addText("-inf")
+	default:
+		c.addNumber(value, spelling)
+	}
+}
+
+func (c *cells) addText(text string) {
+	c.padCodes()
+	c.codes = append(c.codes, c.intern(text))
+	c.styles = append(c.styles, textCell)
+}
+
+func (c *cells) intern(text string) int32 {
+	const scanned = 4 // a few texts are found faster without a map
+	if len(c.texts) <= scanned {
+		if code := slices.Index(c.texts, text); code >= 0 {
+			return int32(code)
+		}
+	} else if code, known := c.index[text]; known {
+		return code
+	}
+	c.texts = append(c.texts, strings.Clone(text))
+	if len(c.texts) > scanned {
+		if c.index == nil {
+			c.index = map[string]int32{}
+		}
+		for code := len(c.index); code < len(c.texts); code++ {
+			c.index[c.texts[code]] = int32(code)
+		}
+	}
+	return int32(len(c.texts) - 1)
+}
+
+// padValues and padCodes reserve as much as styles has, so that one estimate of the rows serves all three.
+func (c *cells) padValues() {
+	c.values = slices.Grow(c.values, cap(c.styles)-len(c.values))
+	for len(c.values) < len(c.styles) {
+		c.values = append(c.values, math.NaN())
+	}
+}
+
+func (c *cells) padCodes() {
+	c.codes = slices.Grow(c.codes, cap(c.styles)-len(c.codes))
+	c.codes = append(c.codes, make([]int32, len(c.styles)-len(c.codes))...)
+}
+
+// padTo adds blanks until there are so many rows.
+func (c *cells) padTo(rows int) {
+	if missing := rows - len(c.styles); missing > 0 {
+		c.styles = append(c.styles, make([]style, missing)...)
+	}
+}
+
+// addRange adds rows from..to of other cells.
+func (c *cells) addRange(other *cells, from, to int) {
+	if from < len(other.values) {
+		c.padValues()
+		c.values = append(c.values, other.values[from:min(to, len(other.values))]...)
+	}
+	if from < len(other.codes) {
+		c.padCodes()
+		recoded := map[int32]int32{}
+		for row := from; row < min(to, len(other.codes)); row++ {
+			code := int32(0)
+			if other.styles[row] == textCell {
+				var known bool
+				if code, known = recoded[other.codes[row]]; !known {
+					code = c.intern(other.texts[other.codes[row]])
+					if 2*len(other.texts) < len(other.codes) { // worth remembering only when texts recur
+						recoded[other.codes[row]] = code
+					}
+				}
+			}
+			c.codes = append(c.codes, code)
+		}
+	}
+	c.styles = append(c.styles, other.styles[from:to]...)
+}
+
+func (c *cells) selectRows(rows []int32) cells {
+	selected := cells{styles: make([]style, 0, len(rows))}
+	for _, row := range rows {
+		switch spelling := c.styles[row]; spelling {
+		case blankCell:
+			selected.styles = append(selected.styles, blankCell)
+		case textCell:
+			selected.addText(c.texts[c.codes[row]])
+		default:
+			selected.addNumber(c.values[row], spelling)
+		}
+	}
+	selected.finish()
+	return selected
+}
+
+// finish ends adding. Afterwards values is either empty or as long as the column.
+func (c *cells) finish() {
+	c.index = nil
+	if len(c.values) > 0 && len(c.values) < len(c.styles) {
+		c.padValues()
+	}
+}
+
+// reset empties the cells but keeps their memory.
+func (c *cells) reset() {
+	clear(c.index)
+	*c = cells{styles: c.styles[:0], values: c.values[:0], codes: c.codes[:0], texts: c.texts[:0], index: c.index}
+}
+
+func (c *cells) text(row int) string {
+	switch spelling := c.styles[row]; spelling {
+	case blankCell:
+		return ""
+	case textCell:
+		return c.texts[c.codes[row]]
+	default:
+		var buffer [32]byte
+		return string(spelling.appendNumber(buffer[:0], c.values[row]))
+	}
+}

@@ -1,0 +1,95 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A record is one row of delimited text or of a sheet, which may or may not be data.
+type record struct {
+	cells []Cell
+	line  int
+}
+
+func (r record) filled() (count int) {
+	for _, cell := range r.cells {
+		if !cell.isBlank() {
+			count++
+		}
+	}
+	return count
+}
+
+// A grid tells data from the rest in a table laid out by a person. Once its
+// header is found, it is safe for many goroutines.
+type grid struct {
+	schema
+	header    []string // as written; nil if there is none
+	maxFields int      // more than there are names, if lines end in separators
+}
+
+func (g *grid) setNames(written []string, line int) error {
+	if len(written) > MaxColumns {
+		return g.errorAt(line, "", errTooManyColumns)
+	}
+	names, notes := distinctNames(written)
+	g.names, g.notes = names, append(g.notes, notes...)
+	return nil
+}
+
+// add puts a record into the batch, unless it is no data.
+func (g *grid) add(b *batch, r record) error {
+	width := len(g.names)
+	switch {
+	case width == 1 && len(r.cells) == 1: // even an empty line is a row here
+		if g.repeatsHeader(r) {
+			break
+		}
+		return g.addCells(b, r)
+	case !slices.ContainsFunc(r.cells, func(c Cell) bool { return !c.isBlank() }):
+		b.skipped.add(emptyLine, 1, r.line)
+		return nil
+	case g.repeatsHeader(r):
+	case len(r.cells) == 1 && (strings.HasPrefix(r.cells[0].Text, "# ") || r.cells[0].Text == "```"):
+		b.skipped.add(commentLine, 1, r.line)
+		return nil
+	case len(r.cells) < width || len(r.cells) > g.maxFields || record{cells: r.cells[width:]}.filled() > 0:
+		return g.ragged(r.line, len(r.cells))
+	default:
+		return g.addCells(b, record{r.cells[:width], r.line})
+	}
+	b.skipped.add(repeatedHeader, 1, r.line)
+	return nil
+}
+
+func (g *grid) ragged(line, fields int) error {
+	return g.errorAt(line, "", fmt.Errorf("found %s, but expected %d", counted(fields, "field"), len(g.names)))
+}
+
+func (g *grid) repeatsHeader(r record) bool {
+	if g.header == nil || len(r.cells) < len(g.header) {
+		return false
+	}
+	for i, name := range g.header {
+		if cell := r.cells[i]; cell.IsNumber || !strings.EqualFold(trim(cell.Text), name) {
+			return false
+		}
+	}
+	return true
+}
+
+func (g *grid) addCells(b *batch, r record) error {
+	for i := range r.cells {
+		switch cell := &r.cells[i]; {
+		case cell.IsNumber:
+			b.columns[i].addTyped(cell.Number, shortest64)
+		case len(cell.Text) > MaxCellSize:
+			return g.errorAt(r.line, g.names[i], errCellTooLarge)
+		default:
+			b.columns[i].addWritten(cell.Text)
+		}
+	}
+	b.endRow(r.line)
+	return nil
+}

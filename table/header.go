@@ -1,0 +1,195 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// headRecords is how many filled records are studied to find the separator and the header.
+const headRecords = 60
+
+// An outline is a record with each cell reduced to its kind.
+type outline struct {
+	record
+	kinds                []Kind
+	filled, words, typed int
+}
+
+func outlineOf(r record) outline {
+	o := outline{record: r, kinds: make([]Kind, len(r.cells)), filled: r.filled()}
+	for i, cell := range r.cells {
+		switch o.kinds[i] = kindOf(cell); o.kinds[i] {
+		case Text:
+			o.words++
+		case Number, Date:
+			o.typed++
+		case Empty:
+		}
+	}
+	return o
+}
+
+func kindOf(cell Cell) Kind {
+	text := trim(cell.Text)
+	if cell.IsNumber {
+		return Number
+	} else if text == "" {
+		return Empty
+	} else if _, spelling := parsePlain(text); spelling.isNumber() {
+		return Number
+	}
+	return readText(text).kind
+}
+
+// usualWidth is the commonest number of fields above one, with the number of
+// records that have it. The earlier wins a tie, as the header comes first.
+func usualWidth(head []record) (width, count int) {
+	counts := map[int]int{}
+	for _, r := range head {
+		counts[len(r.cells)]++
+	}
+	width = 1
+	for _, r := range head {
+		if n := len(r.cells); n > 1 && counts[n] > count {
+			width, count = n, counts[n]
+		}
+	}
+	return width, count
+}
+
+// findHeader names the columns from the first filled records, and returns the
+// line on which the last record before the data starts.
+func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error) {
+	if len(head) == 0 {
+		return 0, errEmpty
+	}
+	g.isGrid = true
+	width, _ := usualWidth(head)
+	if width > MaxColumns {
+		return 0, g.errorAt(head[0].line, "", errTooManyColumns)
+	}
+	if noHeader {
+		g.maxFields = len(head[0].cells)
+		g.names, _ = distinctNames(make([]string, usedWidth(head, g.maxFields)))
+		return 0, nil
+	}
+	outlines := make([]outline, len(head))
+	for i, r := range head {
+		outlines[i] = outlineOf(r)
+	}
+	at := headerIndex(outlines, width)
+	header := outlines[at]
+	if at > 0 {
+		g.notes = append(g.notes, fmt.Sprintf("Skipped %s above the header, which is on line %d.", counted(at, "title line"), header.line))
+	}
+	g.maxFields = max(len(header.cells), width)
+	written := make([]string, usedWidth(head[at:], len(header.cells)))
+	for i := range written {
+		written[i] = strings.Clone(header.cells[i].text())
+	}
+	if header.words > 0 { // a row of numbers that equals a header of numbers is data
+		g.header = written
+	}
+	if header.typed > 0 && at+1 < len(head) && slices.Equal(header.kinds, outlines[at+1].kinds) {
+		g.notes = append(g.notes, fmt.Sprintf("Line %d was taken as the header; if it is data, pass --no-header.", header.line))
+	}
+	lastLine = header.line
+	if at+1 < len(head) && isUnitsRow(outlines[at+1], outlines[at+2:]) {
+		lastLine = head[at+1].line
+		g.notes = append(g.notes, fmt.Sprintf("Skipped line %d, which gives the columns' units.", lastLine))
+	}
+	return lastLine, g.setNames(written, header.line)
+}
+
+// usedWidth leaves out the empty columns that separators at the ends of lines make.
+func usedWidth(head []record, width int) int {
+	used := 1
+	for _, r := range head {
+		for i := min(width, len(r.cells)); i > used; i-- {
+			if !r.cells[i-1].isBlank() {
+				used = i
+			}
+		}
+	}
+	return used
+}
+
+// headerIndex finds the last record that has only titles above it.
+func headerIndex(head []outline, width int) (at int) {
+	for i, candidate := range head {
+		if len(candidate.cells) < width-1 || i == 0 {
+			continue
+		}
+		namesValues := candidate.typed == 0 && candidate.words > 0 && headsValues(candidate, head[i+1:])
+		if !slices.ContainsFunc(head[:i], func(above outline) bool { return !isTitle(above, candidate, namesValues) }) {
+			at = i
+		}
+	}
+	return at
+}
+
+// headsValues reports whether some word has mostly numbers or dates below it.
+func headsValues(header outline, below []outline) bool {
+	for column, kind := range header.kinds {
+		if kind == Text && mostlyTyped(below, column) {
+			return true
+		}
+	}
+	return false
+}
+
+func mostlyTyped(rows []outline, column int) bool {
+	balance := 0
+	for _, row := range rows {
+		if column < len(row.kinds) && row.kinds[column] == Text {
+			balance--
+		} else if column < len(row.kinds) && row.kinds[column] != Empty {
+			balance++
+		}
+	}
+	return balance > 0
+}
+
+// isTitle reports whether a record is a title, a comment or a row of group names,
+// given a candidate header below it. The less the candidate looks like a header,
+// the more the record must look like a title.
+func isTitle(above, header outline, namesValues bool) bool {
+	first := above.cells[0].text()
+	isShort := len(above.cells) < len(header.cells)
+	switch {
+	case strings.HasPrefix(first, "#") && (namesValues && header.filled > 1 || len(above.cells) != len(header.cells)):
+		return true
+	case above.filled >= header.filled:
+		return false
+	case namesValues:
+		return above.typed <= 1 || isShort
+	case isShort && above.filled == 1:
+		return true
+	}
+	return first != "" && header.kinds[0] == Text && 2*above.filled <= header.filled &&
+		(header.typed == 0 || above.filled == 1 && header.filled > 2)
+}
+
+// isUnitsRow reports a row such as "kg, -, °C" between the header and the data.
+func isUnitsRow(row outline, below []outline) bool {
+	overNumbers, known := 0, 0
+	for column, cell := range row.cells {
+		text := cell.text()
+		bare := strings.Trim(text, "()[]")
+		isUnit := findUnit(bare) != 0 || bare != text && kindOf(Cell{Text: bare}) == Text
+		switch {
+		case text == "":
+		case row.kinds[column] == Number || row.kinds[column] == Date:
+			return false
+		case mostlyTyped(below, column):
+			overNumbers++
+			if isUnit {
+				known++
+			}
+		case text != "-" && !isUnit:
+			return false
+		}
+	}
+	return known > 0 && overNumbers > 1
+}

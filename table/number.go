@@ -1,0 +1,170 @@
+package table
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+)
+
+// isMarker reports the ways in which people and programs write "no value".
+func isMarker(text string) bool {
+	if len(text) > 14 || isDigit(text[0]) {
+		return false
+	}
+	switch strings.ToLower(text) {
+	case "na", "n/a", "n.a.", "n.a", "n/d", "n.d.", "<na>", "nan", "-nan", "nat", "null", "(null)", "<null>", `\n`,
+		"none", "nil", "missing", "unknown", "undefined", "(blank)", "?", "-", "--", "---", "–", "—", ".", "..",
+		"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞",
+		"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#error!", "#spill!", "#calc!":
+		return true
+	}
+	return false
+}
+
+// A unit is a sign or word beside a number, as its position in units. 0 is none.
+type unit uint8
+
+const currencies = 48 // so many units may also stand before the number
+
+var units = [...]string{"",
+	"$", "€", "£", "¥", "₹", "₩", "₽", "₺", "₪", "₫", "₴", "₦", "₱", "฿", "¢", "US$", "R$", "A$", "C$", "NZ$", "HK$", "S$",
+	"USD", "EUR", "GBP", "JPY", "CNY", "CHF", "CAD", "AUD", "INR", "SEK", "NOK", "DKK", "PLN", "BRL", "MXN", "TRY",
+	"kr", "kr.", "zł", "Kč", "Ft", "TL", "Rs", "Rs.", "Fr.", "%",
+	"‰", "円", "元", "°", "°C", "°F", "mg", "g", "kg", "lb", "lbs", "oz", "mm", "cm", "m", "km", "ft", "mi", "m²", "m2",
+	"sqft", "ml", "mL", "l", "L", "ms", "s", "sec", "min", "h", "hrs", "hours", "days", "months", "years", "km/h", "mph",
+	"m/s", "Hz", "kHz", "MHz", "GHz", "W", "kW", "kWh", "V", "Pa", "kPa", "hPa", "bar", "psi", "rpm", "ppm", "KB", "MB", "GB",
+}
+
+func (u unit) String() string { return units[u] }
+
+func findUnit(text string) unit {
+	for i, name := range &units {
+		if name == text {
+			return unit(i)
+		}
+	}
+	return 0
+}
+
+// readNumber reads a number with any usual dress: a sign before or after it,
+// brackets for a loss, a currency or unit, and grouped digits.
+func readNumber(text string) (reading, bool) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= '0' && r <= '9' || r >= '０' && r <= '９' }) {
+		return reading{}, false
+	}
+	if utf8.RuneCountInString(text) != len(text) {
+		text = strings.ReplaceAll(strings.ReplaceAll(width.Fold.String(text), "−", "-"), "–", "-")
+	}
+	start, end := 0, len(text)
+	for !isDigit(text[start]) {
+		start++
+	}
+	for !isDigit(text[end-1]) {
+		end--
+	}
+	if start > 0 && (text[start-1] == '.' || text[start-1] == ',') && findUnit(text[:start]) == 0 {
+		start--
+	} else if text[end:] == "." {
+		end++
+	}
+	sign, found, ok := readDress(text[:start], text[end:])
+	if !ok {
+		return reading{}, false
+	}
+	digits := text[start:end]
+	r := reading{kind: Number, unit: found, doubtful: strings.Contains(digits, ","),
+		first: sign * readDigits(digits, '.', ','), second: sign * readDigits(digits, ',', '.')}
+	if math.IsInf(r.value(firstWay), 0) {
+		return reading{first: math.NaN(), second: math.NaN()}, true
+	}
+	r.leadingZero = len(digits) > 1 && digits[0] == '0' && allDigits(digits)
+	return r, !math.IsNaN(r.value(firstWay))
+}
+
+// readDress reads what stands before and after a number's digits.
+func readDress(before, after string) (sign float64, found unit, ok bool) {
+	sign = 1
+	signs := 0
+	cut := func(text *string, mark string) bool {
+		rest, was := strings.CutPrefix(trim(*text), mark)
+		if !was {
+			rest, was = strings.CutSuffix(rest, mark)
+		}
+		*text = trim(rest)
+		return was
+	}
+	if opened, closed := cut(&before, "("), cut(&after, ")"); opened != closed {
+		return 0, 0, false
+	} else if opened {
+		sign, signs = -1, signs+1
+	}
+	for _, side := range [...]*string{&before, &after} {
+		if cut(side, "-") {
+			sign, signs = -1, signs+1
+		}
+	}
+	// A code such as USD-12 or TL-5 is not a negative amount.
+	if before != "" && sign < 0 && before[len(before)-1] >= 'A' && before[len(before)-1] <= 'z' && len(before) != 3 {
+		return 0, 0, false
+	}
+	if cut(&before, "+") {
+		signs++
+	}
+	if signs > 1 || before != "" && after != "" {
+		return 0, 0, false
+	}
+	if before == "" && after == "" {
+		return sign, 0, true
+	}
+	found = findUnit(before + after)
+	return sign, found, found != 0 && (before == "" || found <= currencies)
+}
+
+// readDigits reads an unsigned number with the given decimal and grouping marks, or gives NaN.
+func readDigits(text string, decimal, grouping byte) float64 {
+	var buffer [40]byte
+	plain := buffer[:0]
+	at, groups, groupSize := 0, 0, 0
+	for at < len(text) {
+		if isDigit(text[at]) {
+			plain = append(plain, text[at])
+			at, groupSize = at+1, groupSize+1
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if r != rune(grouping) && !strings.ContainsRune(" '’\u00a0\u202f\u2009", r) {
+			break
+		}
+		// Groups of two are Indian: 12,34,567.
+		if groupSize == 0 || groupSize > 3 || plain[0] == '0' || groups > 0 && groupSize != 3 && (groupSize != 2 || r != ',') {
+			return math.NaN()
+		}
+		at, groups, groupSize = at+size, groups+1, 0
+	}
+	if groups > 0 && groupSize != 3 {
+		return math.NaN()
+	}
+	for ; at < len(text); at++ {
+		switch b := text[at]; {
+		case b == decimal:
+			plain = append(plain, '.')
+		case isDigit(b) || b == 'e' || b == 'E' || b == '+' || b == '-':
+			plain = append(plain, b)
+		default:
+			return math.NaN()
+		}
+	}
+	value, err := strconv.ParseFloat(string(plain), 64)
+	if err != nil && !math.IsInf(value, 0) {
+		return math.NaN()
+	}
+	return value
+}
+
+func allDigits(text string) bool {
+	_, end := scanDigits(text, 0, 0)
+	return end == len(text)
+}

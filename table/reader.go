@@ -1,0 +1,205 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+)
+
+// Options says how to read a file. The zero value works everything out from the content.
+type Options struct {
+	Separator rune      // between fields, an ASCII character; 0 means detect it
+	Decimal   rune      // '.' or ',', for numbers such as 1.234 that their column does not settle
+	DateOrder DateOrder // for dates such as 01/02/2024 that their column does not settle
+	Encoding  string    // such as "windows-1252"; "" means UTF-8. A byte-order mark overrides it
+	Sheet     string    // a workbook's sheet, by name or number; "" means the one that holds the table
+	NoHeader  bool      // the first row is data, and the columns are column1, column2, …
+	Formats   []Format  // further formats to accept, such as xlsx.Format and parquet.Format
+}
+
+func (o Options) judge() (judge, error) {
+	j := judge{order: way(o.DateOrder)}
+	switch o.Decimal {
+	case 0:
+	case '.':
+		j.mark = firstWay
+	case ',':
+		j.mark = secondWay
+	default:
+		return j, fmt.Errorf("the decimal mark must be a point or a comma, not %q", o.Decimal)
+	}
+	if s := o.Separator; s < 0 || s > '~' || s == '"' || s == '\n' || s == '\r' {
+		return j, fmt.Errorf("%q cannot separate fields; use an ASCII character such as a comma or a tab", s)
+	}
+	if o.DateOrder > MonthFirst {
+		return j, fmt.Errorf("there is no date order %d", o.DateOrder)
+	}
+	return j, nil
+}
+
+// A Reader reads a table, whole or in chunks. It is for one goroutine.
+type Reader struct {
+	input   *input
+	batches batcher
+	judge   judge
+	skipped skips
+
+	held     *batch // rows from taken on have not been handed out
+	taken    int
+	rowsRead int
+	err      error // io.EOF once held is the last batch
+}
+
+// ReadFile reads a whole table. The path "-" is standard input.
+func ReadFile(path string, o Options) (*Table, error) {
+	r, err := Open(path, o)
+	if err != nil {
+		return nil, err
+	}
+	t, err := r.ReadAll()
+	return t, errors.Join(err, r.Close())
+}
+
+// Open starts to read a file. The path "-" is standard input.
+func Open(path string, o Options) (*Reader, error) {
+	if path == "-" {
+		return NewReader(os.Stdin, "standard input", o)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, named(path, err)
+	}
+	r, err := NewReader(file, path, o)
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	r.input.closers = append(r.input.closers, file)
+	return r, nil
+}
+
+// NewReader starts to read a stream, which messages call name. It reads far
+// enough to know the format and the columns, and never closes the stream.
+func NewReader(stream io.Reader, name string, o Options) (*Reader, error) {
+	j, err := o.judge()
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{input: newInput(stream), judge: j}
+	if r.batches, err = r.input.open(name, o); err == nil {
+		r.judge.separator = r.batches.describe().separator
+		if r.fetch(); errors.Is(r.err, io.EOF) || r.err == nil {
+			return r, nil
+		}
+		err = r.err
+	}
+	_ = r.Close()
+	return nil, named(name, err)
+}
+
+// named makes an error name its file exactly once.
+func named(file string, err error) error {
+	if located, ok := errors.AsType[*CellError](err); ok {
+		return located
+	}
+	if already, ok := errors.AsType[*fileError](err); ok {
+		return already
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return &fileError{file, err}
+}
+
+// Names lists the columns. In JSON, later rows may add to them.
+func (r *Reader) Names() []string { return slices.Clone(r.batches.describe().names) }
+
+// Notes says what has been skipped or decided so far, in plain sentences.
+func (r *Reader) Notes() []string {
+	return slices.Concat(r.batches.describe().notes, r.skipped.notes(), r.judge.notes)
+}
+
+// Close releases the file.
+func (r *Reader) Close() error { return r.input.close() }
+
+// Next reads up to maxRows more rows, and returns [io.EOF] when there are none.
+// A cell is read as [Reader.ReadAll] would read it. Where that depends on rows
+// yet to come, asking for the column's values fails, in this chunk or a later one.
+func (r *Reader) Next(maxRows int) (*Table, error) {
+	t, err := r.read(max(maxRows, 1))
+	if err == nil && t.Rows() == 0 {
+		return nil, io.EOF
+	}
+	return t, err
+}
+
+// ReadAll reads all remaining rows. A file with only a header gives a table with no rows.
+func (r *Reader) ReadAll() (*Table, error) { return r.read(math.MaxInt) }
+
+func (r *Reader) read(maxRows int) (*Table, error) {
+	var out batch
+	reserved := 0
+	for out.rows < maxRows {
+		if r.err != nil && !errors.Is(r.err, io.EOF) {
+			return nil, r.err
+		}
+		count := min(r.held.rows-r.taken, maxRows-out.rows)
+		if count == 0 {
+			if r.err != nil {
+				break
+			}
+			r.fetch()
+			continue
+		}
+		if needed := out.rows + count; needed > reserved {
+			reserved = min(maxRows, r.expectedRows(needed))
+			out.widen(len(r.held.columns))
+			out.reserve(reserved)
+		}
+		out.addRange(r.held, r.taken, r.taken+count)
+		r.taken += count
+	}
+	t := out.table(r.batches.describe(), &r.judge)
+	t.Notes = r.Notes()
+	return t, nil
+}
+
+// expectedRows guesses how long a table that has so many rows will get. A good
+// guess saves copying, and the garbage that would double the peak of memory.
+func (r *Reader) expectedRows(rows int) int {
+	if r.err != nil {
+		return rows
+	}
+	if sized, ok := r.batches.(interface{ share() float64 }); ok {
+		if share := sized.share(); share > 0 {
+			const mostGrowth = 1 << 14 // bounds the harm of a file whose first rows mislead
+			return int(float64(rows) * min(1.03/min(share, 1), mostGrowth))
+		}
+	}
+	return rows * 3 / 2
+}
+
+func (r *Reader) fetch() {
+	s := r.batches.describe()
+	rows, last, err := r.batches.next()
+	if err != nil {
+		r.err = named(s.file, err)
+		return
+	}
+	for reason, skip := range rows.skipped {
+		r.skipped.add(skipReason(reason), skip.count, skip.firstLine)
+	}
+	if last {
+		r.err = io.EOF
+		if s.isGrid && endsInTotals(rows, r.rowsRead == 0) {
+			rows.rows--
+			r.skipped.add(totalsRow, 1, rows.lines.line(rows.rows))
+		}
+	}
+	r.held, r.taken = rows, 0
+	r.rowsRead += rows.rows
+}

@@ -1,0 +1,177 @@
+package table
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"time"
+)
+
+// A Format is a binary file format that lives in another package.
+type Format struct {
+	Magic string // the bytes that such files start with
+	Open  func(data *io.SectionReader, o Options) (Source, error)
+}
+
+// A Source gives the rows of a file in some [Format].
+type Source interface {
+	// Names lists the columns. It is nil for a sheet, whose header is to be found
+	// among its rows, and whose rows may differ in length.
+	Names() []string
+	// Read returns the next row, valid until the next call, or [io.EOF].
+	Read() ([]Cell, error)
+	// Rows is the number of rows that the file claims, or 0 if unknown.
+	Rows() int
+	// Notes says what was decided in opening the file, in plain sentences.
+	Notes() []string
+	io.Closer
+}
+
+// A Cell is a number, or a text to be read as in a CSV file. The zero Cell is blank.
+type Cell struct {
+	Text     string
+	Number   float64
+	IsNumber bool
+}
+
+// NumberCell holds a number.
+func NumberCell(value float64) Cell { return Cell{Number: value, IsNumber: true} }
+
+// TimeCell holds a date, as its ISO 8601 text in UTC.
+func TimeCell(at time.Time) Cell {
+	at = at.UTC()
+	if at.Unix()%(24*60*60) == 0 && at.Nanosecond() == 0 {
+		return Cell{Text: at.Format(time.DateOnly)}
+	}
+	return Cell{Text: at.Format("2006-01-02 15:04:05.999999999")}
+}
+
+func (c Cell) text() string {
+	if c.IsNumber {
+		return string(shortest64.appendNumber(nil, c.Number))
+	}
+	return trim(c.Text)
+}
+
+func (c Cell) isBlank() bool { return !c.IsNumber && trim(c.Text) == "" }
+
+// A sourceBatcher gathers the rows of a Source.
+type sourceBatcher struct {
+	grid
+	source  Source
+	line    int
+	head    []record // read ahead to find a sheet's header
+	rows    batch
+	blanks  int // empty rows held back, as those at the end are not data
+	fitted  []Cell
+	isSheet bool
+}
+
+func newSourceBatcher(source Source, name string, o Options) (*sourceBatcher, error) {
+	b := &sourceBatcher{source: source, isSheet: source.Names() == nil}
+	b.origin, b.notes = origin{file: name, inRows: true}, source.Notes()
+	if !b.isSheet {
+		return b, b.setNames(source.Names(), 1)
+	}
+	var head []record
+	width := 0
+	for len(head) < headRecords {
+		r, err := b.read()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if r.filled() > 0 {
+			head, width = append(head, record{slices.Clone(r.cells), r.line}), max(width, len(r.cells))
+		}
+	}
+	for i := range head {
+		head[i].cells = append(head[i].cells, make([]Cell, width-len(head[i].cells))...)
+	}
+	lastLine, err := b.findHeader(head, o.NoHeader)
+	for _, r := range head {
+		for ; lastLine+1 < r.line; lastLine++ {
+			b.head = append(b.head, record{line: lastLine + 1})
+		}
+		if r.line > lastLine {
+			b.head, lastLine = append(b.head, r), r.line
+		}
+	}
+	return b, err
+}
+
+func (b *sourceBatcher) read() (record, error) {
+	if len(b.head) > 0 {
+		r := b.head[0]
+		b.head = b.head[1:]
+		return r, nil
+	}
+	row, err := b.source.Read()
+	b.line++
+	return record{row, b.line}, err
+}
+
+func (b *sourceBatcher) share() float64 {
+	if rows := b.source.Rows(); rows > 0 {
+		return float64(b.line) / float64(rows)
+	}
+	return 0
+}
+
+func (b *sourceBatcher) next() (*batch, bool, error) {
+	b.rows.reset(len(b.names))
+	for {
+		if b.rows.isFull() && (!b.isSheet || b.hasMore()) {
+			return &b.rows, false, nil
+		}
+		r, err := b.read()
+		switch {
+		case errors.Is(err, io.EOF):
+			return &b.rows, true, nil
+		case err != nil:
+		case b.isSheet:
+			err = b.addSheetRow(r)
+		default:
+			err = b.addCells(&b.rows, r)
+		}
+		if err != nil {
+			return nil, false, err
+		}
+	}
+}
+
+// hasMore reports whether a batch may end here and leave the last one enough rows to check a total against.
+func (b *sourceBatcher) hasMore() bool {
+	ahead := b.head
+	b.head = nil
+	defer func() { b.head = ahead }()
+	for len(ahead) < 3 {
+		r, err := b.read()
+		if err != nil { // a Source repeats its error
+			return false
+		}
+		ahead = append(ahead, record{slices.Clone(r.cells), r.line})
+	}
+	return true
+}
+
+// addSheetRow fits a row to the table's width. Cells beside the table have no name to be known by.
+func (b *sourceBatcher) addSheetRow(r record) error {
+	width := len(b.names)
+	if len(r.cells) > width {
+		b.rows.skipped.add(strayCells, record{cells: r.cells[width:]}.filled(), r.line)
+		r.cells = r.cells[:width]
+	}
+	if r.filled() == 0 {
+		b.blanks++
+		return nil
+	}
+	for ; b.blanks > 0; b.blanks-- {
+		if err := b.add(&b.rows, record{make([]Cell, 1), r.line - b.blanks}); err != nil {
+			return err
+		}
+	}
+	b.fitted = append(append(b.fitted[:0], r.cells...), make([]Cell, width-len(r.cells))...)
+	return b.add(&b.rows, record{b.fitted, r.line})
+}

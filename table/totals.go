@@ -1,0 +1,45 @@
+package table
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// endsInTotals reports whether the last row is labelled as a total and really
+// sums a column. If the batch is only the end of the file, reaching the batch's
+// sum has to do.
+func endsInTotals(b *batch, isWholeFile bool) bool {
+	last := b.rows - 1
+	if last < 2 {
+		return false
+	}
+	label := slices.IndexFunc(b.columns, func(c cells) bool { return c.styles[last] != blankCell })
+	if label < 0 {
+		return false
+	}
+	switch strings.TrimSuffix(strings.ToLower(b.columns[label].text(last)), ":") {
+	case "total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "toplam", "合計", "合计":
+	default:
+		return false
+	}
+	for i := range b.columns {
+		var copied cells
+		copied.addRange(&b.columns[i], 0, b.rows)
+		values, err := newColumn("", copied).Numbers()
+		if err != nil {
+			continue
+		}
+		sum := 0.0
+		for _, value := range values[:last] {
+			if !math.IsNaN(value) {
+				sum += value
+			}
+		}
+		const rounding = 1e-3
+		if excess := values[last]/sum - 1; sum != 0 && excess > -rounding && (excess < rounding || !isWholeFile) {
+			return true
+		}
+	}
+	return false
+}
