@@ -63,6 +63,7 @@ func Analyse(t *table.Table, o Options) (*Analysis, error) {
 			return nil, err
 		}
 	}
+	a.noteMissingCells()
 	for _, v := range a.variables {
 		a.Columns = append(a.Columns, v.Column)
 		v.cells = nil

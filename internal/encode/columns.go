@@ -11,7 +11,6 @@ import (
 
 // readColumns gives every column but the targets its first role, from its own cells.
 func (a *analyser) readColumns() error {
-	var gaps []string
 	for _, v := range a.variables {
 		switch v.wish.role {
 		case TargetRole:
@@ -28,15 +27,21 @@ func (a *analyser) readColumns() error {
 				v.Reason = v.wish.reason()
 			}
 			a.leaveOutIfConstant(v)
-			if v.Missing > 0 && v.isInput() {
-				gaps = append(gaps, fmt.Sprintf("%s (%d)", table.Quote(v.Name), v.Missing))
-			}
 		}
 	}
-	if gaps != nil {
-		a.notef("Cells are missing in %s. Their rows are still used.", listFew(gaps))
-	}
 	return nil
+}
+
+func (a *analyser) noteMissingCells() {
+	var columns []string
+	for _, v := range a.inputs {
+		if v.Missing > 0 {
+			columns = append(columns, fmt.Sprintf("%s (%d)", table.Quote(v.Name), v.Missing))
+		}
+	}
+	if columns != nil {
+		a.notef("Cells are missing in %s. Their rows are still used.", listFew(columns))
+	}
 }
 
 func missingCells(p table.Profile) int {

@@ -78,7 +78,7 @@ func (a *analyser) orderColumn(group *variable) (*variable, error) {
 		individuals = group.individuals
 	}
 	time := a.findOrder(individuals)
-	if time == nil || individuals != nil && direction(time.numbers) == 0 {
+	if time == nil || individuals != nil {
 		return time, nil
 	}
 	swept := a.sweptInput(time)

@@ -75,15 +75,17 @@ func (a *analyser) judgeWholeNumbers(v *variable) (counter bool) {
 		switch {
 		case a.identifiesIndividuals(v, sets):
 			v.setAsideAsIdentifier(sets)
-		case words.identifier() && !words.individual() && !words.calendar():
+		case words.identifier() && !words.calendar():
 			a.readLabels(v)
 			v.Reason += "; its name says that the numbers are codes (--numeric overrides)"
+			a.judgeText(v)
 		}
 		return false
 	}
 	switch {
-	case words.calendar():
-	case words.numbering() && (words.identifier() || span <= 2*distinct || sameLength(v) || direction(v.numbers) != 0):
+	case words.calendar() || isUnixTime(v, words):
+	case words.identifier(), words.individual() && len(words) > 1,
+		words.numbering() && (span <= 2*distinct || sameLength(v) || direction(v.numbers) != 0):
 		v.leaveOut("an identifier: whole numbers that are all different, under such a name")
 	case span <= 1.5*distinct:
 		return true
@@ -138,10 +140,11 @@ func (a *analyser) isSweep(v *variable, others []*variable) bool {
 // at predict time, from a category with many levels, whose values will recur.
 func (a *analyser) identifiesIndividuals(v *variable, sets partition) bool {
 	words, levels := splitName(v.Name), len(sets.counts)
-	fewest := manyLevels
-	if words.individual() && (v.labels == nil || words.numbering() && len(words) > 1 || serialLike(v.labels.levels)) {
+	designed, fewest := byDesign(sets), manyLevels
+	if designed && words.individual() && (v.labels == nil || len(words) > 1 || serialLike(v.labels.levels)) {
 		fewest = fewestForEvidence / 2
 	}
+	dense := v.highest-v.lowest < 1.5*float64(levels)
 	effective := sets.effectiveSets()
 	fewDominate := effective < float64(levels)/4 && effective < 2*manyLevels
 	switch {
@@ -149,12 +152,14 @@ func (a *analyser) identifiesIndividuals(v *variable, sets partition) bool {
 		return false
 	case words.identifier():
 		return true
+	case words.individual(): // a column of numbers called ticket may be its price
+		return v.labels != nil || designed || dense && v.lowest <= 1 || sameLength(v) && v.lowest >= 1000
 	case v.labels == nil:
-		return v.highest-v.lowest < 1.5*float64(levels) && byDesign(sets) && a.hasFingerprint(v, sets)
+		return dense && designed && a.hasFingerprint(v, sets)
 	case levels >= 50 && sets.filled() < 3*levels:
 		return true // too rare to learn from, but their rows still belong together
 	}
-	serial, designed := serialLike(v.labels.levels), byDesign(sets)
+	serial := serialLike(v.labels.levels)
 	return serial && designed && sets.filled() <= 2*levels*levels || (serial || designed) && a.hasFingerprint(v, sets)
 }
 

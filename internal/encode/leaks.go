@@ -1,10 +1,7 @@
 package encode
 
 import (
-	"cmp"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/table"
@@ -120,24 +117,56 @@ func commonestOrNot(values []float64, sample []int32) partition {
 }
 
 func (c *leakCheck) judge(v *variable) verdict {
-	if (v.Missing > 0 || v.labels != nil && v.labels.markers > 0) && c.gapsTell(v) {
-		return tellsByGaps
-	}
-	strength, bar := c.strengthForNumber, numberLeak
-	if c.target.labels != nil {
-		strength, bar = c.strengthForClass, classLeak
-	}
-	if strength(c.pair(v, c.screen)) < worthALook {
-		return honest
-	}
-	p := c.pair(v, c.confirm)
 	switch {
-	case strength(p) < bar || !c.enoughEvidence(p):
+	case (v.Missing > 0 || v.labels != nil && v.labels.markers > 0) && c.gapsTell(v):
+		return tellsByGaps
+	case c.target.labels != nil:
+		return c.judgeForClass(v)
+	case v.Role == Date || splitName(v.Name).calendar():
+		return honest // a total that grows with time is a time series
+	}
+	return c.judgeForNumber(v)
+}
+
+// perfect pairs x with y, and reports whether x all but settles y.
+func (c *leakCheck) perfect(x, y *variable) (pair, bool) {
+	if newPair(x, y, c.screen).strength() < worthALook {
+		return pair{}, false
+	}
+	p, bar := newPair(x, y, c.confirm), numberLeak
+	if y.labels != nil {
+		bar = classLeak
+	}
+	return p, p.strength() >= bar && p.enoughEvidence()
+}
+
+func (c *leakCheck) judgeForClass(v *variable) verdict {
+	p, perfect := c.perfect(v, c.target)
+	switch {
+	case !perfect:
 		return honest
-	case c.target.labels == nil && slices.Equal(p.x, p.y), c.target.labels != nil && v.labels != nil,
-		len(p.runs) <= len(c.classes.counts) && c.target.labels != nil:
+	case !p.ordered || p.hasFiller():
 		return restates
-	case v.labels == nil && (p.onGrid() || c.target.labels != nil && !p.cutFromOneCloud()):
+	case p.onGrid() || !p.cutFromOneCloud():
+		return separates
+	}
+	return determines
+}
+
+func (c *leakCheck) judgeForNumber(v *variable) verdict {
+	if v.labels != nil && len(v.labels.levels) <= manyLevels {
+		// Bands such as cheap, fair and dear do not settle the target, but it settles them.
+		if p, perfect := c.perfect(c.target, v); perfect && p.ordered && p.cutFromOneCloud() {
+			return determines
+		}
+	}
+	p, perfect := c.perfect(v, c.target)
+	switch {
+	case !perfect:
+		return honest
+	case v.labels == nil && slices.Equal(p.x, p.y):
+		return restates
+	case p.onGrid():
 		return separates
 	}
 	return determines
@@ -165,148 +194,16 @@ func (c *leakCheck) gapsTell(v *variable) bool {
 	if rarer := min(allFilled, allBlank); rarer >= 0.01*(allFilled+allBlank) && rare(exceptions, rarer) {
 		return true
 	}
+	leastFilled := 0.3 // of the class
+	if len(filled) > 2 {
+		leastFilled = 0.6 // one of many classes often has a trait of its own
+	}
 	for class, size := range c.classes.counts {
 		others := 1 - float64(size)/(allFilled+allBlank)
-		if filled[class] >= 0.3*float64(size) && rare(allFilled-filled[class], allFilled*others) ||
+		if filled[class] >= leastFilled*float64(size) && rare(allFilled-filled[class], allFilled*others) ||
 			blank[class] >= 0.8*float64(size) && rare(allBlank-blank[class], allBlank*others) {
 			return true
 		}
 	}
 	return false
-}
-
-// A pair is a column beside the target, on sampled rows where the column is filled.
-type pair struct {
-	x, y    []float64 // a label or a class is its number
-	runs    [][]int32 // positions that share a value of x, in order of x
-	ordered bool      // whether the order of x means anything
-}
-
-func (c *leakCheck) pair(v *variable, rows []int32) pair {
-	p := pair{x: make([]float64, 0, len(rows)), y: make([]float64, 0, len(rows))}
-	for _, row := range rows {
-		if !v.missingAt(int(row)) {
-			p.x, p.y = append(p.x, v.valueAt(row)), append(p.y, c.target.valueAt(row))
-		}
-	}
-	if len(p.x) < len(rows)/4 {
-		return pair{}
-	}
-	p.runs = tiedRuns(p.x)
-	p.ordered = v.labels == nil && (c.target.labels == nil || len(p.runs) > len(c.classes.counts))
-	return p
-}
-
-// enoughEvidence is false when a perfect score could well be luck.
-func (c *leakCheck) enoughEvidence(p pair) bool {
-	if c.target.labels == nil {
-		return len(p.y) >= 3*fewestForEvidence
-	}
-	sets := partitionNumbers(p.y)
-	return len(p.y)-int(sets.counts[sets.largest()]) >= fewestForEvidence
-}
-
-// strengthForClass answers each value of x with its commonest class. What could
-// only be memorised counts as an error: a label seen once, or a number at which
-// the class changes more often than the classes need.
-func (c *leakCheck) strengthForClass(p pair) float64 {
-	total, inRun := make([]int, len(c.classes.counts)), make([]int, len(c.classes.counts))
-	for _, class := range p.y {
-		total[int(class)]++
-	}
-	commonest := slices.Index(total, slices.Max(total))
-	errors, changes, previous := 0, 0, -1
-	for _, run := range p.runs {
-		best := int(p.y[run[0]])
-		for _, i := range run {
-			class := int(p.y[i])
-			if inRun[class]++; inRun[class] > inRun[best] {
-				best = class
-			}
-		}
-		errors += len(run) - inRun[best]
-		if !p.ordered && len(run) == 1 && best != commonest {
-			errors++
-		}
-		if p.ordered && best != previous {
-			changes++
-		}
-		previous = best
-		for _, i := range run {
-			inRun[int(p.y[i])] = 0
-		}
-	}
-	errors += max(0, changes-len(total))
-	if baseline := len(p.y) - total[commonest]; baseline > 0 {
-		return 1 - float64(errors)/float64(baseline)
-	}
-	return 0
-}
-
-// strengthForNumber works on the target's ranks, so that outliers count for
-// little and a logarithm hides nothing. A label predicts its rows' mean; a
-// number must rise or fall with the target.
-func (c *leakCheck) strengthForNumber(p pair) float64 {
-	if len(p.runs) < 2 || !p.ordered && 2*len(p.runs) > len(p.y) {
-		return 0
-	}
-	y := ranks(p.y)
-	rising := slices.Sorted(slices.Values(y))
-	var within, ifRising, ifFalling float64
-	before := 0
-	for _, run := range p.runs {
-		var mean, low, high float64
-		for k, i := range run {
-			mean, low, high = mean+y[i], low+rising[before+k], high+rising[len(y)-1-before-k]
-		}
-		n := float64(len(run))
-		for _, i := range run {
-			within += square(y[i] - mean/n)
-			ifRising += square(y[i] - low/n)
-			ifFalling += square(y[i] - high/n)
-		}
-		before += len(run)
-	}
-	left := within / float64(len(y)-len(p.runs))
-	if p.ordered {
-		left = min(ifRising, ifFalling) / float64(len(y))
-	}
-	if variance := stat.Variance(y, nil); variance > 0 {
-		return 1 - left/variance
-	}
-	return 0
-}
-
-func square(x float64) float64 { return x * x }
-
-// onGrid reports whether each value of x occurs equally often, and more than
-// once: then x was set by whoever ran the experiment, and is no outcome.
-func (p pair) onGrid() bool {
-	size := len(p.runs[0])
-	return size > 1 && !slices.ContainsFunc(p.runs, func(run []int32) bool { return len(run) != size })
-}
-
-// cutFromOneCloud tells classes that were made by thresholding x, or for which
-// x is a fixed filler such as 0, from classes that lie apart in it. Rows crowd
-// up to a threshold, but thin out towards a natural gap.
-func (p pair) cutFromOneCloud() bool {
-	byClass := tiedRuns(p.y)
-	values := make([][]float64, len(byClass))
-	for class, positions := range byClass {
-		values[class] = resample.Gather(p.x, positions)
-		slices.Sort(values[class])
-	}
-	at := func(sorted []float64, share float64) float64 { return sorted[int(share*float64(len(sorted)-1))] }
-	values = slices.DeleteFunc(values, func(sorted []float64) bool { return len(sorted) < fewestForEvidence })
-	slices.SortFunc(values, func(a, b []float64) int { return cmp.Compare(at(a, 0.5), at(b, 0.5)) })
-	for i := 1; i < len(values); i++ {
-		below, above := values[i-1], values[i]
-		top, bottom := at(below, 0.99), at(above, 0.01)
-		filler := at(below, 0.01) == top || at(above, 0.99) == bottom
-		crowded := at(above, 0.1)-top < 0.4*(at(above, 0.5)-top) || bottom-at(below, 0.9) < 0.4*(bottom-at(below, 0.5))
-		if !filler && !crowded {
-			return false
-		}
-	}
-	return true
 }

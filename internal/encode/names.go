@@ -56,16 +56,16 @@ func (n name) individual() bool {
 	return len(n) == 1 && slices.Contains(individualWords, strings.TrimSuffix(n[0], "id"))
 }
 
-// identifier reports names that say so outright, such as id, store_id and patient.
+// identifier reports names that say so outright, such as id, store_id and userid.
 // "index" is not enough here: a heat index repeats too.
 func (n name) identifier() bool {
 	keys := []string{"id", "uuid", "guid", "key", "identifier", "serial"}
-	return n.individual() || n.endsIn(keys) || len(n) > 1 && n[0] == "id"
+	return n.endsIn(keys) || len(n) > 1 && n[0] == "id" || n.individual() && strings.HasSuffix(n[0], "id")
 }
 
 // numbering reports names that suit a column in which every value is different.
 func (n name) numbering() bool {
-	return n.identifier() || n.endsIn(numberingWords) || len(n) == 1 && n.has(identifierWords)
+	return n.identifier() || n.individual() || n.endsIn(numberingWords) || len(n) == 1 && n.has(identifierWords)
 }
 
 // calendar reports names such as week, fiscal_year and day_no, but not rain_per_day.

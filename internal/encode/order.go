@@ -44,16 +44,19 @@ func (a *analyser) evidenceOfOrder(v *variable, individuals *partition) int {
 	sorted := direction(v.numbers) != 0
 	panel := individuals != nil && !isFixedWithin(v.numbers, *individuals)
 	if !isDate {
-		// A number is a time only if the file follows it, and is also something to learn from when it is all there is.
-		followed := sorted || panel && isUniqueWithin(v.numbers, *individuals)
-		if followed && len(a.currentInputs()) > 1 && (!v.counter || a.driftsAlong(v, v)) {
-			return 1
+		// A number is a time only if the file follows it, and not when it is all there is to learn from.
+		panel = panel && isUniqueWithin(v.numbers, *individuals)
+		if !sorted && !panel || len(a.currentInputs()) == 1 || v.counter && !a.driftsAlong(v, v) {
+			return 0
 		}
-		return 0
 	}
 	switch {
+	case panel && isDate:
+		return 6
 	case panel:
 		return 5
+	case !isDate:
+		return 1
 	case sorted:
 		return 4
 	case individuals != nil:

@@ -109,7 +109,7 @@ func (a *analyser) neighbourDistance(target *variable, values []float64) (ratio 
 			}
 		}
 	}
-	return neighbours / all, all > 2*noise
+	return neighbours / all, all > 2*noise && anyRelated(&variable{numbers: target.numbers}, inputs, a.sample)
 }
 
 // groupMeans gives each group's mean, and that mean's sampling variance.

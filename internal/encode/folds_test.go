@@ -1,0 +1,232 @@
+package encode_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/resample"
+)
+
+func tenFolds(t *testing.T, a *encode.Analysis) []resample.Fold {
+	t.Helper()
+	folds, err := resample.Split(a.Layout, resample.Plan{}, 0)
+	if err != nil || len(folds) != 10 {
+		t.Fatalf("%d folds, %v", len(folds), err)
+	}
+	return folds
+}
+
+// wantApart checks that no value of the column is on both sides of a fold.
+func wantApart(t *testing.T, a *encode.Analysis, cells []string) {
+	t.Helper()
+	for _, fold := range tenFolds(t, a) {
+		trained := map[string]bool{}
+		for _, row := range fold.Train {
+			trained[cells[row]] = true
+		}
+		for _, row := range fold.Test {
+			if trained[cells[row]] {
+				t.Fatalf("%q is both trained and tested on: %v", cells[row], a.Notes)
+			}
+		}
+	}
+}
+
+func wantRandomOnRequest(t *testing.T, s *sheet, a *encode.Analysis) {
+	t.Helper()
+	wantWords(t, strings.Join(a.Notes, "\n"), "--split random")
+	if undone := analyse(t, s.table(t), encode.Options{RandomSplit: true}); undone.Scheme != encode.Random ||
+		undone.Layout.Groups != nil || undone.Layout.Times != nil {
+		t.Errorf("--split random gave %s folds", undone.Scheme)
+	}
+}
+
+// units adds eight rows for each unit, with a trait and an offset of its own.
+func units(s *sheet, column string, label func(unit int) string) {
+	traits, offsets := s.draws(s.rows), s.draws(s.rows)
+	s.text(column, func(row int) string { return label(row / 8) })
+	s.numbers("trait", func(row int) float64 { return traits[row/8] })
+	s.amounts(func(row int) float64 { return 3 * offsets[row/8] })
+}
+
+func TestRepeatingIdentifiersGroupTheFolds(t *testing.T) {
+	for _, sc := range []scenario{
+		{"numbered, shuffled: gerät", func(s *sheet, c string) {
+			units(s, c, func(unit int) string { return fmt.Sprint("G-", unit) })
+			s.shuffle()
+		}},
+		{"plain numbers: plant", func(s *sheet, c string) { units(s, c, func(unit int) string { return fmt.Sprint(unit + 1) }) }},
+		{"names: farm", func(s *sheet, c string) {
+			units(s, c, func(unit int) string { return fmt.Sprintf("%c%c's", 'A'+unit%26, 'a'+unit/26) })
+		}},
+		{"uneven visits: patientId", func(s *sheet, c string) {
+			s.numbers(c, func(int) float64 { return float64(5000 + 7*s.IntN(200)) })
+			s.classes(0)
+		}},
+		{"a dozen subjects, each of one class: subject", func(s *sheet, c string) {
+			s.numbers(c, func(row int) float64 { return float64(row / 40) })
+			s.normal("a")
+			s.text("y", func(row int) string { return choose(row/40%2 == 0, "ill", "well") })
+		}},
+	} {
+		eachSeed(t, sc.name, 480, func(t *testing.T, s *sheet) {
+			sc.invent(s, sc.column())
+			a := analyse(t, s.table(t), encode.Options{})
+			wantRole(t, a, sc.column(), encode.Group)
+			wantApart(t, a, s.column(sc.column()))
+			wantRandomOnRequest(t, s, a)
+			wantRole(t, analyse(t, s.table(t), encode.Options{Categorical: []string{sc.column()}}), sc.column(), encode.Categorical)
+		})
+	}
+}
+
+func TestCopiesShareAFold(t *testing.T) {
+	for name, copies := range map[string]int{"a few": 30, "many": 900} {
+		eachSeed(t, name, 300, func(t *testing.T, s *sheet) {
+			s.classes(0)
+			rows := s.Perm(300)
+			for range copies {
+				rows = append(rows, s.IntN(300))
+			}
+			s.reorder(rows)
+			s.numbers("id", func(row int) float64 { return float64(row) })
+			a := analyse(t, s.table(t), encode.Options{})
+			if a.DistinctRows != 300 || a.Scheme != encode.Grouped {
+				t.Errorf("%d distinct rows and %s folds", a.DistinctRows, a.Scheme)
+			}
+			s.text("both", func(row int) string { return s.column("a")[row] + s.column("b")[row] })
+			wantApart(t, a, s.column("both"))
+		})
+	}
+}
+
+func TestCopiesUnderTwoIdentifiersShareAFold(t *testing.T) {
+	s := newSheet(0, 400)
+	units(s, "unit_id", func(unit int) string { return fmt.Sprint("U", unit) })
+	s.reorder(append(s.Perm(400), 0, 100, 200))
+	copy(s.column("unit_id")[400:], []string{"V1", "V2", "V3"})
+	a := analyse(t, s.table(t), encode.Options{})
+	wantApart(t, a, s.column("unit_id"))
+	wantApart(t, a, s.column("trait"))
+}
+
+func TestChanceRepeatsAreNotCopies(t *testing.T) {
+	for _, columns := range []int{1, 3, 6} {
+		eachSeed(t, fmt.Sprint(columns, " columns"), 1000, func(t *testing.T, s *sheet) {
+			for i := range columns {
+				s.text(fmt.Sprint("c", i), func(int) string { return s.pick("red", "red", "green", "blue") })
+			}
+			s.text("y", func(row int) string {
+				return choose(s.column("c0")[row] == "red", s.pick("a", "a", "b"), s.pick("a", "b", "b"))
+			})
+			if a := analyse(t, s.table(t), encode.Options{}); a.Layout.Groups != nil || a.DistinctRows == a.Rows {
+				t.Errorf("%d distinct rows were grouped", a.DistinctRows)
+			}
+		})
+	}
+}
+
+func daily(s *sheet, column string) {
+	s.text(column, dayAfter)
+	s.amounts(s.walk())
+}
+
+func customersByMonth(s *sheet, column string, month func(int) string) {
+	s.text("customer", func(row int) string { return fmt.Sprint("C", row/12) })
+	s.text("joined", func(row int) string { return dayAfter(-row / 12) })
+	s.text(column, func(row int) string { return month(row % 12) })
+	s.classes(0)
+}
+
+func TestTimeOrderedRowsAreValidatedOnLaterOnes(t *testing.T) {
+	for _, sc := range []scenario{
+		{"oldest first: when", daily},
+		{"newest first: when", func(s *sheet, c string) { daily(s, c); s.sortBy(func(a, b int) int { return b - a }) }},
+		{"shuffled: when", func(s *sheet, c string) { daily(s, c); s.shuffle() }},
+		{"shuffled, at odd times: when", func(s *sheet, c string) {
+			s.text(c, func(row int) string { return minuteAfter(900*row + s.IntN(900)) })
+			s.amounts(s.walk())
+			s.shuffle()
+		}},
+		{"beside a running total: when", func(s *sheet, c string) {
+			daily(s, c)
+			s.numbers("odometer", func(row int) float64 { return 40*float64(row) + 30*s.Float64() })
+		}},
+		{"a target that only grows: when", func(s *sheet, c string) {
+			s.text(c, dayAfter)
+			s.numbers("staff", func(row int) float64 { return float64(row)/100 + 2*s.NormFloat64() })
+			s.numbers("y", func(row int) float64 { return float64(row) + s.Float64() })
+		}},
+		{"dates without separators: stamp", func(s *sheet, c string) {
+			s.text(c, func(row int) string { return strings.ReplaceAll(dayAfter(row), "-", "") })
+			s.amounts(s.walk())
+		}},
+		{"seconds since 1970: time", func(s *sheet, c string) {
+			s.numbers(c, func(row int) float64 { return 1.7e9 + 3600*float64(row) })
+			s.amounts(s.walk())
+		}},
+		{"numbered weeks: week", func(s *sheet, c string) {
+			s.numbers(c, func(row int) float64 { return float64(100 + row) })
+			s.amounts(s.walk())
+		}},
+		{"customers by month: month", func(s *sheet, c string) {
+			customersByMonth(s, c, func(month int) string { return fmt.Sprintf("2024-%02d", month+1) })
+		}},
+		{"customers by numbered month: month", func(s *sheet, c string) {
+			customersByMonth(s, c, func(month int) string { return fmt.Sprint(month + 11) })
+		}},
+	} {
+		eachSeed(t, sc.name, 600, func(t *testing.T, s *sheet) {
+			sc.invent(s, sc.column())
+			a := analyse(t, s.table(t), encode.Options{})
+			if a.Scheme != encode.Ordered || a.OrderColumn != sc.column() {
+				t.Fatalf("%s by %q: %v", a.Scheme, a.OrderColumn, a.Columns)
+			}
+			cells := s.column(sc.column()) // all spelt so that text order is time order
+			for _, fold := range tenFolds(t, a) {
+				latest := ""
+				for _, row := range fold.Train {
+					latest = max(latest, cells[row])
+				}
+				for _, row := range fold.Test {
+					if cells[row] <= latest {
+						t.Fatalf("%s is tested after training on %s", cells[row], latest)
+					}
+				}
+			}
+			if s.names[0] == "customer" {
+				wantRole(t, a, "customer", encode.Ignored)
+			}
+			wantRandomOnRequest(t, s, a)
+		})
+	}
+}
+
+func TestDatesOfferOnlyTheCyclesThatTheyShow(t *testing.T) {
+	for _, c := range []struct {
+		rows, minutesApart int
+		want               string
+	}{
+		{600, 1, "when"},
+		{200, 60, "when when (daily sin) when (daily cos)"},
+		{400, 24 * 60, "when when (weekly sin) when (weekly cos)"},
+		{120, 7 * 24 * 60, "when when (yearly sin) when (yearly cos)"},
+		{40, 365 * 24 * 60, "when"},
+	} {
+		s := newSheet(0, c.rows)
+		s.text("when", func(row int) string { return minuteAfter(row * c.minutesApart) })
+		s.normal("y")
+		transform, data := analyse(t, s.table(t), encode.Options{}).Encode(encode.Standard)
+		if got := strings.Join(transform.InputNames(), " "); got != c.want {
+			t.Errorf("every %d minutes: inputs are %s, want %s", c.minutesApart, got, c.want)
+		}
+		x := make([]float32, data.Inputs)
+		encode.NewEncoder(transform).Row([]float64{math.MaxUint32 * 2}, nil, x)
+		if last := data.X[(c.rows-1)*data.Inputs]; x[0] != last {
+			t.Errorf("the trend goes on to %g, past the last training value %g", x[0], last)
+		}
+	}
+}
