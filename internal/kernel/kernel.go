@@ -10,7 +10,10 @@
 // differs in rounding. All pass NaN on, and panic on a slice of the wrong length.
 package kernel
 
-import "unsafe"
+import (
+	"math"
+	"unsafe"
+)
 
 const (
 	// Lanes is the number of rows in a block.
@@ -42,29 +45,23 @@ func require(lengthsFit bool) {
 // len(dst)/Lanes values one after another.
 func Gather(dst, x []float32, rows *[Lanes]int32) {
 	width := len(dst) / Lanes
-	if width < 4 {
-		gatherNarrow(dst, x, rows)
+	if width == 1 {
+		feature := (*[Lanes]float32)(dst)
+		for lane, row := range rows {
+			feature[lane] = x[row]
+		}
 		return
 	}
-	var starts [Lanes]int
 	last := len(x) - width
 	require(last >= 0)
-	for lane, row := range rows {
-		start := int(row) * width
-		require(uint(start) <= uint(last))
-		starts[lane] = start
+	for _, row := range rows {
+		require(uint(int(row)*width) <= uint(last))
 	}
-	gather(dst, x, starts[:], width)
-}
-
-func gatherNarrow(dst, x []float32, rows *[Lanes]int32) {
-	width := len(dst) / Lanes
-	for f := range width {
-		feature := (*[Lanes]float32)(dst[f*Lanes:])
-		for lane, row := range rows {
-			feature[lane] = x[int(row)*width+f]
-		}
+	if width < 4 {
+		gatherGo(dst, x, rows[:], width)
+		return
 	}
+	gather(dst, x, rows[:], width)
 }
 
 // Scatter writes the first rows of the block src to dst, row after row, until
@@ -134,13 +131,7 @@ func Softmax(block []float32) {
 func SoftmaxRow(dst, scores []float32) {
 	padded := scores[:Pad(len(dst))]
 	scores = scores[:len(dst)]
-	highest := scores[0]
-	for _, score := range scores {
-		if score > highest {
-			highest = score
-		}
-	}
-	expBelow(padded, len(padded), highest)
+	expBelow(padded, len(padded), highest(scores))
 	var sum float32
 	for _, e := range scores {
 		sum += e
@@ -149,6 +140,17 @@ func SoftmaxRow(dst, scores []float32) {
 	for i, e := range scores {
 		dst[i] = e * share
 	}
+}
+
+// highest compares bits as integers, which unlike floats takes no branch to mispredict.
+func highest(values []float32) float32 {
+	// Flipping negative numbers' magnitudes puts bits in order, and undoes itself.
+	ordered := func(bits int32) int32 { return bits ^ (bits >> 31 & math.MaxInt32) }
+	best := int32(math.MinInt32)
+	for _, value := range values {
+		best = max(best, ordered(int32(math.Float32bits(value))))
+	}
+	return math.Float32frombits(uint32(ordered(best)))
 }
 
 // Clamp holds values within ±Limit, so that weighted sums of them stay finite.
@@ -168,7 +170,7 @@ func ClassResidual(block, classes, weights []float32) {
 	classResidual(block, classes[:Lanes], weights[:Lanes], len(block)/Lanes)
 }
 
-// Multiply multiplies each value by its factor. A product below about 1e-16
+// Multiply multiplies each value by its factor. A product below 1e-17
 // becomes 0, long before it could slow the CPU down by being denormal.
 func Multiply(values, factors []float32) {
 	require(len(values)%Vector == 0 && len(factors) == len(values))
@@ -182,7 +184,7 @@ func Add(sums, terms []float32) {
 }
 
 // A Descent is the state of gradient descent, with one element per weight in
-// each slice. Weights and velocities below about 1e-16 become 0.
+// each slice. Weights and velocities below 1e-17 become 0.
 type Descent struct {
 	Weights  []float32
 	Gradient []float32

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// func gather(dst []float32, x []float32, starts []int, width int)
+// func gather(dst []float32, x []float32, rows []int32, width int)
 // Requires: AVX, AVX512F
 TEXT ·gather(SB), NOSPLIT, $0-80
 	CMPB ·active+0(SB), $0x02
@@ -13,44 +13,61 @@ TEXT ·gather(SB), NOSPLIT, $0-80
 	JMP  ·gatherGo+0(SB)
 
 avx512:
-	MOVQ starts_base+48(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ width+72(FP), BX
+	MOVQ rows_base+48(FP), AX
+	MOVQ width+72(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	MOVQ width+72(FP), SI
 
 avx512_again1:
-	MOVQ            (AX), SI
-	VBROADCASTF32X4 (CX)(SI*4), Z0
-	MOVQ            8(AX), SI
-	VBROADCASTF32X4 (CX)(SI*4), Z1
-	MOVQ            16(AX), SI
-	VBROADCASTF32X4 (CX)(SI*4), Z2
-	MOVQ            24(AX), SI
-	VBROADCASTF32X4 (CX)(SI*4), Z3
-	MOVQ            32(AX), SI
-	VINSERTF32X4    $0x01, (CX)(SI*4), Z0, Z0
-	MOVQ            40(AX), SI
-	VINSERTF32X4    $0x01, (CX)(SI*4), Z1, Z1
-	MOVQ            48(AX), SI
-	VINSERTF32X4    $0x01, (CX)(SI*4), Z2, Z2
-	MOVQ            56(AX), SI
-	VINSERTF32X4    $0x01, (CX)(SI*4), Z3, Z3
-	MOVQ            64(AX), SI
-	VINSERTF32X4    $0x02, (CX)(SI*4), Z0, Z0
-	MOVQ            72(AX), SI
-	VINSERTF32X4    $0x02, (CX)(SI*4), Z1, Z1
-	MOVQ            80(AX), SI
-	VINSERTF32X4    $0x02, (CX)(SI*4), Z2, Z2
-	MOVQ            88(AX), SI
-	VINSERTF32X4    $0x02, (CX)(SI*4), Z3, Z3
-	MOVQ            96(AX), SI
-	VINSERTF32X4    $0x03, (CX)(SI*4), Z0, Z0
-	MOVQ            104(AX), SI
-	VINSERTF32X4    $0x03, (CX)(SI*4), Z1, Z1
-	MOVQ            112(AX), SI
-	VINSERTF32X4    $0x03, (CX)(SI*4), Z2, Z2
-	MOVQ            120(AX), SI
-	VINSERTF32X4    $0x03, (CX)(SI*4), Z3, Z3
+	MOVLQSX         (AX), DI
+	IMULQ           CX, DI
+	VBROADCASTF32X4 (DX)(DI*4), Z0
+	MOVLQSX         4(AX), DI
+	IMULQ           CX, DI
+	VBROADCASTF32X4 (DX)(DI*4), Z1
+	MOVLQSX         8(AX), DI
+	IMULQ           CX, DI
+	VBROADCASTF32X4 (DX)(DI*4), Z2
+	MOVLQSX         12(AX), DI
+	IMULQ           CX, DI
+	VBROADCASTF32X4 (DX)(DI*4), Z3
+	MOVLQSX         16(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x01, (DX)(DI*4), Z0, Z0
+	MOVLQSX         20(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x01, (DX)(DI*4), Z1, Z1
+	MOVLQSX         24(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x01, (DX)(DI*4), Z2, Z2
+	MOVLQSX         28(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x01, (DX)(DI*4), Z3, Z3
+	MOVLQSX         32(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x02, (DX)(DI*4), Z0, Z0
+	MOVLQSX         36(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x02, (DX)(DI*4), Z1, Z1
+	MOVLQSX         40(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x02, (DX)(DI*4), Z2, Z2
+	MOVLQSX         44(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x02, (DX)(DI*4), Z3, Z3
+	MOVLQSX         48(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x03, (DX)(DI*4), Z0, Z0
+	MOVLQSX         52(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x03, (DX)(DI*4), Z1, Z1
+	MOVLQSX         56(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x03, (DX)(DI*4), Z2, Z2
+	MOVLQSX         60(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x03, (DX)(DI*4), Z3, Z3
 	VSHUFPS         $0x88, Z1, Z0, Z4
 	VSHUFPS         $0xdd, Z1, Z0, Z0
 	VSHUFPS         $0x88, Z3, Z2, Z1
@@ -59,79 +76,95 @@ avx512_again1:
 	VSHUFPS         $0xdd, Z1, Z4, Z1
 	VSHUFPS         $0x88, Z2, Z0, Z4
 	VSHUFPS         $0xdd, Z2, Z0, Z0
-	VMOVUPS         Z3, (DX)
-	VMOVUPS         Z4, 128(DX)
-	VMOVUPS         Z1, 256(DX)
-	VMOVUPS         Z0, 384(DX)
-	ADDQ            $+16, CX
-	ADDQ            $+512, DX
-	ADDQ            $-4, BX
-	CMPQ            BX, $+4
+	VMOVUPS         Z3, (BX)
+	VMOVUPS         Z4, 128(BX)
+	VMOVUPS         Z1, 256(BX)
+	VMOVUPS         Z0, 384(BX)
+	ADDQ            $+16, DX
+	ADDQ            $+512, BX
+	ADDQ            $-4, SI
+	CMPQ            SI, $+4
 	JGE             avx512_again1
-	CMPQ            BX, $+1
+	CMPQ            SI, $+1
 	JLT             avx512_done2
-	CMPQ            BX, $+2
+	CMPQ            SI, $+2
 	JGE             avx512_upper3
-	ADDQ            $-12, CX
-	ADDQ            $-384, DX
-	ADDQ            $+3, BX
+	ADDQ            $-12, DX
+	ADDQ            $-384, BX
+	ADDQ            $+3, SI
 	JMP             avx512_done4
 
 avx512_upper3:
-	CMPQ BX, $+3
+	CMPQ SI, $+3
 	JGE  avx512_upper5
-	ADDQ $-8, CX
-	ADDQ $-256, DX
-	ADDQ $+2, BX
+	ADDQ $-8, DX
+	ADDQ $-256, BX
+	ADDQ $+2, SI
 	JMP  avx512_done6
 
 avx512_upper5:
-	ADDQ $-4, CX
-	ADDQ $-128, DX
-	ADDQ $+1, BX
+	ADDQ $-4, DX
+	ADDQ $-128, BX
+	ADDQ $+1, SI
 
 avx512_done6:
 avx512_done4:
 	JMP avx512_again1
 
 avx512_done2:
-	MOVQ x_base+24(FP), CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ width+72(FP), BX
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	MOVQ width+72(FP), SI
 
 avx512_again7:
-	MOVQ            128(AX), SI
-	VBROADCASTF32X4 (CX)(SI*4), Z0
-	MOVQ            136(AX), SI
-	VBROADCASTF32X4 (CX)(SI*4), Z1
-	MOVQ            144(AX), SI
-	VBROADCASTF32X4 (CX)(SI*4), Z2
-	MOVQ            152(AX), SI
-	VBROADCASTF32X4 (CX)(SI*4), Z3
-	MOVQ            160(AX), SI
-	VINSERTF32X4    $0x01, (CX)(SI*4), Z0, Z0
-	MOVQ            168(AX), SI
-	VINSERTF32X4    $0x01, (CX)(SI*4), Z1, Z1
-	MOVQ            176(AX), SI
-	VINSERTF32X4    $0x01, (CX)(SI*4), Z2, Z2
-	MOVQ            184(AX), SI
-	VINSERTF32X4    $0x01, (CX)(SI*4), Z3, Z3
-	MOVQ            192(AX), SI
-	VINSERTF32X4    $0x02, (CX)(SI*4), Z0, Z0
-	MOVQ            200(AX), SI
-	VINSERTF32X4    $0x02, (CX)(SI*4), Z1, Z1
-	MOVQ            208(AX), SI
-	VINSERTF32X4    $0x02, (CX)(SI*4), Z2, Z2
-	MOVQ            216(AX), SI
-	VINSERTF32X4    $0x02, (CX)(SI*4), Z3, Z3
-	MOVQ            224(AX), SI
-	VINSERTF32X4    $0x03, (CX)(SI*4), Z0, Z0
-	MOVQ            232(AX), SI
-	VINSERTF32X4    $0x03, (CX)(SI*4), Z1, Z1
-	MOVQ            240(AX), SI
-	VINSERTF32X4    $0x03, (CX)(SI*4), Z2, Z2
-	MOVQ            248(AX), SI
-	VINSERTF32X4    $0x03, (CX)(SI*4), Z3, Z3
+	MOVLQSX         64(AX), DI
+	IMULQ           CX, DI
+	VBROADCASTF32X4 (DX)(DI*4), Z0
+	MOVLQSX         68(AX), DI
+	IMULQ           CX, DI
+	VBROADCASTF32X4 (DX)(DI*4), Z1
+	MOVLQSX         72(AX), DI
+	IMULQ           CX, DI
+	VBROADCASTF32X4 (DX)(DI*4), Z2
+	MOVLQSX         76(AX), DI
+	IMULQ           CX, DI
+	VBROADCASTF32X4 (DX)(DI*4), Z3
+	MOVLQSX         80(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x01, (DX)(DI*4), Z0, Z0
+	MOVLQSX         84(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x01, (DX)(DI*4), Z1, Z1
+	MOVLQSX         88(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x01, (DX)(DI*4), Z2, Z2
+	MOVLQSX         92(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x01, (DX)(DI*4), Z3, Z3
+	MOVLQSX         96(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x02, (DX)(DI*4), Z0, Z0
+	MOVLQSX         100(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x02, (DX)(DI*4), Z1, Z1
+	MOVLQSX         104(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x02, (DX)(DI*4), Z2, Z2
+	MOVLQSX         108(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x02, (DX)(DI*4), Z3, Z3
+	MOVLQSX         112(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x03, (DX)(DI*4), Z0, Z0
+	MOVLQSX         116(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x03, (DX)(DI*4), Z1, Z1
+	MOVLQSX         120(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x03, (DX)(DI*4), Z2, Z2
+	MOVLQSX         124(AX), DI
+	IMULQ           CX, DI
+	VINSERTF32X4    $0x03, (DX)(DI*4), Z3, Z3
 	VSHUFPS         $0x88, Z1, Z0, Z4
 	VSHUFPS         $0xdd, Z1, Z0, Z0
 	VSHUFPS         $0x88, Z3, Z2, Z1
@@ -140,36 +173,36 @@ avx512_again7:
 	VSHUFPS         $0xdd, Z1, Z4, Z1
 	VSHUFPS         $0x88, Z2, Z0, Z4
 	VSHUFPS         $0xdd, Z2, Z0, Z0
-	VMOVUPS         Z3, 64(DX)
-	VMOVUPS         Z4, 192(DX)
-	VMOVUPS         Z1, 320(DX)
-	VMOVUPS         Z0, 448(DX)
-	ADDQ            $+16, CX
-	ADDQ            $+512, DX
-	ADDQ            $-4, BX
-	CMPQ            BX, $+4
+	VMOVUPS         Z3, 64(BX)
+	VMOVUPS         Z4, 192(BX)
+	VMOVUPS         Z1, 320(BX)
+	VMOVUPS         Z0, 448(BX)
+	ADDQ            $+16, DX
+	ADDQ            $+512, BX
+	ADDQ            $-4, SI
+	CMPQ            SI, $+4
 	JGE             avx512_again7
-	CMPQ            BX, $+1
+	CMPQ            SI, $+1
 	JLT             avx512_done8
-	CMPQ            BX, $+2
+	CMPQ            SI, $+2
 	JGE             avx512_upper9
-	ADDQ            $-12, CX
-	ADDQ            $-384, DX
-	ADDQ            $+3, BX
+	ADDQ            $-12, DX
+	ADDQ            $-384, BX
+	ADDQ            $+3, SI
 	JMP             avx512_done10
 
 avx512_upper9:
-	CMPQ BX, $+3
+	CMPQ SI, $+3
 	JGE  avx512_upper11
-	ADDQ $-8, CX
-	ADDQ $-256, DX
-	ADDQ $+2, BX
+	ADDQ $-8, DX
+	ADDQ $-256, BX
+	ADDQ $+2, SI
 	JMP  avx512_done12
 
 avx512_upper11:
-	ADDQ $-4, CX
-	ADDQ $-128, DX
-	ADDQ $+1, BX
+	ADDQ $-4, DX
+	ADDQ $-128, BX
+	ADDQ $+1, SI
 
 avx512_done12:
 avx512_done10:
@@ -180,28 +213,37 @@ avx512_done8:
 	RET
 
 avx2:
-	MOVQ starts_base+48(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ width+72(FP), BX
+	MOVQ rows_base+48(FP), AX
+	MOVQ width+72(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	MOVQ width+72(FP), SI
 
 avx2_again1:
-	MOVQ           (AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y0
-	MOVQ           8(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y1
-	MOVQ           16(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y2
-	MOVQ           24(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y3
-	MOVQ           32(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y0, Y0
-	MOVQ           40(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y1, Y1
-	MOVQ           48(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y2, Y2
-	MOVQ           56(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y3, Y3
+	MOVLQSX        (AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y0
+	MOVLQSX        4(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y1
+	MOVLQSX        8(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y2
+	MOVLQSX        12(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y3
+	MOVLQSX        16(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y0, Y0
+	MOVLQSX        20(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y1, Y1
+	MOVLQSX        24(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y2, Y2
+	MOVLQSX        28(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y3, Y3
 	VSHUFPS        $0x88, Y1, Y0, Y4
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VSHUFPS        $0x88, Y3, Y2, Y1
@@ -210,63 +252,71 @@ avx2_again1:
 	VSHUFPS        $0xdd, Y1, Y4, Y1
 	VSHUFPS        $0x88, Y2, Y0, Y4
 	VSHUFPS        $0xdd, Y2, Y0, Y0
-	VMOVUPS        Y3, (DX)
-	VMOVUPS        Y4, 128(DX)
-	VMOVUPS        Y1, 256(DX)
-	VMOVUPS        Y0, 384(DX)
-	ADDQ           $+16, CX
-	ADDQ           $+512, DX
-	ADDQ           $-4, BX
-	CMPQ           BX, $+4
+	VMOVUPS        Y3, (BX)
+	VMOVUPS        Y4, 128(BX)
+	VMOVUPS        Y1, 256(BX)
+	VMOVUPS        Y0, 384(BX)
+	ADDQ           $+16, DX
+	ADDQ           $+512, BX
+	ADDQ           $-4, SI
+	CMPQ           SI, $+4
 	JGE            avx2_again1
-	CMPQ           BX, $+1
+	CMPQ           SI, $+1
 	JLT            avx2_done2
-	CMPQ           BX, $+2
+	CMPQ           SI, $+2
 	JGE            avx2_upper3
-	ADDQ           $-12, CX
-	ADDQ           $-384, DX
-	ADDQ           $+3, BX
+	ADDQ           $-12, DX
+	ADDQ           $-384, BX
+	ADDQ           $+3, SI
 	JMP            avx2_done4
 
 avx2_upper3:
-	CMPQ BX, $+3
+	CMPQ SI, $+3
 	JGE  avx2_upper5
-	ADDQ $-8, CX
-	ADDQ $-256, DX
-	ADDQ $+2, BX
+	ADDQ $-8, DX
+	ADDQ $-256, BX
+	ADDQ $+2, SI
 	JMP  avx2_done6
 
 avx2_upper5:
-	ADDQ $-4, CX
-	ADDQ $-128, DX
-	ADDQ $+1, BX
+	ADDQ $-4, DX
+	ADDQ $-128, BX
+	ADDQ $+1, SI
 
 avx2_done6:
 avx2_done4:
 	JMP avx2_again1
 
 avx2_done2:
-	MOVQ x_base+24(FP), CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ width+72(FP), BX
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	MOVQ width+72(FP), SI
 
 avx2_again7:
-	MOVQ           64(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y0
-	MOVQ           72(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y1
-	MOVQ           80(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y2
-	MOVQ           88(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y3
-	MOVQ           96(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y0, Y0
-	MOVQ           104(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y1, Y1
-	MOVQ           112(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y2, Y2
-	MOVQ           120(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y3, Y3
+	MOVLQSX        32(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y0
+	MOVLQSX        36(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y1
+	MOVLQSX        40(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y2
+	MOVLQSX        44(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y3
+	MOVLQSX        48(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y0, Y0
+	MOVLQSX        52(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y1, Y1
+	MOVLQSX        56(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y2, Y2
+	MOVLQSX        60(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y3, Y3
 	VSHUFPS        $0x88, Y1, Y0, Y4
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VSHUFPS        $0x88, Y3, Y2, Y1
@@ -275,63 +325,71 @@ avx2_again7:
 	VSHUFPS        $0xdd, Y1, Y4, Y1
 	VSHUFPS        $0x88, Y2, Y0, Y4
 	VSHUFPS        $0xdd, Y2, Y0, Y0
-	VMOVUPS        Y3, 32(DX)
-	VMOVUPS        Y4, 160(DX)
-	VMOVUPS        Y1, 288(DX)
-	VMOVUPS        Y0, 416(DX)
-	ADDQ           $+16, CX
-	ADDQ           $+512, DX
-	ADDQ           $-4, BX
-	CMPQ           BX, $+4
+	VMOVUPS        Y3, 32(BX)
+	VMOVUPS        Y4, 160(BX)
+	VMOVUPS        Y1, 288(BX)
+	VMOVUPS        Y0, 416(BX)
+	ADDQ           $+16, DX
+	ADDQ           $+512, BX
+	ADDQ           $-4, SI
+	CMPQ           SI, $+4
 	JGE            avx2_again7
-	CMPQ           BX, $+1
+	CMPQ           SI, $+1
 	JLT            avx2_done8
-	CMPQ           BX, $+2
+	CMPQ           SI, $+2
 	JGE            avx2_upper9
-	ADDQ           $-12, CX
-	ADDQ           $-384, DX
-	ADDQ           $+3, BX
+	ADDQ           $-12, DX
+	ADDQ           $-384, BX
+	ADDQ           $+3, SI
 	JMP            avx2_done10
 
 avx2_upper9:
-	CMPQ BX, $+3
+	CMPQ SI, $+3
 	JGE  avx2_upper11
-	ADDQ $-8, CX
-	ADDQ $-256, DX
-	ADDQ $+2, BX
+	ADDQ $-8, DX
+	ADDQ $-256, BX
+	ADDQ $+2, SI
 	JMP  avx2_done12
 
 avx2_upper11:
-	ADDQ $-4, CX
-	ADDQ $-128, DX
-	ADDQ $+1, BX
+	ADDQ $-4, DX
+	ADDQ $-128, BX
+	ADDQ $+1, SI
 
 avx2_done12:
 avx2_done10:
 	JMP avx2_again7
 
 avx2_done8:
-	MOVQ x_base+24(FP), CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ width+72(FP), BX
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	MOVQ width+72(FP), SI
 
 avx2_again13:
-	MOVQ           128(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y0
-	MOVQ           136(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y1
-	MOVQ           144(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y2
-	MOVQ           152(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y3
-	MOVQ           160(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y0, Y0
-	MOVQ           168(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y1, Y1
-	MOVQ           176(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y2, Y2
-	MOVQ           184(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y3, Y3
+	MOVLQSX        64(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y0
+	MOVLQSX        68(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y1
+	MOVLQSX        72(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y2
+	MOVLQSX        76(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y3
+	MOVLQSX        80(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y0, Y0
+	MOVLQSX        84(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y1, Y1
+	MOVLQSX        88(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y2, Y2
+	MOVLQSX        92(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y3, Y3
 	VSHUFPS        $0x88, Y1, Y0, Y4
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VSHUFPS        $0x88, Y3, Y2, Y1
@@ -340,63 +398,71 @@ avx2_again13:
 	VSHUFPS        $0xdd, Y1, Y4, Y1
 	VSHUFPS        $0x88, Y2, Y0, Y4
 	VSHUFPS        $0xdd, Y2, Y0, Y0
-	VMOVUPS        Y3, 64(DX)
-	VMOVUPS        Y4, 192(DX)
-	VMOVUPS        Y1, 320(DX)
-	VMOVUPS        Y0, 448(DX)
-	ADDQ           $+16, CX
-	ADDQ           $+512, DX
-	ADDQ           $-4, BX
-	CMPQ           BX, $+4
+	VMOVUPS        Y3, 64(BX)
+	VMOVUPS        Y4, 192(BX)
+	VMOVUPS        Y1, 320(BX)
+	VMOVUPS        Y0, 448(BX)
+	ADDQ           $+16, DX
+	ADDQ           $+512, BX
+	ADDQ           $-4, SI
+	CMPQ           SI, $+4
 	JGE            avx2_again13
-	CMPQ           BX, $+1
+	CMPQ           SI, $+1
 	JLT            avx2_done14
-	CMPQ           BX, $+2
+	CMPQ           SI, $+2
 	JGE            avx2_upper15
-	ADDQ           $-12, CX
-	ADDQ           $-384, DX
-	ADDQ           $+3, BX
+	ADDQ           $-12, DX
+	ADDQ           $-384, BX
+	ADDQ           $+3, SI
 	JMP            avx2_done16
 
 avx2_upper15:
-	CMPQ BX, $+3
+	CMPQ SI, $+3
 	JGE  avx2_upper17
-	ADDQ $-8, CX
-	ADDQ $-256, DX
-	ADDQ $+2, BX
+	ADDQ $-8, DX
+	ADDQ $-256, BX
+	ADDQ $+2, SI
 	JMP  avx2_done18
 
 avx2_upper17:
-	ADDQ $-4, CX
-	ADDQ $-128, DX
-	ADDQ $+1, BX
+	ADDQ $-4, DX
+	ADDQ $-128, BX
+	ADDQ $+1, SI
 
 avx2_done18:
 avx2_done16:
 	JMP avx2_again13
 
 avx2_done14:
-	MOVQ x_base+24(FP), CX
-	MOVQ dst_base+0(FP), DX
-	MOVQ width+72(FP), BX
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_base+0(FP), BX
+	MOVQ width+72(FP), SI
 
 avx2_again19:
-	MOVQ           192(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y0
-	MOVQ           200(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y1
-	MOVQ           208(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y2
-	MOVQ           216(AX), SI
-	VBROADCASTF128 (CX)(SI*4), Y3
-	MOVQ           224(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y0, Y0
-	MOVQ           232(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y1, Y1
-	MOVQ           240(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y2, Y2
-	MOVQ           248(AX), SI
-	VINSERTF128    $0x01, (CX)(SI*4), Y3, Y3
+	MOVLQSX        96(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y0
+	MOVLQSX        100(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y1
+	MOVLQSX        104(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y2
+	MOVLQSX        108(AX), DI
+	IMULQ          CX, DI
+	VBROADCASTF128 (DX)(DI*4), Y3
+	MOVLQSX        112(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y0, Y0
+	MOVLQSX        116(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y1, Y1
+	MOVLQSX        120(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y2, Y2
+	MOVLQSX        124(AX), DI
+	IMULQ          CX, DI
+	VINSERTF128    $0x01, (DX)(DI*4), Y3, Y3
 	VSHUFPS        $0x88, Y1, Y0, Y4
 	VSHUFPS        $0xdd, Y1, Y0, Y0
 	VSHUFPS        $0x88, Y3, Y2, Y1
@@ -405,36 +471,36 @@ avx2_again19:
 	VSHUFPS        $0xdd, Y1, Y4, Y1
 	VSHUFPS        $0x88, Y2, Y0, Y4
 	VSHUFPS        $0xdd, Y2, Y0, Y0
-	VMOVUPS        Y3, 96(DX)
-	VMOVUPS        Y4, 224(DX)
-	VMOVUPS        Y1, 352(DX)
-	VMOVUPS        Y0, 480(DX)
-	ADDQ           $+16, CX
-	ADDQ           $+512, DX
-	ADDQ           $-4, BX
-	CMPQ           BX, $+4
+	VMOVUPS        Y3, 96(BX)
+	VMOVUPS        Y4, 224(BX)
+	VMOVUPS        Y1, 352(BX)
+	VMOVUPS        Y0, 480(BX)
+	ADDQ           $+16, DX
+	ADDQ           $+512, BX
+	ADDQ           $-4, SI
+	CMPQ           SI, $+4
 	JGE            avx2_again19
-	CMPQ           BX, $+1
+	CMPQ           SI, $+1
 	JLT            avx2_done20
-	CMPQ           BX, $+2
+	CMPQ           SI, $+2
 	JGE            avx2_upper21
-	ADDQ           $-12, CX
-	ADDQ           $-384, DX
-	ADDQ           $+3, BX
+	ADDQ           $-12, DX
+	ADDQ           $-384, BX
+	ADDQ           $+3, SI
 	JMP            avx2_done22
 
 avx2_upper21:
-	CMPQ BX, $+3
+	CMPQ SI, $+3
 	JGE  avx2_upper23
-	ADDQ $-8, CX
-	ADDQ $-256, DX
-	ADDQ $+2, BX
+	ADDQ $-8, DX
+	ADDQ $-256, BX
+	ADDQ $+2, SI
 	JMP  avx2_done24
 
 avx2_upper23:
-	ADDQ $-4, CX
-	ADDQ $-128, DX
-	ADDQ $+1, BX
+	ADDQ $-4, DX
+	ADDQ $-128, BX
+	ADDQ $+1, SI
 
 avx2_done24:
 avx2_done22:

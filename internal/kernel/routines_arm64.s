@@ -10,24 +10,29 @@ TEXT ·gather(SB), NOSPLIT|NOFRAME, $0-80
 	JMP ·gatherGo(SB)
 
 neon:
-	MOVD starts_base+48(FP), R0
-	MOVD x_base+24(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD width+72(FP), R3
+	MOVD rows_base+48(FP), R0
+	MOVD width+72(FP), R1
+	MOVD x_base+24(FP), R2
+	MOVD dst_base+0(FP), R3
+	MOVD width+72(FP), R4
 
 neon_again1:
-	MOVD 0(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F0
-	MOVD 8(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F1
-	MOVD 16(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F2
-	MOVD 24(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F3
+	MOVW 0(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F0
+	MOVW 4(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F1
+	MOVW 8(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F2
+	MOVW 12(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F3
 	VUZP1 V1.S4, V0.S4, V4.S4
 	VUZP2 V1.S4, V0.S4, V5.S4
 	VUZP1 V3.S4, V2.S4, V0.S4
@@ -36,36 +41,36 @@ neon_again1:
 	VUZP2 V0.S4, V4.S4, V3.S4
 	VUZP1 V1.S4, V5.S4, V0.S4
 	VUZP2 V1.S4, V5.S4, V4.S4
-	FMOVQ F2, 0(R2)
-	FMOVQ F0, 128(R2)
-	FMOVQ F3, 256(R2)
-	FMOVQ F4, 384(R2)
-	ADD $16, R1
-	ADD $512, R2
-	SUB $4, R3
-	CMP $4, R3
+	FMOVQ F2, 0(R3)
+	FMOVQ F0, 128(R3)
+	FMOVQ F3, 256(R3)
+	FMOVQ F4, 384(R3)
+	ADD $16, R2
+	ADD $512, R3
+	SUB $4, R4
+	CMP $4, R4
 	BGE neon_again1
-	CMP $1, R3
+	CMP $1, R4
 	BLT neon_done2
-	CMP $2, R3
+	CMP $2, R4
 	BGE neon_upper3
-	SUB $12, R1
-	SUB $384, R2
-	ADD $3, R3
+	SUB $12, R2
+	SUB $384, R3
+	ADD $3, R4
 	JMP neon_done4
 
 neon_upper3:
-	CMP $3, R3
+	CMP $3, R4
 	BGE neon_upper5
-	SUB $8, R1
-	SUB $256, R2
-	ADD $2, R3
+	SUB $8, R2
+	SUB $256, R3
+	ADD $2, R4
 	JMP neon_done6
 
 neon_upper5:
-	SUB $4, R1
-	SUB $128, R2
-	ADD $1, R3
+	SUB $4, R2
+	SUB $128, R3
+	ADD $1, R4
 
 neon_done6:
 
@@ -73,23 +78,27 @@ neon_done4:
 	JMP neon_again1
 
 neon_done2:
-	MOVD x_base+24(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD width+72(FP), R3
+	MOVD x_base+24(FP), R2
+	MOVD dst_base+0(FP), R3
+	MOVD width+72(FP), R4
 
 neon_again7:
-	MOVD 32(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F0
-	MOVD 40(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F1
-	MOVD 48(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F2
-	MOVD 56(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F3
+	MOVW 16(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F0
+	MOVW 20(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F1
+	MOVW 24(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F2
+	MOVW 28(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F3
 	VUZP1 V1.S4, V0.S4, V4.S4
 	VUZP2 V1.S4, V0.S4, V5.S4
 	VUZP1 V3.S4, V2.S4, V0.S4
@@ -98,36 +107,36 @@ neon_again7:
 	VUZP2 V0.S4, V4.S4, V3.S4
 	VUZP1 V1.S4, V5.S4, V0.S4
 	VUZP2 V1.S4, V5.S4, V4.S4
-	FMOVQ F2, 16(R2)
-	FMOVQ F0, 144(R2)
-	FMOVQ F3, 272(R2)
-	FMOVQ F4, 400(R2)
-	ADD $16, R1
-	ADD $512, R2
-	SUB $4, R3
-	CMP $4, R3
+	FMOVQ F2, 16(R3)
+	FMOVQ F0, 144(R3)
+	FMOVQ F3, 272(R3)
+	FMOVQ F4, 400(R3)
+	ADD $16, R2
+	ADD $512, R3
+	SUB $4, R4
+	CMP $4, R4
 	BGE neon_again7
-	CMP $1, R3
+	CMP $1, R4
 	BLT neon_done8
-	CMP $2, R3
+	CMP $2, R4
 	BGE neon_upper9
-	SUB $12, R1
-	SUB $384, R2
-	ADD $3, R3
+	SUB $12, R2
+	SUB $384, R3
+	ADD $3, R4
 	JMP neon_done10
 
 neon_upper9:
-	CMP $3, R3
+	CMP $3, R4
 	BGE neon_upper11
-	SUB $8, R1
-	SUB $256, R2
-	ADD $2, R3
+	SUB $8, R2
+	SUB $256, R3
+	ADD $2, R4
 	JMP neon_done12
 
 neon_upper11:
-	SUB $4, R1
-	SUB $128, R2
-	ADD $1, R3
+	SUB $4, R2
+	SUB $128, R3
+	ADD $1, R4
 
 neon_done12:
 
@@ -135,23 +144,27 @@ neon_done10:
 	JMP neon_again7
 
 neon_done8:
-	MOVD x_base+24(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD width+72(FP), R3
+	MOVD x_base+24(FP), R2
+	MOVD dst_base+0(FP), R3
+	MOVD width+72(FP), R4
 
 neon_again13:
-	MOVD 64(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F0
-	MOVD 72(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F1
-	MOVD 80(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F2
-	MOVD 88(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F3
+	MOVW 32(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F0
+	MOVW 36(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F1
+	MOVW 40(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F2
+	MOVW 44(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F3
 	VUZP1 V1.S4, V0.S4, V4.S4
 	VUZP2 V1.S4, V0.S4, V5.S4
 	VUZP1 V3.S4, V2.S4, V0.S4
@@ -160,36 +173,36 @@ neon_again13:
 	VUZP2 V0.S4, V4.S4, V3.S4
 	VUZP1 V1.S4, V5.S4, V0.S4
 	VUZP2 V1.S4, V5.S4, V4.S4
-	FMOVQ F2, 32(R2)
-	FMOVQ F0, 160(R2)
-	FMOVQ F3, 288(R2)
-	FMOVQ F4, 416(R2)
-	ADD $16, R1
-	ADD $512, R2
-	SUB $4, R3
-	CMP $4, R3
+	FMOVQ F2, 32(R3)
+	FMOVQ F0, 160(R3)
+	FMOVQ F3, 288(R3)
+	FMOVQ F4, 416(R3)
+	ADD $16, R2
+	ADD $512, R3
+	SUB $4, R4
+	CMP $4, R4
 	BGE neon_again13
-	CMP $1, R3
+	CMP $1, R4
 	BLT neon_done14
-	CMP $2, R3
+	CMP $2, R4
 	BGE neon_upper15
-	SUB $12, R1
-	SUB $384, R2
-	ADD $3, R3
+	SUB $12, R2
+	SUB $384, R3
+	ADD $3, R4
 	JMP neon_done16
 
 neon_upper15:
-	CMP $3, R3
+	CMP $3, R4
 	BGE neon_upper17
-	SUB $8, R1
-	SUB $256, R2
-	ADD $2, R3
+	SUB $8, R2
+	SUB $256, R3
+	ADD $2, R4
 	JMP neon_done18
 
 neon_upper17:
-	SUB $4, R1
-	SUB $128, R2
-	ADD $1, R3
+	SUB $4, R2
+	SUB $128, R3
+	ADD $1, R4
 
 neon_done18:
 
@@ -197,23 +210,27 @@ neon_done16:
 	JMP neon_again13
 
 neon_done14:
-	MOVD x_base+24(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD width+72(FP), R3
+	MOVD x_base+24(FP), R2
+	MOVD dst_base+0(FP), R3
+	MOVD width+72(FP), R4
 
 neon_again19:
-	MOVD 96(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F0
-	MOVD 104(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F1
-	MOVD 112(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F2
-	MOVD 120(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F3
+	MOVW 48(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F0
+	MOVW 52(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F1
+	MOVW 56(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F2
+	MOVW 60(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F3
 	VUZP1 V1.S4, V0.S4, V4.S4
 	VUZP2 V1.S4, V0.S4, V5.S4
 	VUZP1 V3.S4, V2.S4, V0.S4
@@ -222,36 +239,36 @@ neon_again19:
 	VUZP2 V0.S4, V4.S4, V3.S4
 	VUZP1 V1.S4, V5.S4, V0.S4
 	VUZP2 V1.S4, V5.S4, V4.S4
-	FMOVQ F2, 48(R2)
-	FMOVQ F0, 176(R2)
-	FMOVQ F3, 304(R2)
-	FMOVQ F4, 432(R2)
-	ADD $16, R1
-	ADD $512, R2
-	SUB $4, R3
-	CMP $4, R3
+	FMOVQ F2, 48(R3)
+	FMOVQ F0, 176(R3)
+	FMOVQ F3, 304(R3)
+	FMOVQ F4, 432(R3)
+	ADD $16, R2
+	ADD $512, R3
+	SUB $4, R4
+	CMP $4, R4
 	BGE neon_again19
-	CMP $1, R3
+	CMP $1, R4
 	BLT neon_done20
-	CMP $2, R3
+	CMP $2, R4
 	BGE neon_upper21
-	SUB $12, R1
-	SUB $384, R2
-	ADD $3, R3
+	SUB $12, R2
+	SUB $384, R3
+	ADD $3, R4
 	JMP neon_done22
 
 neon_upper21:
-	CMP $3, R3
+	CMP $3, R4
 	BGE neon_upper23
-	SUB $8, R1
-	SUB $256, R2
-	ADD $2, R3
+	SUB $8, R2
+	SUB $256, R3
+	ADD $2, R4
 	JMP neon_done24
 
 neon_upper23:
-	SUB $4, R1
-	SUB $128, R2
-	ADD $1, R3
+	SUB $4, R2
+	SUB $128, R3
+	ADD $1, R4
 
 neon_done24:
 
@@ -259,23 +276,27 @@ neon_done22:
 	JMP neon_again19
 
 neon_done20:
-	MOVD x_base+24(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD width+72(FP), R3
+	MOVD x_base+24(FP), R2
+	MOVD dst_base+0(FP), R3
+	MOVD width+72(FP), R4
 
 neon_again25:
-	MOVD 128(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F0
-	MOVD 136(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F1
-	MOVD 144(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F2
-	MOVD 152(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F3
+	MOVW 64(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F0
+	MOVW 68(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F1
+	MOVW 72(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F2
+	MOVW 76(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F3
 	VUZP1 V1.S4, V0.S4, V4.S4
 	VUZP2 V1.S4, V0.S4, V5.S4
 	VUZP1 V3.S4, V2.S4, V0.S4
@@ -284,36 +305,36 @@ neon_again25:
 	VUZP2 V0.S4, V4.S4, V3.S4
 	VUZP1 V1.S4, V5.S4, V0.S4
 	VUZP2 V1.S4, V5.S4, V4.S4
-	FMOVQ F2, 64(R2)
-	FMOVQ F0, 192(R2)
-	FMOVQ F3, 320(R2)
-	FMOVQ F4, 448(R2)
-	ADD $16, R1
-	ADD $512, R2
-	SUB $4, R3
-	CMP $4, R3
+	FMOVQ F2, 64(R3)
+	FMOVQ F0, 192(R3)
+	FMOVQ F3, 320(R3)
+	FMOVQ F4, 448(R3)
+	ADD $16, R2
+	ADD $512, R3
+	SUB $4, R4
+	CMP $4, R4
 	BGE neon_again25
-	CMP $1, R3
+	CMP $1, R4
 	BLT neon_done26
-	CMP $2, R3
+	CMP $2, R4
 	BGE neon_upper27
-	SUB $12, R1
-	SUB $384, R2
-	ADD $3, R3
+	SUB $12, R2
+	SUB $384, R3
+	ADD $3, R4
 	JMP neon_done28
 
 neon_upper27:
-	CMP $3, R3
+	CMP $3, R4
 	BGE neon_upper29
-	SUB $8, R1
-	SUB $256, R2
-	ADD $2, R3
+	SUB $8, R2
+	SUB $256, R3
+	ADD $2, R4
 	JMP neon_done30
 
 neon_upper29:
-	SUB $4, R1
-	SUB $128, R2
-	ADD $1, R3
+	SUB $4, R2
+	SUB $128, R3
+	ADD $1, R4
 
 neon_done30:
 
@@ -321,23 +342,27 @@ neon_done28:
 	JMP neon_again25
 
 neon_done26:
-	MOVD x_base+24(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD width+72(FP), R3
+	MOVD x_base+24(FP), R2
+	MOVD dst_base+0(FP), R3
+	MOVD width+72(FP), R4
 
 neon_again31:
-	MOVD 160(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F0
-	MOVD 168(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F1
-	MOVD 176(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F2
-	MOVD 184(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F3
+	MOVW 80(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F0
+	MOVW 84(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F1
+	MOVW 88(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F2
+	MOVW 92(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F3
 	VUZP1 V1.S4, V0.S4, V4.S4
 	VUZP2 V1.S4, V0.S4, V5.S4
 	VUZP1 V3.S4, V2.S4, V0.S4
@@ -346,36 +371,36 @@ neon_again31:
 	VUZP2 V0.S4, V4.S4, V3.S4
 	VUZP1 V1.S4, V5.S4, V0.S4
 	VUZP2 V1.S4, V5.S4, V4.S4
-	FMOVQ F2, 80(R2)
-	FMOVQ F0, 208(R2)
-	FMOVQ F3, 336(R2)
-	FMOVQ F4, 464(R2)
-	ADD $16, R1
-	ADD $512, R2
-	SUB $4, R3
-	CMP $4, R3
+	FMOVQ F2, 80(R3)
+	FMOVQ F0, 208(R3)
+	FMOVQ F3, 336(R3)
+	FMOVQ F4, 464(R3)
+	ADD $16, R2
+	ADD $512, R3
+	SUB $4, R4
+	CMP $4, R4
 	BGE neon_again31
-	CMP $1, R3
+	CMP $1, R4
 	BLT neon_done32
-	CMP $2, R3
+	CMP $2, R4
 	BGE neon_upper33
-	SUB $12, R1
-	SUB $384, R2
-	ADD $3, R3
+	SUB $12, R2
+	SUB $384, R3
+	ADD $3, R4
 	JMP neon_done34
 
 neon_upper33:
-	CMP $3, R3
+	CMP $3, R4
 	BGE neon_upper35
-	SUB $8, R1
-	SUB $256, R2
-	ADD $2, R3
+	SUB $8, R2
+	SUB $256, R3
+	ADD $2, R4
 	JMP neon_done36
 
 neon_upper35:
-	SUB $4, R1
-	SUB $128, R2
-	ADD $1, R3
+	SUB $4, R2
+	SUB $128, R3
+	ADD $1, R4
 
 neon_done36:
 
@@ -383,23 +408,27 @@ neon_done34:
 	JMP neon_again31
 
 neon_done32:
-	MOVD x_base+24(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD width+72(FP), R3
+	MOVD x_base+24(FP), R2
+	MOVD dst_base+0(FP), R3
+	MOVD width+72(FP), R4
 
 neon_again37:
-	MOVD 192(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F0
-	MOVD 200(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F1
-	MOVD 208(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F2
-	MOVD 216(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F3
+	MOVW 96(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F0
+	MOVW 100(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F1
+	MOVW 104(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F2
+	MOVW 108(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F3
 	VUZP1 V1.S4, V0.S4, V4.S4
 	VUZP2 V1.S4, V0.S4, V5.S4
 	VUZP1 V3.S4, V2.S4, V0.S4
@@ -408,36 +437,36 @@ neon_again37:
 	VUZP2 V0.S4, V4.S4, V3.S4
 	VUZP1 V1.S4, V5.S4, V0.S4
 	VUZP2 V1.S4, V5.S4, V4.S4
-	FMOVQ F2, 96(R2)
-	FMOVQ F0, 224(R2)
-	FMOVQ F3, 352(R2)
-	FMOVQ F4, 480(R2)
-	ADD $16, R1
-	ADD $512, R2
-	SUB $4, R3
-	CMP $4, R3
+	FMOVQ F2, 96(R3)
+	FMOVQ F0, 224(R3)
+	FMOVQ F3, 352(R3)
+	FMOVQ F4, 480(R3)
+	ADD $16, R2
+	ADD $512, R3
+	SUB $4, R4
+	CMP $4, R4
 	BGE neon_again37
-	CMP $1, R3
+	CMP $1, R4
 	BLT neon_done38
-	CMP $2, R3
+	CMP $2, R4
 	BGE neon_upper39
-	SUB $12, R1
-	SUB $384, R2
-	ADD $3, R3
+	SUB $12, R2
+	SUB $384, R3
+	ADD $3, R4
 	JMP neon_done40
 
 neon_upper39:
-	CMP $3, R3
+	CMP $3, R4
 	BGE neon_upper41
-	SUB $8, R1
-	SUB $256, R2
-	ADD $2, R3
+	SUB $8, R2
+	SUB $256, R3
+	ADD $2, R4
 	JMP neon_done42
 
 neon_upper41:
-	SUB $4, R1
-	SUB $128, R2
-	ADD $1, R3
+	SUB $4, R2
+	SUB $128, R3
+	ADD $1, R4
 
 neon_done42:
 
@@ -445,23 +474,27 @@ neon_done40:
 	JMP neon_again37
 
 neon_done38:
-	MOVD x_base+24(FP), R1
-	MOVD dst_base+0(FP), R2
-	MOVD width+72(FP), R3
+	MOVD x_base+24(FP), R2
+	MOVD dst_base+0(FP), R3
+	MOVD width+72(FP), R4
 
 neon_again43:
-	MOVD 224(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F0
-	MOVD 232(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F1
-	MOVD 240(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F2
-	MOVD 248(R0), R4
-	ADD R4<<2, R1, R5
-	FMOVQ 0(R5), F3
+	MOVW 112(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F0
+	MOVW 116(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F1
+	MOVW 120(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F2
+	MOVW 124(R0), R5
+	MUL R1, R5
+	ADD R5<<2, R2, R6
+	FMOVQ 0(R6), F3
 	VUZP1 V1.S4, V0.S4, V4.S4
 	VUZP2 V1.S4, V0.S4, V5.S4
 	VUZP1 V3.S4, V2.S4, V0.S4
@@ -470,36 +503,36 @@ neon_again43:
 	VUZP2 V0.S4, V4.S4, V3.S4
 	VUZP1 V1.S4, V5.S4, V0.S4
 	VUZP2 V1.S4, V5.S4, V4.S4
-	FMOVQ F2, 112(R2)
-	FMOVQ F0, 240(R2)
-	FMOVQ F3, 368(R2)
-	FMOVQ F4, 496(R2)
-	ADD $16, R1
-	ADD $512, R2
-	SUB $4, R3
-	CMP $4, R3
+	FMOVQ F2, 112(R3)
+	FMOVQ F0, 240(R3)
+	FMOVQ F3, 368(R3)
+	FMOVQ F4, 496(R3)
+	ADD $16, R2
+	ADD $512, R3
+	SUB $4, R4
+	CMP $4, R4
 	BGE neon_again43
-	CMP $1, R3
+	CMP $1, R4
 	BLT neon_done44
-	CMP $2, R3
+	CMP $2, R4
 	BGE neon_upper45
-	SUB $12, R1
-	SUB $384, R2
-	ADD $3, R3
+	SUB $12, R2
+	SUB $384, R3
+	ADD $3, R4
 	JMP neon_done46
 
 neon_upper45:
-	CMP $3, R3
+	CMP $3, R4
 	BGE neon_upper47
-	SUB $8, R1
-	SUB $256, R2
-	ADD $2, R3
+	SUB $8, R2
+	SUB $256, R3
+	ADD $2, R4
 	JMP neon_done48
 
 neon_upper47:
-	SUB $4, R1
-	SUB $128, R2
-	ADD $1, R3
+	SUB $4, R2
+	SUB $128, R3
+	ADD $1, R4
 
 neon_done48:
 

@@ -5,7 +5,7 @@
 package kernel
 
 //go:noescape
-func gather(dst, x []float32, starts []int, width int)
+func gather(dst, x []float32, rows []int32, width int)
 
 //go:noescape
 func scatter(dst, src []float32, width int)

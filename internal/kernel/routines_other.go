@@ -4,8 +4,8 @@
 
 package kernel
 
-func gather(dst, x []float32, starts []int, width int) {
-	gatherGo(dst, x, starts, width)
+func gather(dst, x []float32, rows []int32, width int) {
+	gatherGo(dst, x, rows, width)
 }
 
 func scatter(dst, src []float32, width int) {

@@ -29,9 +29,9 @@ func exp(x float32) float32 {
 	return float32(sum * math.Float32frombits(math.Float32bits(rounded)<<23))
 }
 
-func gatherGo(dst, x []float32, starts []int, width int) {
-	for lane, start := range starts {
-		for f, value := range x[start : start+width] {
+func gatherGo(dst, x []float32, rows []int32, width int) {
+	for lane, row := range rows {
+		for f, value := range x[int(row)*width:][:width] {
 			dst[f*Lanes+lane] = value
 		}
 	}

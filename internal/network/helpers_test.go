@@ -113,7 +113,7 @@ func randomNetwork(random *rand.Rand, shape Shape) *Network {
 // randomData has inputs of mean 0 and variance 1, and targets unrelated to them.
 func randomData(random *rand.Rand, shape Shape, rows int) *Data {
 	data := &Data{Rows: rows, Inputs: shape.Inputs, Heads: shape.Heads, X: make([]float32, rows*shape.Inputs)}
-	draw := func() float32 { return (random.Float32() - 0.5) * 3.4641 }
+	draw := func() float32 { return float32(random.IntN(2001)-1000) / 577 }
 	for i := range data.X {
 		data.X[i] = draw()
 	}

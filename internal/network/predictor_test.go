@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 )
 
@@ -30,6 +31,52 @@ func TestPredictionsAreAccurateAndAlikeEveryWay(t *testing.T) {
 					t.Fatalf("%+v, row %d: output %d is %g, want %g", shape, row, i, got[i], want)
 				}
 			}
+		}
+	}
+}
+
+func TestHugeInputsGiveFinitePredictions(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 9))
+	for range 200 {
+		shape := randomShape(random, 20)
+		x := make([]float32, shape.Inputs)
+		for i := range x {
+			x[i] = []float32{1e6, -1e12, 1e18, math.MaxFloat32, -math.MaxFloat32}[random.IntN(5)]
+		}
+		p := NewPredictor(randomNetwork(random, shape))
+		batch, alone := make([]float32, shape.Outputs()), make([]float32, shape.Outputs())
+		p.Rows(x, batch)
+		p.One(x, alone)
+		if !finite(batch) || !slices.Equal(batch, alone) {
+			t.Fatalf("%+v on %v: Rows gives %v, One %v", shape, x, batch, alone)
+		}
+	}
+}
+
+func TestPredictorIsACopyThatGoroutinesCanShare(t *testing.T) {
+	net, data := New(mixed, 10), randomData(rand.New(rand.NewPCG(10, 10)), mixed, 500)
+	p, want := NewPredictor(net), make([]float32, data.Rows*mixed.Outputs())
+	p.Rows(data.X, want)
+	clear(net.Weights)
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			got := make([]float32, len(want))
+			if p.Rows(data.X, got); !slices.Equal(got, want) {
+				t.Error("the predictions changed")
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestOneDoesNotAllocate(t *testing.T) {
+	for _, hidden := range [][]int{nil, {50}, {300}} {
+		shape := mixed
+		shape.Hidden = hidden
+		p, x, out := NewPredictor(New(shape, 0)), make([]float32, shape.Inputs), make([]float32, shape.Outputs())
+		if n := testing.AllocsPerRun(100, func() { p.One(x, out) }); n > 0 {
+			t.Errorf("hidden layers %v: %g allocations", hidden, n)
 		}
 	}
 }

@@ -41,7 +41,6 @@ type machine interface {
 	argument(name string) scalar // an int, or the start of a slice
 	number(n int) scalar
 	clone(s scalar) scalar
-	loadInt(base scalar, element int) scalar
 	loadInt32(base scalar, element int) scalar
 	increase(s scalar, n int)
 	addScalar(s, term scalar)

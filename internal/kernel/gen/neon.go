@@ -134,10 +134,6 @@ func (m *neon) argument(name string) scalar {
 func (m *neon) number(n int) scalar   { return m.produce(fmt.Sprintf("MOVD $%d, R#", n)) }
 func (m *neon) clone(s scalar) scalar { return m.produce("MOVD R#, R#", int(s)) }
 
-func (m *neon) loadInt(base scalar, element int) scalar {
-	return m.produce(fmt.Sprintf("MOVD %d(R#), R#", 8*element), int(base))
-}
-
 func (m *neon) loadInt32(base scalar, element int) scalar {
 	return m.produce(fmt.Sprintf("MOVW %d(R#), R#", 4*element), int(base))
 }

@@ -20,7 +20,7 @@ type routine struct {
 }
 
 var routines = []routine{
-	{"gather", "dst, x []float32, starts []int, width int", gather},
+	{"gather", "dst, x []float32, rows []int32, width int", gather},
 	{"scatter", "dst, src []float32, width int", scatter},
 	{"prefetch", "x []float32, rows []int32, width int", prefetch},
 	{"product", "dst, src, matrix, bias []float32, units, inputs, dstStride, srcStride int", product},

@@ -32,11 +32,13 @@ func (c *coder) eachQuad(rowsName, blockName string, body func(rows, block scala
 }
 
 func gather(c *coder) {
-	starts := c.argument("starts")
+	chosen, width := c.argument("rows"), c.argument("width")
 	c.eachQuad("x", "dst", func(x, block scalar, firstLane int) {
 		rows := [4]vector{c.newVector(), c.newVector(), c.newVector(), c.newVector()}
 		for lane := range c.width() {
-			c.loadQuad(rows[lane%4], lane/4, address{base: x, index: c.loadInt(starts, firstLane+lane)})
+			start := c.loadInt32(chosen, firstLane+lane)
+			c.mulScalar(start, width)
+			c.loadQuad(rows[lane%4], lane/4, address{base: x, index: start})
 		}
 		for f, feature := range c.transposeQuads(rows) {
 			c.store(at(block, f*lanes+firstLane), feature)

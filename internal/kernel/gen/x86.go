@@ -114,10 +114,6 @@ func (m *x86) move(instruction func(from, to operand.Op), from operand.Op) scala
 func (m *x86) number(n int) scalar   { return m.move(m.ctx.MOVQ, operand.I32(n)) }
 func (m *x86) clone(s scalar) scalar { return m.move(m.ctx.MOVQ, m.values[s]) }
 
-func (m *x86) loadInt(base scalar, element int) scalar {
-	return m.move(m.ctx.MOVQ, m.memory(at(base, 2*element)))
-}
-
 func (m *x86) loadInt32(base scalar, element int) scalar {
 	return m.move(m.ctx.MOVLQSX, m.memory(at(base, element)))
 }
