@@ -21,18 +21,28 @@ const (
 // Operators lists the operators.
 func Operators() []Operator { return []Operator{RemoveN, Remove1, Add1, AddN, AddLayer, RemoveLayer} }
 
+// A Measure says what makes one perceptron simpler than another.
+type Measure string
+
+// The measures.
+const (
+	ByUnits       Measure = "units"       // hidden layers first, then hidden units
+	ByConnections Measure = "connections" // weights and biases, so a narrow hidden layer can be simpler than none
+)
+
+// DefaultMaxUnits is the widest layer in the 2009 paper.
+const DefaultMaxUnits = 50
+
 // A Space is the perceptrons that a search may visit. A state is the widths of
 // the hidden layers, input side first; with none it is the linear perceptron.
 type Space struct {
 	Inputs  int
 	Outputs int // 1 for regression, or the number of classes
 
-	MaxUnits  int // in a layer; 0 means 50
-	MaxLayers int // 0 means 1, or 3 for the 2003 search
+	MaxUnits  int // in a layer; 0 means DefaultMaxUnits
+	MaxLayers int // 0 means 1, or the strategy's own limit
 
-	// ByConnections measures complexity by weights and biases, under which a narrow
-	// hidden layer can be simpler than none. Otherwise layers count first, then units.
-	ByConnections bool
+	Measure Measure // "" means ByUnits, or ByConnections for the 2003 search
 
 	// Operators replaces a strategy's own set; nil keeps it.
 	Operators []Operator
@@ -41,7 +51,7 @@ type Space struct {
 	Allow func(hidden []int) bool
 }
 
-func (s Space) maxUnits() int { return cmp.Or(s.MaxUnits, 50) }
+func (s Space) maxUnits() int { return cmp.Or(s.MaxUnits, DefaultMaxUnits) }
 
 // Contains reports whether a state is within the space's limits.
 func (s Space) Contains(hidden []int) bool {
@@ -63,7 +73,7 @@ func (s Space) Connections(hidden []int) int {
 // other, and then to the widths.
 func (s Space) Complexity(a, b []int) int {
 	size, connections := compareSize(a, b), cmp.Compare(s.Connections(a), s.Connections(b))
-	if s.ByConnections {
+	if s.Measure == ByConnections {
 		return cmp.Or(connections, size, slices.Compare(a, b))
 	}
 	return cmp.Or(size, connections, slices.Compare(a, b))

@@ -27,6 +27,14 @@ func Strategies() []Strategy {
 	return []Strategy{OneForward, OneBackward, Forward, Backward, MultiForward, BestForward, MOST2003}
 }
 
+// MaxLayers is the most hidden layers that the strategy tries, unless a Space says otherwise.
+func (s Strategy) MaxLayers() int {
+	if s == MOST2003 {
+		return 3
+	}
+	return 1
+}
+
 // Settings returns a strategy's settings in this space, with its paper's rule at
 // 0.95: the paired t test with Bonferroni's correction, or for MOST2003 the 5×2 F
 // test. Any field may be changed before Run.
@@ -57,7 +65,7 @@ func (s Space) Settings(strategy Strategy) (Settings[[]int], error) {
 		operators = s.Operators
 	}
 	if strategy == MOST2003 {
-		s.Operators, s.ByConnections, s.MaxLayers = operators, true, cmp.Or(s.MaxLayers, 3)
+		s.Operators, s.Measure, s.MaxLayers = operators, cmp.Or(s.Measure, ByConnections), cmp.Or(s.MaxLayers, strategy.MaxLayers())
 		return rules2003{s}.settings(), nil
 	}
 	keepLayers := strategy == Forward && !slices.Contains(operators, RemoveLayer)
@@ -73,6 +81,8 @@ func (s Space) validate() error {
 	switch {
 	case s.Inputs < 0 || s.Outputs < 1:
 		return fmt.Errorf("a network cannot have %d inputs and %d outputs", s.Inputs, s.Outputs)
+	case s.Measure != "" && s.Measure != ByUnits && s.Measure != ByConnections:
+		return fmt.Errorf("complexity is measured in %s or %s, not %q", ByUnits, ByConnections, s.Measure)
 	case s.MaxUnits < 0 || s.MaxLayers < 0:
 		return fmt.Errorf("the limits on units (%d) and layers (%d) cannot be negative", s.MaxUnits, s.MaxLayers)
 	}

@@ -114,7 +114,7 @@ func TestEveryStrategyEndsInsideTheSpaceWhateverTheLosses(t *testing.T) {
 	for range 60 {
 		space := search.Space{
 			Inputs: 1 + random.IntN(40), Outputs: 1 + random.IntN(9),
-			MaxUnits: 1 + random.IntN(20), MaxLayers: 1 + random.IntN(3), ByConnections: random.IntN(2) == 0,
+			MaxUnits: 1 + random.IntN(20), MaxLayers: 1 + random.IntN(3), Measure: []search.Measure{search.ByUnits, search.ByConnections}[random.IntN(2)],
 		}
 		for _, strategy := range search.Strategies() {
 			settings := settingsFor(t, space, strategy)

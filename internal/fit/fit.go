@@ -45,6 +45,7 @@ type Recipe struct {
 	Activation network.Activation
 	Rate       float64
 	Epochs     int     // SGD
+	Curve      bool    `json:",omitempty"` // SGD: fill in Result.Curve
 	Steps      int     // Adam: minibatches in all
 	Batch      int     // rows in a minibatch; 0 means 32
 	Penalty    float64 // L2, on the summed loss
@@ -57,6 +58,7 @@ type Result struct {
 	Weights    []float32
 	Heads      []Losses      // on the fold's Test rows, for each target
 	Test       Losses        // the mean of Heads
+	Curve      []Losses      // if the recipe asks: Test after every CurveEpochs epochs
 	CPU        time.Duration // never part of a model
 }
 

@@ -35,19 +35,21 @@ func train(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
 		method = trainAdam
 	case SGD:
 		method = trainSGD
+	case DNC, Cascade:
+		return trainRival(ctx, data, spec)
 	default:
 		return Result{}, fmt.Errorf("unknown training method %q", spec.Recipe.Method)
 	}
 
 	fold := data.Folds[spec.Fold]
-	job := &job{data: data.Data, rows: fold.Train, recipe: spec.Recipe, seed: spec.seed()}
+	job := &job{data: data.Data, rows: fold.Train, tested: fold.Test, recipe: spec.Recipe, seed: spec.seed()}
 	for range 1 + divergenceRetries {
 		job.net = network.New(data.Shape(spec), job.seed)
 		copy(job.net.Weights, spec.Start)
 		if err := method(ctx, job); err != nil {
 			return Result{}, err
 		}
-		result := Result{Hidden: spec.Hidden, Parameters: len(job.net.Weights), Weights: job.net.Weights}
+		result := Result{Hidden: spec.Hidden, Parameters: len(job.net.Weights), Weights: job.net.Weights, Curve: job.curve}
 		if !slices.ContainsFunc(result.Weights, notFinite) {
 			result.Heads = Measure(job.net, data.Data, fold.Test)
 			if result.Test = Mean(result.Heads); !notFinite(float32(result.Test.Squared)) {
@@ -66,6 +68,9 @@ type job struct {
 	rows   []int32
 	recipe Recipe
 	seed   uint64
+
+	tested []int32 // the rows that curve is measured on
+	curve  []Losses
 }
 
 // Shape is the network that spec trains on d.

@@ -136,3 +136,21 @@ type Progress struct {
 	Doing    string // in words
 	Finished bool   // the dataset is done
 }
+
+// Outline gives the ending, and the datasets without their results.
+func (s *Study) Outline() (Ending, []Table) {
+	var tables []Table
+	for _, dataset := range s.Datasets {
+		tables = append(tables, dataset.Table)
+	}
+	return s.Ending, tables
+}
+
+// Outline gives the ending, and the datasets without their results.
+func (c *Comparison) Outline() (Ending, []Table) {
+	var tables []Table
+	for _, dataset := range c.Datasets {
+		tables = append(tables, dataset.Table)
+	}
+	return c.Ending, tables
+}

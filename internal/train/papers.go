@@ -1,107 +1,83 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
-	"github.com/mostnet/mostnet/internal/resample"
-	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/stats"
 )
 
-// The presets.
+// The 2009 paper's grid: these rates, and 50 to 250 epochs. It is searched once
+// with no hidden layer, and once with ten units on behalf of all other networks.
+var gridRates = [...]float64{0.001, 0.005, 0.01, 0.05, 0.1}
+
 const (
-	presetAuto = "auto"
-	preset2009 = "2009"
-	preset2003 = "2003"
+	gridEpochs = 250
+	gridUnits  = 10
 )
 
-// resolve checks m and fills in its preset's defaults. With the auto preset,
-// Strategy stays empty for the default search, and Resampling for folds that
-// suit the table.
-func (m *Method) resolve() error {
-	m.Preset, m.Confidence = cmp.Or(m.Preset, presetAuto), cmp.Or(m.Confidence, 0.95)
-	if m.Criterion != "" {
-		if m.Test != "" && m.Test != string(stats.NoTest) {
-			return errors.New("--criterion takes the place of a test, so it cannot be combined with --test")
-		}
-		if err := stats.Criterion(m.Criterion).Validate(); err != nil {
-			return err
-		}
-		m.Test = string(stats.NoTest)
-	}
-	switch m.Preset {
-	case presetAuto:
-		m.Correction = cmp.Or(m.Correction, string(stats.NoCorrection))
-	case preset2009:
-		m.Strategy, m.Resampling = cmp.Or(m.Strategy, string(search.MultiForward)), cmp.Or(m.Resampling, "10-fold")
-		m.Correction = cmp.Or(m.Correction, string(stats.Bonferroni))
-	case preset2003:
-		m.Strategy, m.Resampling = cmp.Or(m.Strategy, string(search.MOST2003)), cmp.Or(m.Resampling, "5x2")
-		m.Correction = cmp.Or(m.Correction, string(stats.NoCorrection))
-	default:
-		return fmt.Errorf("--preset is auto, 2009 or 2003, not %q", m.Preset)
-	}
-	plan, err := parseResampling(m.Resampling)
-	if err != nil {
-		return err
-	}
-	if plan.Kind == resample.FiveByTwo {
-		m.Test = cmp.Or(m.Test, string(stats.FiveByTwoF))
-	}
-	m.Test = cmp.Or(m.Test, string(stats.PairedT))
-	if _, err := m.space(1, 1).Settings(search.Strategy(cmp.Or(m.Strategy, string(search.MultiForward)))); err != nil {
-		return err
-	}
-	return m.rule().Validate()
-}
-
-func parseResampling(name string) (resample.Plan, error) {
-	switch name {
-	case "":
-		return resample.Plan{Kind: resample.KFold}, nil
-	case "5x2":
-		return resample.Plan{Kind: resample.FiveByTwo}, nil
-	case "holdout":
-		return resample.Plan{Kind: resample.Holdout}, nil
-	}
-	count, isFolds := strings.CutSuffix(name, "-fold")
-	if folds, err := strconv.Atoi(count); isFolds && err == nil && folds >= 2 {
-		return resample.Plan{Kind: resample.KFold, Folds: folds}, nil
-	}
-	return resample.Plan{}, fmt.Errorf("--resampling is K-fold with K at least 2, 5x2 or holdout, not %q", name)
-}
-
-func (m *Method) rule() stats.Rule {
-	return stats.Rule{Test: stats.Test(m.Test), Alpha: 1 - m.Confidence, Correction: stats.Correction(m.Correction)}
-}
-
-func (m *Method) space(inputs, outputs int) search.Space {
-	space := search.Space{
-		Inputs: inputs, Outputs: outputs, MaxUnits: m.MaxUnits, MaxLayers: m.MaxLayers, ByConnections: m.Complexity == "connections",
-	}
-	for _, name := range m.Operators {
-		space.Operators = append(space.Operators, search.Operator(name))
-	}
-	return space
-}
-
 // usePapersRecipe trains as the papers do, and compares on the error itself.
+// Each grid is searched when it is first needed, so that a run which is cut
+// short in the second still has a model.
 func (s *session) usePapersRecipe(_ context.Context) error {
-	s.activation, s.training = network.Sigmoid, "sigmoid units, gradient descent with momentum"
-	s.loss = loss{"error", func(l fit.Losses) float64 { return l.Error }}
-	s.recipe = func([]int, int) fit.Recipe {
-		return fit.Recipe{Method: fit.SGD, Activation: network.Sigmoid, Rate: 0.01, Epochs: 100}
+	s.activation, s.training = network.Sigmoid, "sigmoid units, gradient descent with momentum and an adaptive rate"
+	s.loss = loss{"fraction wrong, or squared error of the standardised target", func(l fit.Losses) float64 { return l.Error }}
+	standIns := [2][]int{{}, {gridUnits}}
+	var recipes [2]fit.Recipe
+	s.recipe = func(hidden []int, _ int) fit.Recipe { return recipes[min(len(hidden), 1)] }
+	s.tune = func(ctx context.Context, hidden []int) (err error) {
+		kind := min(len(hidden), 1)
+		if recipes[kind].Method != "" {
+			return nil
+		}
+		if recipes[kind], err = s.searchGrid(ctx, standIns[kind]); err == nil {
+			s.training += fmt.Sprintf("; rate %v for %d epochs, chosen with %s", recipes[kind].Rate, recipes[kind].Epochs, model.Describe(standIns[kind]))
+		}
+		return err
 	}
 	return nil
+}
+
+// searchGrid picks the rate and epochs with the lowest validation error. One fit
+// for each rate and fold serves every number of epochs. Ties go to fewer epochs,
+// and then to the lower squared error.
+func (s *session) searchGrid(ctx context.Context, hidden []int) (fit.Recipe, error) {
+	var specs []fit.Spec
+	for _, rate := range gridRates {
+		recipe := fit.Recipe{Method: fit.SGD, Activation: network.Sigmoid, Rate: rate, Epochs: gridEpochs, Curve: true}
+		for fold := range s.folds {
+			specs = append(specs, fit.Spec{Fold: fold, Hidden: hidden, Recipe: recipe, Seed: s.Seed})
+		}
+	}
+	results, err := s.runFits(ctx, specs)
+	if err != nil {
+		return fit.Recipe{}, err
+	}
+	var best fit.Recipe
+	var lowest fit.Losses
+	for point := range gridEpochs / fit.CurveEpochs {
+		for i, rate := range gridRates {
+			var folds []fit.Losses
+			for _, result := range results[i*s.folds:][:s.folds] {
+				if point >= len(result.Curve) {
+					return fit.Recipe{}, errors.New("a fit came back without the losses that were asked of it")
+				}
+				folds = append(folds, result.Curve[point])
+			}
+			mean, epochs := fit.Mean(folds), (point+1)*fit.CurveEpochs
+			tied := math.Abs(mean.Error-lowest.Error) <= 1e-12*lowest.Error
+			if best.Method == "" || !tied && mean.Error < lowest.Error || tied && epochs == best.Epochs && mean.Squared < lowest.Squared {
+				best, lowest = fit.Recipe{Method: fit.SGD, Activation: network.Sigmoid, Rate: rate, Epochs: epochs}, mean
+			}
+		}
+	}
+	return best, nil
 }
 
 // scoreCriterion fits each candidate once, on every row, and gives it the criterion as its only loss.

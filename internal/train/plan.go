@@ -33,7 +33,7 @@ func (s *session) strategy() (search.Settings[[]int], error) {
 	if err != nil {
 		return settings, err
 	}
-	settings.Rule, settings.MaxSteps = s.Method.rule(), s.Method.MaxSteps
+	settings.Rule, settings.MaxSteps = s.Method.Rule(), s.Method.MaxSteps
 	if fold := s.data.Folds[0]; s.analysis.Layout.Times == nil {
 		settings.Rule.TestTrainRatio = float64(len(fold.Test)) / float64(len(fold.Train))
 	}

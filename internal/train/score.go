@@ -88,6 +88,11 @@ func (s *session) Score(ctx context.Context, states [][]int) ([][]float64, error
 		if err := s.shape(hidden).Validate(); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.name, err)
 		}
+		if s.tune != nil {
+			if err := s.tune(ctx, hidden); err != nil {
+				return nil, err
+			}
+		}
 		candidates[i] = s.candidate(hidden)
 	}
 	score := s.scoreFolds

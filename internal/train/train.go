@@ -33,7 +33,8 @@ type session struct {
 	activation network.Activation
 	racing     bool // hopeless candidates are dropped early
 	recipe     func(hidden []int, rows int) fit.Recipe
-	training   string // the recipe, in words
+	tune       func(ctx context.Context, hidden []int) error // if set, readies recipe for those layers
+	training   string                                        // the recipe, in words
 	loss       loss
 
 	scored          []*candidate
@@ -81,14 +82,14 @@ func begin(t *table.Table, settings Settings) (*session, error) {
 	if err := s.split(); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
-	return s, nil
+	return s, s.suitTable()
 }
 
 // split makes the validation's folds, from a sample if the table is large, and the refit's.
 func (s *session) split() error {
 	layout := s.analysis.Layout
 	var sample []int32
-	plan, err := parseResampling(s.Method.Resampling)
+	plan, err := ParseResampling("--resampling", s.Method.Resampling)
 	if err != nil {
 		return err
 	}

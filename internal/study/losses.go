@@ -1,0 +1,119 @@
+package study
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/internal/train"
+	"github.com/mostnet/mostnet/stats"
+	"github.com/mostnet/mostnet/table"
+)
+
+// An Ordering is MultiTest's verdict on a table of losses.
+type Ordering struct {
+	Order      []string  `json:"order"` // best first
+	Means      []float64 `json:"means"` // in that order
+	Test       string    `json:"test"`
+	Confidence float64   `json:"confidence"`
+	Correction string    `json:"correction"`
+	Pairs      []Pair    `json:"pairs"`
+	Warnings   []string  `json:"warnings,omitempty"`
+}
+
+// A Pair is one test of whether the more complex of two models is better.
+type Pair struct {
+	Simpler  string  `json:"simpler"`
+	Complex  string  `json:"complex"`
+	P        float64 `json:"p"`
+	Adjusted float64 `json:"adjusted"`
+	Reject   bool    `json:"reject"`
+}
+
+// OrderLosses runs MultiTest on a table with a column per model, simplest first,
+// and a row per fold. The method's defaults are the 2009 paper's.
+func OrderLosses(t *table.Table, ignore []string, method train.Method) (*Ordering, error) {
+	method.Preset = "2009"
+	settings, err := train.Settings{Method: method}.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	rule := settings.Method.Rule()
+	names, losses, err := readLosses(t, ignore)
+	if err != nil {
+		return nil, err
+	}
+	if method.Resampling != "" {
+		if rule.TestTrainRatio, err = testTrainRatio(method.Resampling, t.Rows()); err != nil {
+			return nil, fmt.Errorf("%s: %w", t.Name, err)
+		}
+	}
+	ranking, err := rule.MultiTest(losses)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", t.Name, err)
+	}
+	result := &Ordering{
+		Test: settings.Method.Test, Confidence: settings.Method.Confidence, Correction: settings.Method.Correction,
+		Pairs: make([]Pair, 0, len(ranking.P)),
+	}
+	for _, model := range ranking.Order {
+		result.Order, result.Means = append(result.Order, names[model]), append(result.Means, stats.Mean(losses[model]))
+	}
+	for pair := range ranking.Pairs() {
+		result.Pairs = append(result.Pairs, Pair{names[pair.Simpler], names[pair.Complex], pair.P, pair.Adjusted, pair.Reject})
+	}
+	if countsUp(losses[0]) {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("Column %q counts up like a fold number, but was taken as a model; --ignore leaves it out.", names[0]))
+	}
+	return result, nil
+}
+
+func readLosses(t *table.Table, ignore []string) (names []string, losses [][]float64, err error) {
+	columns := slices.Clone(t.Columns)
+	for _, name := range ignore {
+		ignored, err := t.Column(name)
+		if err != nil {
+			return nil, nil, fmt.Errorf("--ignore: %w", err)
+		}
+		columns = slices.DeleteFunc(columns, func(c *table.Column) bool { return c == ignored })
+	}
+	if len(columns) < 2 || len(columns) > maxArchitectures {
+		return nil, nil, fmt.Errorf("%s: MultiTest needs a column for each of 2 to %d models, and there are %d", t.Name, maxArchitectures, len(columns))
+	}
+	for _, column := range columns {
+		values, err := column.Numbers()
+		if err != nil {
+			return nil, nil, err
+		}
+		// A sum of the largest numbers would overflow.
+		if row := slices.IndexFunc(values, func(loss float64) bool { return !(math.Abs(loss) < 1e300) }); row >= 0 {
+			return nil, nil, fmt.Errorf("%s: line %d, column %q: %q is not a loss, and every model needs one on every fold",
+				t.Name, t.Line(row), column.Name, column.Text(row))
+		}
+		names, losses = append(names, column.Name), append(losses, values)
+	}
+	return names, losses, nil
+}
+
+// testTrainRatio is the corrected t test's ρ. The rows may repeat a k-fold validation several times.
+func testTrainRatio(resampling string, rows int) (float64, error) {
+	plan, err := train.ParseResampling("--resampling", resampling)
+	if err != nil || plan.Kind == resample.Holdout {
+		return 0, err
+	}
+	if folds := cmp.Or(plan.Folds, 10); rows%folds != 0 {
+		return 0, fmt.Errorf("--resampling %s gives %d losses for each model, but there are %d rows", resampling, folds, rows)
+	}
+	return 1 / float64(cmp.Or(plan.Folds, 2)-1), nil
+}
+
+func countsUp(values []float64) bool {
+	for i, value := range values {
+		if value != values[0]+float64(i) {
+			return false
+		}
+	}
+	return len(values) > 2 && (values[0] == 0 || values[0] == 1)
+}

@@ -1,0 +1,184 @@
+package train
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/search"
+	"github.com/mostnet/mostnet/stats"
+)
+
+// The presets.
+const (
+	presetAuto = "auto"
+	preset2009 = "2009"
+	preset2003 = "2003"
+)
+
+// The resamplings with names of their own.
+const (
+	tenFold   = "10-fold"
+	fiveByTwo = "5x2"
+	holdout   = "holdout"
+)
+
+// presets holds the defaults that each preset gives.
+var presets = map[string]Method{
+	presetAuto: {Correction: string(stats.NoCorrection)},
+	preset2009: {Strategy: string(search.MultiForward), Resampling: tenFold, Correction: string(stats.Bonferroni)},
+	preset2003: {Strategy: string(search.MOST2003), Resampling: fiveByTwo, Correction: string(stats.NoCorrection)},
+}
+
+// resolve checks m and fills in its preset's defaults. With the auto preset,
+// Strategy stays empty for the default search, and Resampling for folds that
+// suit the table. With a holdout, Test is left for suitTable.
+func (m *Method) resolve() error {
+	m.Preset, m.Confidence = cmp.Or(m.Preset, presetAuto), cmp.Or(m.Confidence, 0.95)
+	preset, known := presets[m.Preset]
+	if !known {
+		return fmt.Errorf("--preset is auto, 2009 or 2003, not %q", m.Preset)
+	}
+	if err := m.checkGiven(); err != nil {
+		return err
+	}
+	if m.Operators != nil { // the default search has moves of its own
+		preset.Strategy = cmp.Or(preset.Strategy, string(search.MultiForward))
+	}
+	m.Strategy, m.Correction = cmp.Or(m.Strategy, preset.Strategy), cmp.Or(m.Correction, preset.Correction)
+	if err := m.resolveTest(preset.Resampling); err != nil {
+		return err
+	}
+	_, err := m.space(1, 1).Settings(search.Strategy(cmp.Or(m.Strategy, string(search.MultiForward))))
+	return cmp.Or(err, m.Rule().Validate())
+}
+
+// checkGiven refuses numbers out of range, and flags that contradict each other.
+func (m *Method) checkGiven() error {
+	searching := m.Strategy != "" || m.Start != nil || m.Operators != nil
+	switch {
+	case !(m.Confidence > 0 && m.Confidence < 1):
+		return fmt.Errorf("--confidence must be between 0 and 1, not %v", m.Confidence)
+	case m.MaxUnits < 0 || m.MaxUnits > network.MaxUnits:
+		return fmt.Errorf("--max-units must be from 1 to %d, not %d", network.MaxUnits, m.MaxUnits)
+	case m.MaxLayers < 0 || m.MaxLayers > network.MaxLayers:
+		return fmt.Errorf("--max-layers must be from 1 to %d, not %d", network.MaxLayers, m.MaxLayers)
+	case m.MaxSteps < 0:
+		return fmt.Errorf("--max-steps must be positive, not %d", m.MaxSteps)
+	case !(m.ErrorTarget >= 0) || math.IsInf(m.ErrorTarget, 0):
+		return fmt.Errorf("--error-target must be a positive number, not %v", m.ErrorTarget)
+	case m.Hidden != nil && searching:
+		return errors.New("--hidden leaves nothing to search, so it cannot be combined with --strategy, --start or --operators")
+	case m.Criterion != "" && m.Test != "" && m.Test != string(stats.NoTest):
+		return errors.New("--criterion takes the place of a test, so it cannot be combined with --test")
+	case m.Criterion != "":
+		return cmp.Or(stats.Criterion(m.Criterion).Validate(), m.checkLimits())
+	}
+	return m.checkLimits()
+}
+
+// checkLimits keeps the layers that were given within the limits that were given.
+func (m *Method) checkLimits() error {
+	given := slices.Concat(layers(m.Hidden), layers(m.Start))
+	if m.MaxLayers > 0 && len(given) > m.MaxLayers || m.MaxUnits > 0 && len(given) > 0 && slices.Max(given) > m.MaxUnits {
+		return fmt.Errorf("a network with %s is past --max-layers or --max-units", model.Describe(given))
+	}
+	return nil
+}
+
+// resamplingFor gives the resampling that a test is made for. Those not listed suit any.
+var resamplingFor = map[stats.Test]string{
+	stats.PairedT: tenFold, stats.FiveByTwoT: fiveByTwo, stats.FiveByTwoF: fiveByTwo, stats.McNemar: holdout,
+}
+
+// resolveTest fills in whichever of the test and the resampling is missing to
+// suit the other, and refuses a pair that do not fit.
+func (m *Method) resolveTest(presetResampling string) error {
+	test := stats.Test(m.Test)
+	if m.Resampling == "" && (test != stats.PairedT || presetResampling != "") {
+		m.Resampling = cmp.Or(resamplingFor[test], presetResampling)
+	}
+	plan, err := ParseResampling("--resampling", m.Resampling)
+	if err != nil {
+		return err
+	}
+	madeFor, _ := ParseResampling("", resamplingFor[test])
+	switch {
+	case m.Criterion != "":
+		test = stats.NoTest
+	case test == "" && plan.Kind == resample.KFold:
+		test = stats.PairedT
+	case test == "" && plan.Kind == resample.FiveByTwo && m.Preset == preset2009:
+		test = stats.FiveByTwoT
+	case test == "" && plan.Kind == resample.FiveByTwo:
+		test = stats.FiveByTwoF
+	case resamplingFor[test] != "" && madeFor.Kind != plan.Kind:
+		return fmt.Errorf("--test %s does not fit --resampling %s: it is made for %s", test, m.Resampling, resamplingFor[test])
+	case test == stats.CorrectedT && plan.Kind == resample.Holdout:
+		return fmt.Errorf("--test %s does not fit --resampling holdout: it corrects for the overlap of several folds", test)
+	}
+	m.Test = string(test)
+	return nil
+}
+
+// suitTable settles what resolve could not without the table.
+func (s *session) suitTable() error {
+	classes := Task(s.analysis.Targets) == classification
+	if s.Method.Test == "" {
+		if s.Method.Test = string(stats.SignedRank); classes && s.data.Data.Weights == nil {
+			s.Method.Test = string(stats.McNemar)
+		}
+	}
+	test := stats.Test(s.Method.Test)
+	switch losses := max(s.folds, min(holdoutBlocks, len(s.data.Folds[0].Test))); {
+	case test == stats.McNemar && (!classes || s.data.Data.Weights != nil):
+		return &OptionError{errors.New("--test mcnemar counts misclassified rows, so it takes neither a numeric target nor --weight; try --test signed-rank")}
+	case s.folds == 1 && test.CheckFolds(losses) != nil:
+		return fmt.Errorf("%s: only one row can be held out, which is too few for the %s test", s.name, test)
+	}
+	return nil
+}
+
+// ParseResampling reads the value of a flag that names a resampling. "" is ten-fold.
+func ParseResampling(flag, name string) (resample.Plan, error) {
+	switch name {
+	case "":
+		return resample.Plan{Kind: resample.KFold}, nil
+	case fiveByTwo:
+		return resample.Plan{Kind: resample.FiveByTwo}, nil
+	case holdout:
+		return resample.Plan{Kind: resample.Holdout}, nil
+	}
+	count, isFolds := strings.CutSuffix(name, "-fold")
+	if folds, err := strconv.Atoi(count); isFolds && err == nil && folds >= 2 {
+		return resample.Plan{Kind: resample.KFold, Folds: folds}, nil
+	}
+	return resample.Plan{}, fmt.Errorf("%s is K-fold with K at least 2, 5x2 or holdout, not %q", flag, name)
+}
+
+// Rule gives the method's test, level and correction.
+func (m *Method) Rule() stats.Rule {
+	return stats.Rule{Test: stats.Test(m.Test), Alpha: 1 - m.Confidence, Correction: stats.Correction(m.Correction)}
+}
+
+// space is the networks that the search may visit. Unless limits were given, it has room for the start.
+func (m *Method) space(inputs, outputs int) search.Space {
+	space := search.Space{Inputs: inputs, Outputs: outputs, MaxUnits: m.MaxUnits, MaxLayers: m.MaxLayers, Measure: search.Measure(m.Complexity)}
+	if start := layers(m.Start); m.Strategy != "" && len(start) > 0 {
+		space.MaxUnits = cmp.Or(space.MaxUnits, max(search.DefaultMaxUnits, slices.Max(start)))
+		if len(start) > search.Strategy(m.Strategy).MaxLayers() {
+			space.MaxLayers = cmp.Or(space.MaxLayers, len(start))
+		}
+	}
+	for _, name := range m.Operators {
+		space.Operators = append(space.Operators, search.Operator(name))
+	}
+	return space
+}
