@@ -107,7 +107,7 @@ func (c *confusion) classFigure() figure {
 		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(c.right[a]/c.actual[a], c.right[b]/c.actual[b]) })
 		caption += " The lowest recall comes first."
 	}
-	t := newTable(plain("Class"), numeral("Rows"), numeral("Recall"), cell{Text: "Precision", Class: "num word"})
+	t := newTable(plain("Class"), numeral("Rows"), numeral("Recall"), numeral("Precision"))
 	for _, class := range order {
 		right := c.right[class]
 		t.add(plain(c.classes[class]), numeral(amount(c.actual[class])), numeral(shareOf(right, c.actual[class])), numeral(shareOf(right, c.answer[class])))

@@ -8,9 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/gonum/stat/distuv"
-
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/words"
 )
@@ -24,13 +21,6 @@ func layers(hidden []int) string {
 	return cmp.Or(strings.Join(widths, "+"), "none")
 }
 
-// A contender is a network placed by its size and its loss.
-type contender struct {
-	model.Candidate
-	mean, margin    float64
-	chosen, dropped bool
-}
-
 func contenders(visited []model.Candidate, chosen []int) []contender {
 	folds := 0
 	for _, candidate := range visited {
@@ -38,22 +28,11 @@ func contenders(visited []model.Candidate, chosen []int) []contender {
 	}
 	all := make([]contender, len(visited))
 	for i, candidate := range visited {
-		c := contender{Candidate: candidate, chosen: slices.Equal(candidate.Hidden, chosen), dropped: len(candidate.Losses) < folds}
+		c := contender{Candidate: candidate, labelled: true, chosen: slices.Equal(candidate.Hidden, chosen), dropped: len(candidate.Losses) < folds}
 		c.mean, c.margin = meanAndMargin(candidate.Losses)
 		all[i] = c
 	}
-	slices.SortStableFunc(all, func(a, b contender) int { return a.Parameters - b.Parameters })
-	return all
-}
-
-// meanAndMargin gives the mean of a value per fold, and half its 95% t interval.
-func meanAndMargin(values []float64) (mean, margin float64) {
-	folds := float64(len(values))
-	if folds < 2 {
-		return stat.Mean(values, nil), 0
-	}
-	mean, deviation := stat.MeanStdDev(values, nil)
-	return mean, distuv.StudentsT{Sigma: 1, Nu: folds - 1}.Quantile(0.975) * stat.StdErr(deviation, folds)
+	return bySize(all)
 }
 
 func (p *page) addSearch(m *model.Model) {
@@ -67,7 +46,7 @@ func (p *page) addSearch(m *model.Model) {
 		caption += " Bars are 95% intervals over the folds. The tests compare fold by fold, so they can tell apart networks whose bars overlap."
 	}
 	figures := []figure{
-		{Title: "Error against size", Caption: caption, Chart: sizeChart(all, lossTitle(s.Method))},
+		{Title: "Error against size", Caption: caption, Chart: sizeChart(all, lossTitle(s.Method.Loss, s.Method.Criterion), "chosen")},
 		{Title: "Networks tried", Table: candidateTable(all, m)},
 	}
 	if len(s.Steps) > 0 {
@@ -76,70 +55,11 @@ func (p *page) addSearch(m *model.Model) {
 	p.add("Why this network", "", figures...)
 }
 
-func lossTitle(method model.Method) string {
-	if method.Criterion != "" {
-		return strings.ToUpper(method.Criterion) + "; lower is better"
+func lossTitle(loss, criterion string) string {
+	if criterion != "" {
+		return strings.ToUpper(criterion) + "; lower is better"
 	}
-	return "Held-out " + cmp.Or(method.Loss, "error")
-}
-
-// sizeChart takes contenders in order of size.
-func sizeChart(all []contender, loss string) *chart {
-	c := &chart{
-		X: logAxis("Parameters", extent(float64(all[0].Parameters), float64(all[len(all)-1].Parameters))).across(),
-		Y: lossAxis(loss, all),
-	}
-	at := func(n contender) point { return point{float64(n.Parameters), n.mean} }
-	var trend []point
-	for _, n := range all {
-		class, name := "c0", "up to one hidden layer"
-		if len(n.Hidden) > 1 {
-			class, name = "c3", "more layers"
-		}
-		switch {
-		case n.chosen:
-			class, name = "c1 chosen", "chosen"
-		case n.dropped:
-			class, name = "quiet hollow", "dropped early"
-		}
-		if !n.dropped && n.margin > 0 {
-			c.line(class+" faint", point{at(n).x, max(n.mean-n.margin, 0)}, point{at(n).x, n.mean + n.margin})
-		}
-		if !n.dropped && len(n.Hidden) < 2 {
-			trend = append(trend, at(n))
-		}
-		if n.chosen {
-			c.label("above chosen", at(n), layers(n.Hidden))
-		}
-		c.dot(class, at(n), fmt.Sprintf("%s: %s", model.Describe(n.Hidden), words.Number(n.mean)))
-		c.key(class, name)
-	}
-	c.line("c0", trend...).Weight = 1
-	for _, n := range all {
-		c.labelIfRoom("above", at(n), layers(n.Hidden))
-	}
-	return c
-}
-
-// lossAxis is logarithmic when the worst network would otherwise flatten the rest.
-func lossAxis(title string, all []contender) axis {
-	const wideRatio = 8
-	var means, ends []float64
-	for _, n := range all {
-		means, ends = append(means, n.mean), append(ends, n.mean)
-		if !n.dropped && n.margin > 0 {
-			ends = append(ends, max(n.mean-n.margin, 0), n.mean+n.margin)
-		}
-	}
-	over := extent(ends...)
-	if middle := extent(means...); middle.Low > 0 && middle.High > wideRatio*middle.Low {
-		return logAxis(title+", log scale", model.Range{Low: max(over.Low, middle.Low/3), High: over.High})
-	}
-	room := padded(over, 0.1)
-	if over.Low >= 0 {
-		room.Low = max(room.Low, 0)
-	}
-	return numberAxis(title, room)
+	return "Held-out " + cmp.Or(loss, "error")
 }
 
 func candidateTable(all []contender, m *model.Model) *table {
@@ -148,9 +68,9 @@ func candidateTable(all []contender, m *model.Model) *table {
 		heading, write = "RMSE", words.Number
 	}
 	if len(m.Targets) > 1 {
-		heading += " for " + m.Targets[0].Name
+		heading += " (first target)"
 	}
-	t := newTable(plain("Hidden units"), cell{Text: "Parameters", Class: "num word"}, numeral(heading), plain(""))
+	t := newTable(plain("Hidden units"), numeral("Parameters"), numeral(heading), plain(""))
 	shown := 11
 	for i, n := range all {
 		fate := ""
@@ -167,7 +87,7 @@ func candidateTable(all []contender, m *model.Model) *table {
 func pathFigure(s *model.Summary) figure {
 	hasP := s.Method.Criterion == "" && s.Method.Test != "none"
 	t := newTable(plain("Hidden units compared"), plain("Outcome"))
-	caption := stopReason(s.Stopped)
+	caption := "The search stopped because " + stopReason(s.Stopped) + "."
 	if hasP {
 		t.Head = append(t.Head, numeral("p"))
 		caption = fmt.Sprintf("Each test asks whether a larger network beats a simpler one; it has to, with p below %.3g, to replace it. %s",
@@ -217,20 +137,19 @@ func probability(p float64) string {
 }
 
 func stopReason(stopped string) string {
-	reason := stopped
 	switch stopped {
 	case "no-improvement":
-		reason = "nothing that it tried next was an improvement"
+		return "nothing that it tried next was an improvement"
 	case "error-target":
-		reason = "the error was low enough"
+		return "the error was low enough"
 	case "step-limit":
-		reason = "it had taken all the steps allowed"
+		return "it had taken all the steps allowed"
 	case "cycle":
-		reason = "it came back to a network that it had left"
+		return "it came back to a network that it had left"
 	case model.TimeLimit:
-		reason = "time ran out"
+		return "time ran out"
 	case model.Interrupted:
-		reason = "it was interrupted"
+		return "it was interrupted"
 	}
-	return "The search stopped because " + reason + "."
+	return "of " + stopped
 }

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/words"
+)
+
+// A contender is a network placed by its size and its loss.
+type contender struct {
+	model.Candidate
+	mean, margin              float64
+	chosen, dropped, labelled bool
+}
+
+func bySize(all []contender) []contender {
+	slices.SortStableFunc(all, func(a, b contender) int { return a.Parameters - b.Parameters })
+	return all
+}
+
+// meanAndMargin gives the mean of a value per fold, and half its 95% t interval.
+func meanAndMargin(values []float64) (mean, margin float64) {
+	folds := float64(len(values))
+	if folds < 2 {
+		return stat.Mean(values, nil), 0
+	}
+	mean, deviation := stat.MeanStdDev(values, nil)
+	return mean, distuv.StudentsT{Sigma: 1, Nu: folds - 1}.Quantile(0.975) * stat.StdErr(deviation, folds)
+}
+
+// sizeChart takes contenders in order of size, and what to call the chosen one.
+func sizeChart(all []contender, loss, winner string) *chart {
+	c := &chart{
+		X: logAxis("Parameters", extent(float64(all[0].Parameters), float64(all[len(all)-1].Parameters))).across(),
+		Y: lossAxis(loss, all),
+	}
+	at := func(n contender) point { return point{float64(n.Parameters), n.mean} }
+	var trend []point
+	for _, n := range all {
+		class, name := "c0", "up to one hidden layer"
+		if len(n.Hidden) > 1 {
+			class, name = "c3", "more layers"
+		}
+		switch {
+		case n.chosen:
+			class, name = "c1 chosen", winner
+		case n.dropped:
+			class, name = "quiet hollow", "dropped early"
+		}
+		if !n.dropped && n.margin > 0 {
+			c.line(class+" faint", point{at(n).x, max(n.mean-n.margin, 0)}, point{at(n).x, n.mean + n.margin})
+		}
+		if !n.dropped && len(n.Hidden) < 2 {
+			trend = append(trend, at(n))
+		}
+		if n.chosen {
+			c.label("above chosen", at(n), layers(n.Hidden))
+		}
+		c.dot(class, at(n), fmt.Sprintf("%s: %s", model.Describe(n.Hidden), words.Number(n.mean)))
+		c.key(class, name)
+	}
+	c.line("c0", trend...).Weight = 1
+	for _, n := range all {
+		if n.labelled {
+			c.labelIfRoom("above", at(n), layers(n.Hidden))
+		}
+	}
+	return c
+}
+
+// lossAxis is logarithmic when the worst network would otherwise flatten the rest.
+func lossAxis(title string, all []contender) axis {
+	const wideRatio = 8
+	var means, ends []float64
+	for _, n := range all {
+		means, ends = append(means, n.mean), append(ends, n.mean)
+		if !n.dropped && n.margin > 0 {
+			ends = append(ends, max(n.mean-n.margin, 0), n.mean+n.margin)
+		}
+	}
+	if middle := extent(means...); middle.Low > 0 && middle.High > wideRatio*middle.Low {
+		return logAxis(title+", log scale", model.Range{Low: max(slices.Min(ends), middle.Low/3), High: slices.Max(ends)})
+	}
+	return numberAxis(title, roomFor(ends))
+}
+
+// roomFor leaves a margin around some errors, but not one that reaches below zero.
+func roomFor(errors []float64) model.Range {
+	room := padded(extent(errors...), 0.1)
+	if slices.Min(errors) >= 0 {
+		room.Low = max(room.Low, 0)
+	}
+	return room
+}
