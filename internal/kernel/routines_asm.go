@@ -7,53 +7,89 @@ package kernel
 //go:noescape
 func gather(dst, x []float32, rows []int32, width int)
 
+var _ func(dst, x []float32, rows []int32, width int) = gatherGo
+
 //go:noescape
 func scatter(dst, src []float32, width int)
+
+var _ func(dst, src []float32, width int) = scatterGo
 
 //go:noescape
 func prefetch(x []float32, rows []int32, width int)
 
+var _ func(x []float32, rows []int32, width int) = prefetchGo
+
 //go:noescape
 func product(dst, src, matrix, bias []float32, units, inputs, dstStride, srcStride int)
+
+var _ func(dst, src, matrix, bias []float32, units, inputs, dstStride, srcStride int) = productGo
 
 //go:noescape
 func productRow(dst, src, matrix []float32, units, inputs int)
 
+var _ func(dst, src, matrix []float32, units, inputs int) = productRowGo
+
 //go:noescape
 func dots(dst, a, b []float32, rows, columns int)
+
+var _ func(dst, a, b []float32, rows, columns int) = dotsGo
 
 //go:noescape
 func sigmoid(values, slopes []float32, n, slopeCount int)
 
+var _ func(values, slopes []float32, n, slopeCount int) = sigmoidGo
+
 //go:noescape
 func silu(values, slopes []float32, n, slopeCount int)
+
+var _ func(values, slopes []float32, n, slopeCount int) = siluGo
 
 //go:noescape
 func softmax(block []float32, classes int)
 
+var _ func(block []float32, classes int) = softmaxGo
+
 //go:noescape
 func expBelow(values []float32, n int, highest float32)
+
+var _ func(values []float32, n int, highest float32) = expBelowGo
 
 //go:noescape
 func clamp(values []float32, n int)
 
+var _ func(values []float32, n int) = clampGo
+
 //go:noescape
 func residual(values, targets, weights []float32)
+
+var _ func(values, targets, weights []float32) = residualGo
 
 //go:noescape
 func classResidual(block, classes, weights []float32, count int)
 
+var _ func(block, classes, weights []float32, count int) = classResidualGo
+
 //go:noescape
 func multiply(values, factors []float32, n int)
+
+var _ func(values, factors []float32, n int) = multiplyGo
 
 //go:noescape
 func add(sums, terms []float32, n int)
 
+var _ func(sums, terms []float32, n int) = addGo
+
 //go:noescape
 func momentum(weights, gradient, penalty, velocity []float32, n int, rate, decay float32)
+
+var _ func(weights, gradient, penalty, velocity []float32, n int, rate, decay float32) = momentumGo
 
 //go:noescape
 func adam(weights, gradient, penalty, velocity, energy []float32, n int, rate, velocityDecay, energyDecay float32)
 
+var _ func(weights, gradient, penalty, velocity, energy []float32, n int, rate, velocityDecay, energyDecay float32) = adamGo
+
 //go:noescape
 func spin(sums []float32, n int, factor float32)
+
+var _ func(sums []float32, n int, factor float32) = spinGo

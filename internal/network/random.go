@@ -37,7 +37,8 @@ func (s *stream) shuffle(rows []int32, n int) {
 // within ±1/√(the layer's inputs).
 func New(shape Shape, seed uint64) *Network {
 	net := &Network{Shape: shape, Weights: make([]float32, shape.Parameters())}
-	state, random := stream(seed), uint64(0)
+	state := stream(seed)
+	var random uint64
 	for _, layer := range shape.Layers() {
 		scale := float32(0x1p-31 / math.Sqrt(float64(layer.Inputs)))
 		for i := layer.Weights; i < layer.Biases; i++ {

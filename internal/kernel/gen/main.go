@@ -32,9 +32,11 @@ func main() {
 	}
 }
 
+// declareAssembly also has the compiler check each twin's parameters, which a
+// jump from assembly takes on trust.
 func declareAssembly() ([]byte, error) {
 	return goFile("(amd64 || arm64) && !purego", func(r routine) string {
-		return fmt.Sprintf("//go:noescape\nfunc %s(%s)", r.name, r.parameters)
+		return fmt.Sprintf("//go:noescape\nfunc %s(%s)\n\nvar _ func(%[2]s) = %[1]sGo", r.name, r.parameters)
 	})
 }
 
