@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -44,6 +45,15 @@ func TimeCell(at time.Time) Cell {
 		return Cell{Text: at.Format(time.DateOnly)}
 	}
 	return Cell{Text: at.Format("2006-01-02 15:04:05.999999999")}
+}
+
+// ClockCell holds a time of day or a duration, as text such as 13:05:00.
+func ClockCell(since time.Duration) Cell {
+	sign := ""
+	if since < 0 {
+		sign, since = "-", -since
+	}
+	return Cell{Text: fmt.Sprintf("%s%02d%s", sign, since/time.Hour, time.Time{}.Add(since).Format(":04:05.999999999"))}
 }
 
 func (c Cell) text() string {

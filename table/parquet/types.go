@@ -1,0 +1,134 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"encoding/hex"
+	"math"
+	"math/big"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/mostnet/mostnet/table"
+)
+
+const secondsPerDay = 24 * 60 * 60
+
+// converter returns the function that turns a type's values into the cells that the file's CSV would hold.
+func converter(t parquet.Type) func(parquet.Value) table.Cell {
+	logical := t.LogicalType()
+	if logical == nil {
+		return physicalCell
+	}
+	switch logical := logical.Value.(type) {
+	case *format.DateType:
+		return func(v parquet.Value) table.Cell { return table.TimeCell(time.Unix(whole(v)*secondsPerDay, 0)) }
+	case *format.TimestampType:
+		tick := tickOf(logical.Unit)
+		perSecond := int64(time.Second / tick)
+		return func(v parquet.Value) table.Cell {
+			return table.TimeCell(time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*int64(tick)))
+		}
+	case *format.TimeType:
+		tick := tickOf(logical.Unit)
+		return func(v parquet.Value) table.Cell { return table.ClockCell(time.Duration(whole(v)) * tick) }
+	case *format.DecimalType:
+		return func(v parquet.Value) table.Cell { return decimalCell(v, logical.Scale) }
+	case *format.IntType:
+		if !logical.IsSigned {
+			return unsignedCell
+		}
+	case *format.UUIDType:
+		return func(v parquet.Value) table.Cell { return table.Cell{Text: uuid.UUID(v.ByteArray()).String()} }
+	case *format.Float16Type:
+		return func(v parquet.Value) table.Cell {
+			return table.NumberCell(half(binary.LittleEndian.Uint16(v.ByteArray())))
+		}
+	}
+	return physicalCell
+}
+
+func tickOf(unit format.TimeUnit) time.Duration {
+	switch unit.Value.(type) {
+	case *format.MilliSeconds:
+		return time.Millisecond
+	case *format.MicroSeconds:
+		return time.Microsecond
+	}
+	return time.Nanosecond
+}
+
+func physicalCell(v parquet.Value) table.Cell {
+	switch v.Kind() {
+	case parquet.Double:
+		return table.NumberCell(v.Double())
+	case parquet.Float: // 0.1 as a float32 means 0.1, not 0.10000000149
+		var buffer [24]byte
+		value, _ := strconv.ParseFloat(string(strconv.AppendFloat(buffer[:0], float64(v.Float()), 'e', -1, 32)), 64)
+		return table.NumberCell(value)
+	case parquet.Int32, parquet.Int64:
+		if n := whole(v); n > -1e15 && n < 1e15 {
+			return table.NumberCell(float64(n))
+		}
+		return table.Cell{Text: strconv.FormatInt(v.Int64(), 10)} // an identifier keeps every digit
+	case parquet.Boolean:
+		return table.Cell{Text: strconv.FormatBool(v.Boolean())}
+	case parquet.Int96: // the old timestamp: nanoseconds, then the Julian day
+		const julian1970 = 2440588
+		words := v.Int96()
+		return table.TimeCell(time.Unix((int64(words[2])-julian1970)*secondsPerDay, int64(words[1])<<32|int64(words[0])))
+	default:
+		if data := v.ByteArray(); !utf8.Valid(data) {
+			return table.Cell{Text: "0x" + hex.EncodeToString(data)}
+		}
+		return table.Cell{Text: string(v.ByteArray())}
+	}
+}
+
+func whole(v parquet.Value) int64 {
+	if v.Kind() == parquet.Int32 {
+		return int64(v.Int32())
+	}
+	return v.Int64()
+}
+
+func unsignedCell(v parquet.Value) table.Cell {
+	if v.Kind() == parquet.Int32 {
+		return table.NumberCell(float64(v.Uint32()))
+	}
+	return table.Cell{Text: strconv.FormatUint(v.Uint64(), 10)}
+}
+
+func decimalCell(v parquet.Value, scale int32) table.Cell {
+	unscaled := new(big.Int)
+	if kind := v.Kind(); kind == parquet.Int32 || kind == parquet.Int64 {
+		unscaled.SetInt64(whole(v))
+	} else if data := v.ByteArray(); unscaled.SetBytes(data).Sign() != 0 && data[0] >= 0x80 { // two's complement
+		unscaled.Sub(unscaled, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(data))))
+	}
+	if scale == 0 {
+		return table.Cell{Text: unscaled.String()}
+	}
+	value, _ := strconv.ParseFloat(unscaled.String()+"e"+strconv.Itoa(-int(scale)), 64)
+	return table.NumberCell(value)
+}
+
+// half decodes a 16-bit float.
+func half(bits uint16) float64 {
+	exponent, fraction := int(bits>>10&31), float64(bits&1023)
+	size := math.Ldexp(1024+fraction, exponent-25)
+	switch exponent {
+	case 0:
+		size = math.Ldexp(fraction, -24)
+	case 31: // infinity or NaN, and missing either way
+		return math.NaN()
+	}
+	if bits>>15 == 1 {
+		return -size
+	}
+	return size
+}
