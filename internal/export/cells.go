@@ -1,0 +1,102 @@
+package export
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mostnet/mostnet/internal/encode"
+)
+
+// This file says how exports read cells. They accept part of what package table
+// does, read it the same way, and refuse the rest.
+
+// A spelling is a label as it is looked up: without padding and, unless case is
+// exact, in lower case.
+type spelling struct {
+	Text  string
+	Level int
+}
+
+// noLevel is the level of a label that makes every input 0.
+const noLevel = -1
+
+// spellings lists a category's levels and then its pooled labels. A label with
+// accents is listed decomposed too, for formats that cannot normalise text.
+func spellings(c *encode.Category) []spelling {
+	var list []spelling
+	seen := map[string]bool{}
+	add := func(text string, level int) {
+		if !seen[text] {
+			seen[text], list = true, append(list, spelling{text, level})
+		}
+	}
+	for level, text := range slices.Concat(c.Levels, c.Pooled) {
+		if level >= len(c.Levels) {
+			level = noLevel
+		}
+		if !c.ExactCase {
+			text = strings.ToLower(text)
+		}
+		add(text, level)
+	}
+	for _, composed := range slices.Clone(list) {
+		add(norm.NFD.String(composed.Text), composed.Level)
+	}
+	return list
+}
+
+// LevelSpellings leaves out the pooled labels, which only notes tell from unseen ones.
+func (c *column) LevelSpellings() []spelling {
+	return slices.DeleteFunc(slices.Clone(c.Spellings), func(s spelling) bool { return s.Level == noLevel })
+}
+
+// capitals maps each letter that has other cases to the letters whose lower case it is.
+func capitals() map[rune][]rune {
+	found := map[rune][]rune{}
+	for _, span := range unicode.CaseRanges {
+		for capital := rune(span.Lo); capital <= rune(span.Hi); capital++ {
+			if lower := unicode.ToLower(capital); lower != capital {
+				found[lower] = append(found[lower], capital)
+			}
+		}
+	}
+	return found
+}
+
+// Padding is the characters that are trimmed from a cell.
+func (*plan) Padding() string {
+	return "\t\n\v\f\r \u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a" +
+		"\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
+}
+
+// Markers is the texts, in lower case, that stand for a missing number or date.
+func (*plan) Markers() []string {
+	return append([]string{""}, strings.Fields(`na n/a n.a. n.a n/d n.d. <na> nan -nan nat null (null) <null> \n
+		none nil missing unknown undefined (blank) ? - -- --- – — . .. inf +inf -inf infinity +infinity -infinity ∞ -∞
+		#n/a #na #div/0! #value! #ref! #name? #num! #null! #error! #spill! #calc!`)...)
+}
+
+// NumberPattern matches the numbers that mean the same in any file, such as
+// -1.5e3, $1,234.50 and 12.5%. Removing NumberDress leaves a plain number.
+// Python and JavaScript read these patterns alike.
+func (*plan) NumberPattern() string {
+	const plain, grouped = `(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?`, `[1-9][0-9]{0,2}(?:,[0-9]{3})+\.[0-9]+`
+	return `[+-]?(?:[$€£¥](?!.*%))?(?:` + plain + `|` + grouped + `)%?`
+}
+
+// NumberDress matches a character that has no bearing on a number's value.
+func (*plan) NumberDress() string { return `[$€£¥,%]` }
+
+// DatePattern matches an ISO 8601 date. Its groups are the year, month, day,
+// hour, minute and second, and the zone's signed hours and its minutes.
+func (*plan) DatePattern() string {
+	const (
+		day   = `([1-9][0-9]{3})-([0-9]{2})-([0-9]{2})`
+		clock = `([01][0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]{1,9})?))?`
+		zone  = `Z|([+-](?:0[0-9]|1[0-4]))(?::?([0-5][0-9]))?`
+	)
+	return day + `(?:[T ]` + clock + `(?:` + zone + `)?)?`
+}

@@ -1,0 +1,36 @@
+package export
+
+import (
+	"fmt"
+	"go/format"
+	"go/token"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+func renderGo(p *plan) ([]byte, error) {
+	if token.IsKeyword(p.Name) {
+		return nil, fmt.Errorf("the name %q is a keyword, and cannot name a Go package", p.Name)
+	}
+	p.nameFields(goField, "Notes")
+	source, err := fill("go.tmpl", syntax{quote: strconv.Quote}, p)
+	if err != nil {
+		return nil, err
+	}
+	return format.Source(source)
+}
+
+// goField spells "flow rate" as FlowRate.
+func goField(name, fallback string) string {
+	var field strings.Builder
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		first, size := utf8.DecodeRuneInString(word)
+		field.WriteString(string(unicode.ToUpper(first)) + word[size:])
+	}
+	if !token.IsExported(field.String()) {
+		return goField(fallback, "") + field.String()
+	}
+	return field.String()
+}

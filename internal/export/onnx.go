@@ -1,0 +1,139 @@
+package export
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+// renderONNX uses the oldest operator set that can express the model, so that
+// the most runtimes load it.
+func renderONNX(p *plan) ([]byte, error) {
+	version := onnxVersion{operators: 13, format: 7}
+	if p.Needs().Category {
+		version = onnxVersion{operators: 20, format: 9} // for RegexFullMatch
+	}
+	g := &graph{names: nameSet{}}
+	nameTensors(p, g.names)
+	x := encodeColumns(g, p)
+	perTarget := make([][]string, len(p.Targets))
+	for _, layers := range p.Networks {
+		for i, head := range forward(g, p, layers, x) {
+			perTarget[i] = append(perTarget[i], head)
+		}
+	}
+	var properties []property
+	for i, t := range p.Targets {
+		y := perTarget[i][0]
+		if len(p.Networks) > 1 {
+			y = g.apply("Mean", perTarget[i]...)
+		}
+		if t.Kind == network.Linear {
+			answerNumber(g, t, y)
+			continue
+		}
+		answerClass(g, t, y)
+		classes, err := json.Marshal(t.Classes)
+		if err != nil {
+			return nil, err
+		}
+		properties = append(properties, property{t.ProbabilitiesField, string(classes)})
+	}
+	return g.model(p.Name, p.Description(), version, properties), nil
+}
+
+// nameTensors names the inputs and then the outputs, so that a column keeps its
+// name where the two collide.
+func nameTensors(p *plan, names nameSet) {
+	// Runtimes take names as C strings, and an empty one means "no tensor".
+	usable := func(name string) string { return cmp.Or(strings.ReplaceAll(name, "\x00", "_"), "_") }
+	for _, c := range p.Columns {
+		if c.Column == usable(c.Column) {
+			c.Field = names.claim(c.Column)
+		}
+	}
+	for _, c := range p.Columns {
+		if c.Field == "" {
+			c.Field = names.claim(usable(c.Column))
+		}
+	}
+	if only := p.Targets[0]; len(p.Targets) == 1 && only.Kind != network.Linear {
+		only.Field, only.ProbabilitiesField = names.claim("label"), names.claim("probabilities")
+		return
+	}
+	for _, t := range p.Targets {
+		t.Field = names.claim(usable(t.Name))
+	}
+	for _, t := range p.Targets {
+		t.ProbabilitiesField = names.claim(t.Field + "_probabilities")
+	}
+}
+
+// forward runs one network, and returns each target's outputs after its head.
+func forward(g *graph, p *plan, layers []layer, x networkInputs) []string {
+	dense := func(input string, rows [][]float32, bias []float32) string {
+		var weights []float32
+		for _, row := range rows {
+			weights = append(weights, row...)
+		}
+		return g.applyWith("Gemm", integerAttribute("transB", 1),
+			input, g.constant(floatTensor(weights, len(rows), len(rows[0]))), g.constant(floatVector(bias...)))
+	}
+	current, rows := x.tensor, x.reorder(layers[0].Rows)
+	for i := range p.Hidden {
+		sum := dense(current, rows, layers[i].Bias)
+		if current = g.apply("Sigmoid", sum); p.Activation == network.SiLU {
+			current = g.apply("Mul", sum, current)
+		}
+		rows = layers[i+1].Rows
+	}
+	var heads []string
+	for _, t := range p.Targets {
+		head := dense(current, rows[t.At:t.End()], layers[len(p.Hidden)].Bias[t.At:t.End()])
+		switch t.Kind {
+		case network.Logistic:
+			head = g.apply("Sigmoid", head)
+		case network.Softmax:
+			head = g.apply("Softmax", head)
+		}
+		heads = append(heads, head)
+	}
+	return heads
+}
+
+func answerNumber(g *graph, t *target, y string) {
+	scaled := g.apply("Mul", g.cast(y, onnxDouble), g.constant(doubleVector(t.Scale)))
+	g.node(t.Field, "Add", []string{scaled, g.constant(doubleVector(t.Center))})
+	g.declare(graphOutput, t.Field, onnxDouble, 1)
+}
+
+func answerClass(g *graph, t *target, y string) {
+	parts, classes := []string{y}, t.Classes
+	var class string
+	if t.Kind == network.Softmax {
+		class = g.node(g.newName("ArgMax"), "ArgMax", parts, integerAttribute("axis", 1), integerAttribute("keepdims", 0))
+	} else {
+		parts = []string{g.apply("Sub", g.constant(floatVector(1)), y), y}
+		below := g.apply("Less", g.cast(parts[t.Positive], onnxDouble), g.constant(doubleVector(t.Threshold)))
+		class = g.apply("Squeeze", g.cast(below, onnxInt64), g.constant(integerVector(1)))
+		classes = []string{t.Classes[t.Positive], t.Classes[t.Negative()]}
+	}
+	g.node(t.Field, "Gather", []string{g.constant(stringVector(classes)), class})
+	g.declare(graphOutput, t.Field, onnxString)
+	g.node(t.ProbabilitiesField, "Concat", parts, integerAttribute("axis", 1))
+	g.declare(graphOutput, t.ProbabilitiesField, onnxFloat, len(t.Classes))
+}
+
+func (g *graph) cast(input string, to elementType) string {
+	return g.applyWith("Cast", integerAttribute("to", int(to)), input)
+}
+
+// sideBySide joins tensors of shape [N, any].
+func (g *graph) sideBySide(inputs ...string) string {
+	if len(inputs) == 1 {
+		return inputs[0]
+	}
+	return g.applyWith("Concat", integerAttribute("axis", 1), inputs...)
+}

@@ -1,0 +1,204 @@
+package export
+
+import (
+	"math"
+	"strconv"
+
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+// This file encodes the few messages of onnx.proto that a model needs. The
+// field numbers are that file's.
+
+// A message is an encoded protocol buffer. Each method appends one field.
+type message []byte
+
+func (m message) integer(field protowire.Number, value int) message {
+	return protowire.AppendVarint(protowire.AppendTag(m, field, protowire.VarintType), uint64(value))
+}
+
+func (m message) text(field protowire.Number, value string) message {
+	return protowire.AppendString(protowire.AppendTag(m, field, protowire.BytesType), value)
+}
+
+func (m message) nested(field protowire.Number, value []byte) message {
+	return protowire.AppendBytes(protowire.AppendTag(m, field, protowire.BytesType), value)
+}
+
+// An elementType is a value of TensorProto.DataType.
+type elementType int
+
+const (
+	onnxFloat  elementType = 1
+	onnxInt64  elementType = 7
+	onnxString elementType = 8
+	onnxDouble elementType = 11
+)
+
+// A tensor is a TensorProto that has no name yet.
+type tensor message
+
+const (
+	tensorDims       = 1
+	tensorType       = 2
+	tensorStringData = 6
+	tensorName       = 8
+	tensorRawData    = 9
+)
+
+func newTensor(element elementType, dims ...int) message {
+	var m message
+	for _, size := range dims {
+		m = m.integer(tensorDims, size)
+	}
+	return m.integer(tensorType, int(element))
+}
+
+func floatTensor(values []float32, dims ...int) tensor {
+	var raw []byte
+	for _, value := range values {
+		raw = protowire.AppendFixed32(raw, math.Float32bits(value))
+	}
+	return tensor(newTensor(onnxFloat, dims...).nested(tensorRawData, raw))
+}
+
+func doubleVector(values ...float64) tensor {
+	var raw []byte
+	for _, value := range values {
+		raw = protowire.AppendFixed64(raw, math.Float64bits(value))
+	}
+	return tensor(newTensor(onnxDouble, len(values)).nested(tensorRawData, raw))
+}
+
+func floatVector(values ...float32) tensor {
+	return floatTensor(values, len(values))
+}
+
+func integerVector(values ...int) tensor {
+	var raw []byte
+	for _, value := range values {
+		raw = protowire.AppendFixed64(raw, uint64(value))
+	}
+	return tensor(newTensor(onnxInt64, len(values)).nested(tensorRawData, raw))
+}
+
+func stringVector(values []string) tensor {
+	m := newTensor(onnxString, len(values))
+	for _, value := range values {
+		m = m.text(tensorStringData, value)
+	}
+	return tensor(m)
+}
+
+// An attribute is an AttributeProto.
+type attribute message
+
+const (
+	attributeName    = 1
+	attributeInteger = 3
+	attributeString  = 4
+	attributeType    = 20
+
+	typeInteger = 2
+	typeString  = 3
+)
+
+func integerAttribute(name string, value int) attribute {
+	return attribute(message{}.text(attributeName, name).integer(attributeInteger, value).integer(attributeType, typeInteger))
+}
+
+func stringAttribute(name, value string) attribute {
+	return attribute(message{}.text(attributeName, name).text(attributeString, value).integer(attributeType, typeString))
+}
+
+// A graph is a GraphProto in the making. It hands out tensor names, so that
+// none is used twice.
+type graph struct {
+	fields message
+	names  nameSet
+	count  int
+}
+
+const (
+	graphNode        = 1
+	graphName        = 2
+	graphInitializer = 5
+	graphInput       = 11
+	graphOutput      = 12
+)
+
+func (g *graph) newName(stem string) string {
+	g.count++
+	return g.names.claim(stem + strconv.Itoa(g.count))
+}
+
+// constant stores a tensor and returns its name.
+func (g *graph) constant(t tensor) string {
+	name := g.newName("constant")
+	g.fields = g.fields.nested(graphInitializer, message(t).text(tensorName, name))
+	return name
+}
+
+// apply adds an operator that has no attributes, and returns its output's name.
+func (g *graph) apply(operator string, inputs ...string) string {
+	return g.node(g.newName(operator), operator, inputs)
+}
+
+// applyWith is apply for an operator that has one attribute.
+func (g *graph) applyWith(operator string, a attribute, inputs ...string) string {
+	return g.node(g.newName(operator), operator, inputs, a)
+}
+
+func (g *graph) node(output, operator string, inputs []string, attributes ...attribute) string {
+	const nodeInput, nodeOutput, nodeOperator, nodeAttribute = 1, 2, 4, 5
+	var node message
+	for _, input := range inputs {
+		node = node.text(nodeInput, input)
+	}
+	node = node.text(nodeOutput, output).text(nodeOperator, operator)
+	for _, a := range attributes {
+		node = node.nested(nodeAttribute, a)
+	}
+	g.fields = g.fields.nested(graphNode, node)
+	return output
+}
+
+// declare adds a graphInput or graphOutput of shape [N, dims...].
+func (g *graph) declare(side protowire.Number, name string, element elementType, dims ...int) {
+	const (
+		valueName, valueType         = 1, 2
+		typeTensor                   = 1
+		tensorElement, tensorShape   = 1, 2
+		shapeDimension               = 1
+		dimensionSize, dimensionName = 1, 2
+	)
+	shape := message{}.nested(shapeDimension, message{}.text(dimensionName, "N"))
+	for _, size := range dims {
+		shape = shape.nested(shapeDimension, message{}.integer(dimensionSize, size))
+	}
+	description := message{}.integer(tensorElement, int(element)).nested(tensorShape, shape)
+	g.fields = g.fields.nested(side, message{}.text(valueName, name).nested(valueType, message{}.nested(typeTensor, description)))
+}
+
+// An onnxVersion is an operator set and the file format released with it.
+type onnxVersion struct{ operators, format int }
+
+// A property is an entry of a model's metadata.
+type property struct{ key, value string }
+
+// model wraps the finished graph in a ModelProto.
+func (g *graph) model(name, description string, version onnxVersion, properties []property) message {
+	const (
+		modelFormat, modelProducer, modelDescription = 1, 2, 6
+		modelGraph, modelOperators, modelProperty    = 7, 8, 14
+		operatorsDomain, operatorsVersion            = 1, 2
+		propertyKey, propertyValue                   = 1, 2
+	)
+	m := message{}.integer(modelFormat, version.format).text(modelProducer, "mostnet").text(modelDescription, description)
+	m = m.nested(modelGraph, g.fields.text(graphName, name))
+	m = m.nested(modelOperators, message{}.text(operatorsDomain, "").integer(operatorsVersion, version.operators))
+	for _, p := range properties {
+		m = m.nested(modelProperty, message{}.text(propertyKey, p.key).text(propertyValue, p.value))
+	}
+	return m
+}
