@@ -171,13 +171,13 @@ func (v *variable) describeDates() {
 // readLabels reads a column as categories.
 func (a *analyser) readLabels(v *variable) {
 	l := newLabels(v.cells.Labels())
-	if len(l.levels) < len(l.codes) || v.wish.keep || a.literal { // all different needs no tidying, as it will be left out
+	if v.wish.keep || !l.nearlyAllDifferent() { // what will be left out needs no tidying
 		l = l.foldCase(a.sample, func() []*variable { return a.targets }).sorted()
 	}
 	v.Role, v.labels, v.numbers, v.Missing = Categorical, l, nil, len(l.codes)-l.filled()
 	v.Reason = count(len(l.levels), "label")
-	if pooled := len(l.category(a.literal, v.wish.keep).Pooled); pooled > 0 {
-		v.Reason += fmt.Sprintf(", of which %d are rare and pooled", pooled)
+	if len(l.levels) > fewLevels && !a.literal {
+		v.Reason += ", with any rare ones pooled"
 	}
 	if l.exactCase {
 		v.Reason += ", in which letter case matters"

@@ -43,7 +43,7 @@ func (a *analyser) judgeText(v *variable) {
 		v.leaveOut("free text")
 	case distinct == filled && distinct > 2:
 		v.leaveOut("an identifier: every value is different")
-	case float64(distinct) >= nearlyAll*float64(filled) && distinct >= manyLevels:
+	case l.nearlyAllDifferent():
 		v.leaveOut("an identifier: nearly every value is different")
 	case a.identifiesIndividuals(v, l.partition):
 		v.setAsideAsIdentifier(l.partition)
@@ -165,8 +165,8 @@ func (a *analyser) identifiesIndividuals(v *variable, sets partition) bool {
 
 // serialLike reports labels that are one prefix and a number, such as U017, or long codes of one length.
 func serialLike(levels []string) bool {
-	prefix := strings.TrimRight(levels[0], digits)
-	return !slices.ContainsFunc(levels, func(level string) bool {
+	prefix := strings.TrimRight(levels[len(levels)/2], digits)
+	return !slices.ContainsFunc(levels[:min(len(levels), sampleRows)], func(level string) bool {
 		numbered := prefix != "" && level != prefix && strings.TrimRight(level, digits) == prefix
 		hashed := len(level) >= 8 && len(level) == len(levels[0]) && strings.ContainsAny(level, digits)
 		return !numbered && !hashed

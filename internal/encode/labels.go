@@ -2,6 +2,7 @@ package encode
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,6 +49,11 @@ func (l *labels) merged(key func(level string) string) *labels {
 	return l.recoded(newCode, levels)
 }
 
+// nearlyAllDifferent reports a column that can only be an identifier or free text.
+func (l *labels) nearlyAllDifferent() bool {
+	return len(l.levels) >= manyLevels && float64(len(l.levels)) >= nearlyAll*float64(l.filled())
+}
+
 func (l *labels) recoded(newCode []int32, levels []string) *labels {
 	codes := make([]int32, len(l.codes))
 	for row, code := range l.codes {
@@ -62,11 +68,19 @@ func (l *labels) recoded(newCode []int32, levels []string) *labels {
 
 // sorted renumbers the levels in natural order.
 func (l *labels) sorted() *labels {
-	levels := slices.SortedFunc(slices.Values(l.levels), compareLabels)
-	newCode := make([]int32, len(levels))
-	for old, level := range l.levels {
-		position, _ := slices.BinarySearchFunc(levels, level, compareLabels)
-		newCode[old] = int32(position)
+	keys := make([]sortKey, len(l.levels))
+	for code, level := range l.levels {
+		keys[code] = newSortKey(level, int32(code))
+	}
+	slices.SortFunc(keys, func(a, b sortKey) int {
+		if order := a.compare(b); order != 0 {
+			return order
+		}
+		return strings.Compare(l.levels[a.code], l.levels[b.code])
+	})
+	levels, newCode := make([]string, len(keys)), make([]int32, len(keys))
+	for position, key := range keys {
+		levels[position], newCode[key.code] = l.levels[key.code], int32(position)
 	}
 	sorted := l.recoded(newCode, levels)
 	for sorted.markers < len(levels) && isMarker(levels[sorted.markers]) {
@@ -110,11 +124,10 @@ func (l *labels) spellingMatters(folded *labels, sample []int32, witnesses []*va
 // isMarker reports the ways in which programs write "no value". Words that
 // people choose, such as None and unknown, are not among them.
 func isMarker(label string) bool {
-	switch strings.ToLower(label) {
-	case "", "na", "n/a", "#n/a", "<na>", "nan", "null", "?", `\n`:
-		return true
-	}
-	return false
+	markers := [...]string{"", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "?", `\N`, "#DIV/0!", "#VALUE!", "#REF!"}
+	return slices.ContainsFunc(markers[:], func(marker string) bool {
+		return len(label) == len(marker) && strings.EqualFold(label, marker)
+	})
 }
 
 func foldedUnlessMarker(label string) string {
@@ -124,40 +137,42 @@ func foldedUnlessMarker(label string) string {
 	return strings.ToLower(label)
 }
 
-// compareLabels is the natural order: markers, then numbers by value, then
+// A sortKey puts labels in natural order: markers, then numbers by value, then
 // text without regard to case and with runs of digits by value (a2 before a10).
 // Markers lead so that a level's place does not depend on how blanks are written.
-func compareLabels(a, b string) int {
-	rank := func(label string) (int, float64) {
-		if isMarker(label) {
-			return 0, 0
-		}
-		if x, err := strconv.ParseFloat(label, 64); err == nil {
-			return 1, x
-		}
-		return 2, 0
-	}
-	rankA, x := rank(a)
-	rankB, y := rank(b)
-	return cmp.Or(cmp.Compare(rankA, rankB), cmp.Compare(x, y),
-		compareText(strings.ToLower(a), strings.ToLower(b)), cmp.Compare(a, b))
+type sortKey struct {
+	value float64 // -Inf for a marker, and +Inf for text
+	text  string
+	code  int32
 }
 
-func compareText(a, b string) int {
-	for a != "" && b != "" {
-		restA, restB := strings.TrimLeft(a, digits), strings.TrimLeft(b, digits)
-		order := cmp.Compare(a[0], b[0])
-		if len(restA) < len(a) && len(restB) < len(b) {
-			x, y := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
-			order, a, b = cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y)), restA, restB
-		} else {
-			a, b = a[1:], b[1:]
-		}
-		if order != 0 {
-			return order
+func newSortKey(label string, code int32) sortKey {
+	if isMarker(label) {
+		return sortKey{value: math.Inf(-1), code: code}
+	}
+	if strings.IndexByte(digits+"+-.", label[0]) >= 0 {
+		if x, err := strconv.ParseFloat(label, 64); err == nil && !absent(x) {
+			return sortKey{value: x, code: code}
 		}
 	}
-	return cmp.Compare(len(a), len(b))
+	text := make([]byte, 0, 64)
+	for rest := strings.ToLower(label); rest != ""; {
+		after := strings.TrimLeftFunc(rest, isDigit)
+		if len(after) == len(rest) {
+			text, after = append(text, rest[0]), rest[1:]
+		} else { // led by its length, a longer number sorts later
+			number := strings.TrimLeft(rest[:len(rest)-len(after)], "0")
+			text = append(append(text, '0', byte(min(len(number), math.MaxUint8))), number...)
+		}
+		rest = after
+	}
+	return sortKey{value: math.Inf(1), text: string(text), code: code}
+}
+
+func (a sortKey) compare(b sortKey) int {
+	return cmp.Or(cmp.Compare(a.value, b.value), strings.Compare(a.text, b.text))
 }
 
 const digits = "0123456789"
+
+func isDigit(r rune) bool { return r >= '0' && r <= '9' }
