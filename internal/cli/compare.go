@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/report"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -23,7 +24,7 @@ func (a *app) compareCommand() *cobra.Command {
 			options.Options, options.Progress = shared, follow
 			return mostnet.Compare(ctx, tables, options)
 		},
-		outline: (*mostnet.CompareResult).Outline, print: printComparison,
+		outline: (*mostnet.CompareResult).Outline, print: printComparison, page: report.Comparison,
 	}
 	cmd := &cobra.Command{
 		Use:   "compare DATA... --target COL --methods LIST",

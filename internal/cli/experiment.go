@@ -30,6 +30,7 @@ func (a *app) addExperimentFlags(cmd *cobra.Command, flags *experimentFlags) {
 	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
 		f.VarP(file(&flags.output), "output", "o", "also save the result here, as JSON")
 	})
+	addReportFlag(cmd, &flags.report)
 	addRunFlags(cmd, &flags.options, &flags.run)
 	a.addJSONFlag(cmd)
 	addFlags(cmd, goalFlags, func(f *pflag.FlagSet) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/report"
 	"github.com/mostnet/mostnet/internal/study"
 	"github.com/mostnet/mostnet/table"
 )
@@ -27,7 +28,7 @@ func (a *app) studyCommand() *cobra.Command {
 			options.Options, options.Progress = shared, follow
 			return mostnet.Study(ctx, tables, options)
 		},
-		outline: (*mostnet.StudyResult).Outline, print: printStudy,
+		outline: (*mostnet.StudyResult).Outline, print: printStudy, page: report.Study,
 	}
 	cmd := &cobra.Command{
 		Use:   "study DATA... --target COL",
