@@ -15,6 +15,8 @@ const (
 	batchRows  = 32
 	rateRise   = 0.05     // of the first rate
 	leastRate  = 1.0 / 64 // of the first rate; below it training has converged
+	leastGain  = 1e-6     // the share of the loss that an average step must remove for it to count as falling
+	learnt     = 0.001    // the Brier score at which classes have been learnt
 	blowUp     = 2        // a round that multiplies the loss by more than this is undone
 	roundOf    = 5        // epochs between adjustments
 	sampleRows = 2048     // the most rows that the training loss is measured on
@@ -50,8 +52,12 @@ func (j *job) descend(ctx context.Context, watch func(epoch int, training Losses
 		sample[i] = j.rows[i*len(j.rows)/len(sample)]
 	}
 	losses, earlier := Mean(Measure(j.net, j.data, sample)), slices.Clone(j.net.Weights)
-	for epoch, share := 0, 1.0; watch(epoch, losses) && share >= leastRate; epoch += roundOf {
-		for step := range roundOf * trainer.StepsPerEpoch() {
+	steps := roundOf * trainer.StepsPerEpoch()
+	for epoch, share := 0, 1.0; watch(epoch, losses); epoch += roundOf {
+		if share < leastRate || losses.Squared <= learnt && !hasNumber(j.net.Shape) {
+			break
+		}
+		for step := range steps {
 			if step%checkEvery == 0 && ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
@@ -60,7 +66,7 @@ func (j *job) descend(ctx context.Context, watch func(epoch int, training Losses
 		copy(earlier, j.net.Weights)
 		trainer.Sync()
 		latest := Mean(Measure(j.net, j.data, sample))
-		if latest.Log < losses.Log {
+		if latest.Log < losses.Log*(1-leastGain*float64(steps)) {
 			share += rateRise
 		} else {
 			share /= 2
@@ -77,13 +83,16 @@ func (j *job) descend(ctx context.Context, watch func(epoch int, training Losses
 	return nil
 }
 
+func hasNumber(shape network.Shape) bool {
+	return slices.ContainsFunc(shape.Heads, func(head network.Head) bool { return head.Kind == network.Linear })
+}
+
 // stableRate keeps a batch's step from throwing a linear output into growing
 // swings, which would saturate the hidden units for good. Sigmoid units start
 // near ½, so the curvature there is 1 + units/4, and the limit is 2(1+μ) over that.
 // Single rows never come near it at the papers' rates, but 32 together do.
 func stableRate(shape network.Shape) float64 {
-	linear := slices.ContainsFunc(shape.Heads, func(head network.Head) bool { return head.Kind == network.Linear })
-	if !linear || len(shape.Hidden) == 0 {
+	if !hasNumber(shape) || len(shape.Hidden) == 0 {
 		return math.Inf(1)
 	}
 	const margin = 0.5
