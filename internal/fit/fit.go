@@ -26,8 +26,14 @@ type Spec struct {
 	Recipe  Recipe
 	Seed    uint64 // the run's seed; the fit mixes in the fold, the shape and Attempt
 	Attempt int    // tells apart restarts and committee members
-	// Start holds weights to begin from in place of random ones.
-	Start []float32 `json:",omitempty"`
+	Start   *Start `json:",omitempty"` // nil means random weights
+}
+
+// A Start is a trained network for a fit to carry on from. It has as many layers
+// as the fit, and each is narrowed or widened to suit.
+type Start struct {
+	Hidden  []int
+	Weights []float32
 }
 
 // A Method is a way of training.

@@ -45,7 +45,9 @@ func train(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
 	job := &job{data: data.Data, rows: fold.Train, tested: fold.Test, recipe: spec.Recipe, seed: spec.seed()}
 	for range 1 + divergenceRetries {
 		job.net = network.New(data.Shape(spec), job.seed)
-		copy(job.net.Weights, spec.Start)
+		if job.warm = spec.Start != nil; job.warm {
+			job.inherit(spec.Start)
+		}
 		if err := method(ctx, job); err != nil {
 			return Result{}, err
 		}
@@ -68,6 +70,7 @@ type job struct {
 	rows   []int32
 	recipe Recipe
 	seed   uint64
+	warm   bool // net does not start from random weights
 
 	tested []int32 // the rows that curve is measured on
 	curve  []Losses

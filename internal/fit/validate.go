@@ -44,14 +44,20 @@ func (s Spec) Validate(d *Dataset) error {
 	if err := d.Shape(s).Validate(); err != nil {
 		return err
 	}
-	recipe, parameters := s.Recipe, d.Shape(s).Parameters()
+	recipe := s.Recipe
 	switch {
 	case s.Fold < 0 || s.Fold >= len(d.Folds):
 		return fmt.Errorf("there is no fold %d among %d", s.Fold, len(d.Folds))
-	case len(s.Start) != 0 && len(s.Start) != parameters:
-		return fmt.Errorf("%d starting weights do not fit a network of %d", len(s.Start), parameters)
+	case s.Start != nil && !s.Start.suits(d.Shape(s)):
+		return fmt.Errorf("the starting weights do not suit a network with hidden layers %v", s.Hidden)
 	case recipe.Batch < 0 || recipe.Batch > maxBatch || recipe.Batch%32 != 0:
 		return fmt.Errorf("a batch is a multiple of 32 up to %d rows, not %d", maxBatch, recipe.Batch)
 	}
 	return nil
+}
+
+func (s *Start) suits(shape network.Shape) bool {
+	layers := len(shape.Hidden)
+	shape.Hidden = s.Hidden
+	return len(s.Hidden) == layers && shape.Validate() == nil && len(s.Weights) == shape.Parameters()
 }
