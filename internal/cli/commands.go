@@ -26,7 +26,7 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceUsage:               true,
 		SuggestionsMinimumDistance: 2,
 		Args:                       knownCommand,
-		RunE:                       func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE:                       printHelp,
 	}
 	add := func(heading string, cmd *cobra.Command) {
 		if !root.ContainsGroup(heading) {
@@ -43,6 +43,8 @@ func (a *app) rootCommand() *cobra.Command {
 	add(everydayCommands, a.inspectCommand())
 	add(everydayCommands, a.showCommand())
 	add(deployCommands, a.exportCommand())
+	add(deployCommands, a.serveCommand())
+	add(deployCommands, a.workerCommand())
 	add(researchCommands, a.compareCommand())
 	add(researchCommands, a.studyCommand())
 	add(researchCommands, a.multitestCommand())
@@ -54,11 +56,11 @@ func (a *app) rootCommand() *cobra.Command {
 }
 
 // knownCommand refuses a first word that is no command, naming the nearest.
-func knownCommand(root *cobra.Command, args []string) error {
+func knownCommand(parent *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
+	if near := parent.SuggestionsFor(args[0]); len(near) > 0 {
 		return fmt.Errorf("there is no command %q; did you mean %q?", args[0], near[0])
 	}
 	return fmt.Errorf("there is no command %q", args[0])

@@ -38,9 +38,8 @@ func addRunFlags(cmd *cobra.Command, o *mostnet.Options, run *runFlags) {
 		f.Var(seed(&o.Seed), "seed", "for the folds and the first weights (default 0)")
 		f.VarP(count(&run.jobs, 0), "jobs", "j", "fits to run at once (default: one per core)")
 	})
-	addFlags(cmd, longRunFlags, func(f *pflag.FlagSet) {
-		f.Var(text(&run.cluster, "URL"), "cluster", "run the fits on the workers of this NATS server")
-	})
+	addClusterFlags(cmd, &run.cluster, "run the fits on the workers of this NATS server")
+	run.command = cmd
 }
 
 func addGoalFlags(cmd *cobra.Command, goal *mostnet.Goal) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/mostnet/mostnet"
 )
 
@@ -12,7 +14,8 @@ import (
 type runFlags struct {
 	jobs      int
 	timeLimit time.Duration
-	cluster   string
+	cluster   clusterFlags
+	command   *cobra.Command
 }
 
 // enforceTimeLimit quits if the command is still without a result when the limit

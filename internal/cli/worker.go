@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/mostnet/mostnet/internal/cluster"
+)
+
+// clusterFlags says how to reach a cluster. Passwords and tokens come from the
+// environment, since other users of a machine can read a command line.
+type clusterFlags struct {
+	url, credentials, seed, authorities, certificate, key string
+}
+
+func addClusterFlags(cmd *cobra.Command, c *clusterFlags, purpose string) {
+	addFlags(cmd, longRunFlags, func(f *pflag.FlagSet) {
+		f.Var(text(&c.url, "URL"), "cluster", purpose)
+		f.Var(file(&c.credentials), "cluster-creds", "a NATS credentials file")
+		f.Var(file(&c.seed), "cluster-nkey", "a file holding an NKey seed")
+		f.Var(file(&c.authorities), "cluster-ca", "use TLS, and trust the certificates in this file")
+		f.Var(file(&c.certificate), "cluster-cert", "a TLS client certificate")
+		f.Var(file(&c.key), "cluster-key", "that certificate's private key")
+	})
+	cmd.MarkFlagsRequiredTogether("cluster-cert", "cluster-key")
+}
+
+func (a *app) clusterConfig(c clusterFlags, log func(string)) (cluster.Config, error) {
+	if c.url == "" {
+		return cluster.Config{}, usagef("say where the NATS server is, with --cluster nats://HOST")
+	}
+	return cluster.Config{
+		URL: c.url, Version: a.sourceVersion(), Log: log,
+		User: os.Getenv("MOSTNET_CLUSTER_USER"), Password: os.Getenv("MOSTNET_CLUSTER_PASSWORD"), Token: os.Getenv("MOSTNET_CLUSTER_TOKEN"),
+		CredentialsFile: c.credentials, SeedFile: c.seed, CAFile: c.authorities, CertFile: c.certificate, KeyFile: c.key,
+	}, nil
+}
+
+func clusterError(err error) error {
+	if errors.Is(err, cluster.ErrURL) {
+		return usageError{err}
+	}
+	return err
+}
+
+func (a *app) workerCommand() *cobra.Command {
+	var flags clusterFlags
+	var jobs int
+	cmd := &cobra.Command{
+		Use:   "worker --cluster URL",
+		Short: "Run other machines' fits, from a NATS server",
+		Long: `Take fits from a NATS server (nats-server -js) until stopped. To send them, add
+the same --cluster to train, study or compare.
+
+A server's user and password, or its token, come from MOSTNET_CLUSTER_USER,
+MOSTNET_CLUSTER_PASSWORD and MOSTNET_CLUSTER_TOKEN.`,
+		Example: `  mostnet worker --cluster nats://queue.example.org
+  mostnet worker --cluster tls://queue.example.org --cluster-creds lab.creds --jobs 4`,
+		Args: arguments(),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config, err := a.clusterConfig(flags, a.logEvent)
+			if err != nil {
+				return err
+			}
+			return clusterError(cluster.Work(a.untilSignal(cmd.Context(), "Handing back the unfinished fits."), config, jobs))
+		},
+	}
+	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
+		f.VarP(count(&jobs, 0), "jobs", "j", "fits to run at once (default: one per core)")
+	})
+	addClusterFlags(cmd, &flags, "the NATS server to take fits from")
+	return cmd
+}
+
+// logEvent prints one line of a worker's log.
+func (a *app) logEvent(text string) {
+	if !a.quiet {
+		a.stderr.line("%s", text)
+	}
+}
