@@ -7,7 +7,11 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mostnet/mostnet/internal/encode"
 )
+
+const _ = uint16(encode.MaxInputs) // the C code numbers inputs in 16 bits
 
 // A cPlan adds what C needs: each number's precision, and text as bytes.
 type cPlan struct {

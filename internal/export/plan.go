@@ -124,6 +124,9 @@ func (p *plan) Needs() needs {
 	return n
 }
 
+// Math reports whether the code needs its language's mathematical library.
+func (n needs) Math() bool { return n.Number || n.Logistic || n.Softmax }
+
 // IsDate reports whether the column's numbers are seconds since 1970.
 func (c *column) IsDate() bool { return c.Role == encode.Date }
 

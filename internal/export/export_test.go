@@ -1,0 +1,106 @@
+package export_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"html"
+	"io"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/export"
+	"github.com/mostnet/mostnet/internal/model"
+)
+
+func TestBadFormatsAndNamesAreRefused(t *testing.T) {
+	m := design{columns: numerics(1), targets: []model.Target{amount("y", 0, 1)}}.build("model").model
+	for _, c := range [][2]string{
+		{"rust", ""}, {"c", "2pumps"}, {"c", "_pump"}, {"c", "a-b"}, {"c", "größe"}, {"js", "a\nb"}, {"c", strings.Repeat("a", 41)}, {"go", "func"},
+	} {
+		var output bytes.Buffer
+		if err := export.Write(&output, m, c[0], c[1]); err == nil || output.Len() > 0 {
+			t.Errorf("format %q, name %q: wrote %d bytes, error %v", c[0], c[1], output.Len(), err)
+		}
+	}
+	for _, r := range runners {
+		must(t, export.Write(io.Discard, m, r.format, ""))
+	}
+}
+
+func TestExportsAreRepeatableAndSafeToPrint(t *testing.T) {
+	for _, f := range []fixture{hostileDesign().build("hostile"), hostileTargetsDesign().build("targets"), lettersFixture()} {
+		for _, r := range runners {
+			content := exported(t, f, r.format)
+			if content != exported(t, f, r.format) {
+				t.Errorf("two %s exports of %s differ", r.format, f.name)
+			}
+			isControl := func(c rune) bool { return c != '\n' && c != '\t' && !unicode.IsPrint(c) }
+			if r.format != "onnx" && strings.ContainsFunc(content, isControl) {
+				t.Errorf("the %s export of %s has a control character", r.format, f.name)
+			}
+		}
+	}
+}
+
+// With no weights every probability is exactly even, which tests the rules for ties.
+func TestTiesAreSettledAsPredictDoes(t *testing.T) {
+	second, first, above := classes("second", "a", "b"), classes("first", "a", "b"), classes("above", "a", "b")
+	first.Positive, above.Threshold = 0, 0.5+1e-12
+	f := design{columns: numerics(1), targets: []model.Target{second, first, above, classes("many", "a", "b", "c")}}.build("ties")
+	clear(f.model.Networks[0].Weights)
+	checkAgreement(t, []fixture{f})
+}
+
+func TestONNXTensorsFollowTheContract(t *testing.T) {
+	columns := encode.Transform{numeric("temp", 0, 1), category("site", encode.Category{Levels: []string{"a"}}), date("day")}
+	inputs := []string{"temp tensor(double) ['N', 1]", "site tensor(string) ['N', 1]", "day tensor(double) ['N', 1]"}
+	state := classes("state", "sound", "worn")
+	results := runONNX(t, []fixture{
+		design{columns: columns, targets: []model.Target{state}}.build("one"),
+		design{columns: columns, targets: []model.Target{amount("cost", 0, 1), state}}.build("two"),
+		design{columns: encode.Transform{numeric("label", 0, 1)}, targets: []model.Target{state}}.build("clash"),
+	}, 0)
+	for i, want := range []struct {
+		tensors []string
+		classes string
+	}{
+		{slices.Concat(inputs, []string{"label tensor(string) ['N']", "probabilities tensor(float) ['N', 2]"}), "probabilities"},
+		{slices.Concat(inputs, []string{"cost tensor(double) ['N', 1]", "state tensor(string) ['N']", "state_probabilities tensor(float) ['N', 2]"}), "state_probabilities"},
+		{[]string{"label tensor(double) ['N', 1]", "label_2 tensor(string) ['N']", "probabilities tensor(float) ['N', 2]"}, "probabilities"},
+	} {
+		if got := results[i]; !slices.Equal(got.Tensors, want.tensors) || !maps.Equal(got.Metadata, map[string]string{want.classes: `["sound","worn"]`}) {
+			t.Errorf("got %q with metadata %q, want %q", got.Tensors, got.Metadata, want.tensors)
+		}
+	}
+}
+
+func TestPythonPassesItsLinters(t *testing.T) {
+	require(t, "ruff", "--version")
+	require(t, "mypy", "--version")
+	w, files := exportAll(t, inventedFixtures(), "python", "NAME.py")
+	w.run("ruff check --isolated --no-cache", files...)
+	w.run("mypy --strict --python-version 3.10", files...)
+}
+
+func TestJavaScriptRunsInsideAPage(t *testing.T) {
+	require(t, "chromium", "--version")
+	f := hostileDesign().build("hostile")
+	w := workspace{t, t.TempDir()}
+	w.write("page.html", `<!doctype html><meta charset="utf-8"><pre></pre><script type="module">`+exported(t, f, "js")+
+		`document.querySelector("pre").textContent = JSON.stringify(predict(JSON.parse(`+string(toJSON(string(toJSON(f.rows[0]))))+`)));</script>`)
+	page, _ := w.runNoisy("chromium --headless --no-sandbox --disable-gpu --disable-background-networking --dump-dom", "--host-resolver-rules=MAP * ~NOTFOUND",
+		"--user-data-dir="+filepath.Join(w.path, "profile"), "file://"+filepath.Join(w.path, "page.html"))
+	_, shown, _ := strings.Cut(page, "<pre>")
+	shown, _, _ = strings.Cut(shown, "</pre>")
+	var got record
+	must(t, json.Unmarshal([]byte(html.UnescapeString(shown)), &got))
+	want, err := predictor(t, f.model)(f.rows[0])
+	must(t, err)
+	_, err = difference(f.model, got, want)
+	must(t, err)
+}

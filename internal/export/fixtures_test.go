@@ -1,0 +1,275 @@
+package export_test
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/table"
+)
+
+// A fixture is a model and rows to predict. Its name is the export's too.
+type fixture struct {
+	name  string
+	model *model.Model
+	rows  []row
+}
+
+// A row holds each column's cell as JSON.
+type row map[string]json.RawMessage
+
+func toJSON[T any](value T) json.RawMessage {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return data
+}
+
+func numeric(name string, center, scale float64) encode.Feature {
+	return encode.Feature{Column: name, Role: encode.Numeric, Number: &encode.Number{
+		Min: center - 2*scale, Max: center + 2*scale, Low: center - 4*scale, High: center + 5*scale, Center: center, Scale: scale,
+	}}
+}
+
+func date(name string, periods ...float64) encode.Feature {
+	f := numeric(name, 1.7e9, 3e7)
+	f.Role, f.Number.Periods = encode.Date, periods
+	return f
+}
+
+func category(name string, c encode.Category) encode.Feature {
+	return encode.Feature{Column: name, Role: encode.Categorical, Category: &c}
+}
+
+func flagged(f encode.Feature) encode.Feature {
+	f.Number.FlagMissing = true
+	return f
+}
+
+func classes(name string, labels ...string) model.Target {
+	t := model.Target{Target: encode.Target{Name: name, Classes: labels}}
+	if len(labels) == 2 {
+		t.Positive, t.Threshold = 1, 0.5
+	}
+	return t
+}
+
+func amount(name string, center, scale float64) model.Target {
+	return model.Target{Target: encode.Target{Name: name, Center: center, Scale: scale}}
+}
+
+func numbered(prefix string, count int) []string {
+	names := make([]string, count)
+	for i := range names {
+		names[i] = prefix + strconv.Itoa(i)
+	}
+	return names
+}
+
+func numerics(count int) encode.Transform {
+	var transform encode.Transform
+	for i, name := range numbered("x", count) {
+		transform = append(transform, numeric(name, float64(i%7), 1+float64(i)/3))
+	}
+	return transform
+}
+
+// A design is a model but for its weights.
+type design struct {
+	columns encode.Transform
+	targets []model.Target
+	hidden  []int
+	sigmoid bool
+	extra   int // networks besides the first
+}
+
+// build gives the design random weights and rows.
+func (d design) build(name string) fixture {
+	random := rand.New(rand.NewPCG(1, uint64(len(name))))
+	shape := network.Shape{Inputs: d.columns.Width(), Hidden: d.hidden, Activation: network.SiLU}
+	if d.sigmoid {
+		shape.Activation = network.Sigmoid
+	}
+	for _, target := range d.targets {
+		shape.Heads = append(shape.Heads, target.Head())
+	}
+	f := fixture{name: name, model: &model.Model{Transform: d.columns, Targets: d.targets}}
+	for range d.extra + 1 {
+		net := network.Network{Shape: shape}
+		for _, layer := range shape.Layers() {
+			for range (layer.Inputs + 1) * layer.Units {
+				net.Weights = append(net.Weights, float32(random.NormFloat64()/math.Sqrt(float64(min(layer.Inputs, 50)))))
+			}
+		}
+		f.model.Networks = append(f.model.Networks, net)
+	}
+	for range 150 {
+		cells := row{}
+		for _, column := range d.columns {
+			cells[column.Column] = randomCell(column, random)
+		}
+		f.rows = append(f.rows, cells)
+	}
+	return f
+}
+
+func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
+func randomCell(f encode.Feature, random *rand.Rand) json.RawMessage {
+	if random.IntN(12) == 0 {
+		return pick(random, json.RawMessage("null"), toJSON(""), toJSON(" \t"), toJSON("NA"), toJSON(" #DIV/0!"))
+	}
+	if c := f.Category; c != nil {
+		label := pick(random, slices.Concat(c.Levels, c.Pooled, []string{"never seen"})...)
+		return toJSON(pick(random, label, label, label, strings.ToUpper(label), strings.ToLower(label),
+			" "+label+"\r\n", "\ufeff"+label+"\u00a0 ", label+"x", label+" x", "\x1f"+label))
+	}
+	value := f.Number.Center + f.Number.Scale*random.NormFloat64()*pick(random, 1.0, 1, 1, 5)
+	if f.Role == encode.Date {
+		zone := time.FixedZone("", pick(random, 0, 3600, -1800, -9*3600-1800))
+		layout := pick(random, time.DateOnly, time.DateTime, time.RFC3339, time.RFC3339Nano, "2006-01-02T15:04-0700")
+		return toJSON(time.UnixMilli(int64(1000 * pick(random, value, value, value, -value))).In(zone).Format(layout))
+	}
+	if random.IntN(20) == 0 {
+		return toJSON(pick(random, 1e300, -1e300, 0))
+	}
+	return pick(random, toJSON(value), toJSON(value), toJSON(" "+string(toJSON(value))))
+}
+
+func randomDesign(seed uint64) design {
+	random := rand.New(rand.NewPCG(seed, 0))
+	d := design{
+		hidden:  pick(random, nil, []int{1}, []int{6}, []int{9, 4}, []int{3, 5, 2}),
+		sigmoid: random.IntN(2) == 0,
+		extra:   pick(random, 0, 0, 2),
+	}
+	for _, name := range numbered("column ", 1+random.IntN(6)) {
+		scale := pick(random, 1, 0.03, 250, 1e-12, 1e-60, 1e60)
+		f := pick(random, numeric(name, scale*pick(random, 0, -3, 14, 40, 1e8), scale), numeric(name, 0, 1), date(name), date(name, 86400),
+			category(name, encode.Category{Levels: numbered("Level ", 1+random.IntN(9)), Pooled: []string{"rare"}}),
+			category(name, encode.Category{Levels: []string{"", "yes"}, Signed: true}))
+		if n := f.Number; n != nil {
+			n.FlagMissing, n.Bend, n.NoValue = random.IntN(2) == 0, pick(random, 0, 0.2), n.Periods != nil && random.IntN(2) == 0
+		}
+		d.columns = append(d.columns, f)
+	}
+	for _, name := range numbered("target ", 1+random.IntN(3)) {
+		d.targets = append(d.targets, pick(random, classes(name, "no", "yes"), classes(name, "a", "b", "c", "d"),
+			amount(name, 20, 3), amount(name, -4e8, 10), amount(name, 0, 1e-50)))
+	}
+	return d
+}
+
+// hostile is texts that would end a comment, a string or a script, or that collide once made identifiers.
+var hostile = []string{
+	"</script><!--", "*/ x /*", `"; x`, `"""`, "'''", "??/", "??=x??)", `a\`, `\u0041`, "line\nbreak", "a\rb", "\x1b[2Jescape",
+	"a\u2028b", "a\u202eb", "`${x}`", "{{.}}", "%s%n", "(a|b)*[", "int", "func", "class", "None", "NULL", "errno", "linux",
+	"__proto__", "constructor", "toString", "größe", "温度", "湿度", "😀", "a b", "a_b", "A-B", "a_b_2", "1", "0", "_",
+	"label", "probabilities", "constant1", "Gemm9", "coding: rot13", "# type: int", "go:build x", strings.Repeat("long", 1100),
+}
+
+func hostileDesign() design {
+	d := design{hidden: []int{3}}
+	for _, name := range hostile {
+		d.columns = append(d.columns, numeric(name, 0, 1))
+	}
+	d.columns = append(d.columns, category("*/\\", encode.Category{Levels: hostile}))
+	d.targets = []model.Target{classes("y", hostile...)}
+	return d
+}
+
+func hostileTargetsDesign() design {
+	d := design{columns: encode.Transform{numeric("x", 0, 1), numeric("y_probabilities", 0, 1)}}
+	d.targets = []model.Target{classes("y", "</script>", `"\`), amount("notes", 0, 1), amount("y probabilities", 0, 1), amount("Notes", 0, 1)}
+	for i, name := range hostile {
+		d.targets = append(d.targets, [...]model.Target{amount(name, 0, 1), classes(name, "a", "b"), classes(name, "a", "b", "c")}[i%3])
+	}
+	return d
+}
+
+func lettersFixture() fixture {
+	labels := []string{"", "True", "FALSE", "10", "Café", "ΟΔΟΣ", "οδος", "İzmir", "ıs", "straße", "Kelvin", "ǅ", "𐐀"}
+	f := design{
+		columns: encode.Transform{category("word", encode.Category{Levels: labels})},
+		targets: []model.Target{amount("y", 0, 1)},
+	}.build("letters")
+	for _, label := range []string{"Cafe\u0301", "CAFE\u0301", "cafe", "οδοσ", "izmir", "IS", "STRASSE", "STRAẞE", "ſtraße", "\u212aelvin", "010"} {
+		f.rows = append(f.rows, row{"word": toJSON(label)})
+	}
+	for _, cell := range []string{"true", "false", "10", "11", "1.5"} {
+		f.rows = append(f.rows, row{"word": json.RawMessage(cell)})
+	}
+	return f
+}
+
+func inventedFixtures() []fixture {
+	cautious := classes("fault", "yes", "no")
+	cautious.Positive, cautious.Threshold = 0, 0.3
+	mixed := encode.Transform{
+		flagged(numeric("temp", 60, 12)),
+		category("site", encode.Category{Levels: []string{"", "North", "quay", "NA"}, Pooled: []string{"Islet"}}),
+		flagged(date("day", 86400, 7*86400, 365.2425*86400)),
+		category("genotype", encode.Category{Levels: []string{"AA", "Aa", "aa"}, ExactCase: true}),
+		category("on", encode.Category{Levels: []string{"no", "yes"}, Signed: true}),
+		numeric("freq", 9.2e9, 20),
+	}
+	fixtures := []fixture{
+		design{columns: mixed, hidden: []int{7, 5}, extra: 2, targets: []model.Target{
+			amount("cost", 100, 30), cautious, classes("grade", "a", "b", "c"), amount("offset", -4e8, 10),
+		}}.build("everything"),
+		design{columns: mixed, targets: []model.Target{cautious}}.build("threshold"),
+		hostileDesign().build("hostile"),
+		hostileTargetsDesign().build("hostile_targets"),
+		lettersFixture(),
+	}
+	for seed := range uint64(12) {
+		fixtures = append(fixtures, randomDesign(seed).build(fmt.Sprint("random", seed)))
+	}
+	return fixtures
+}
+
+// trainedFixture trains on one of the awkward tables, and takes the cells of its predict.csv as text.
+func trainedFixture(t *testing.T, directory, target string) fixture {
+	t.Helper()
+	path := filepath.Join("..", "..", "testdata", "cases", directory)
+	data, err := table.ReadFile(filepath.Join(path, "train.csv"), table.Options{})
+	must(t, err)
+	trained, err := mostnet.Train(t.Context(), data, mostnet.Options{Targets: []string{target}})
+	must(t, err)
+	f := fixture{name: "case" + directory[:2]}
+	f.model, err = model.Parse(trained.Bytes())
+	must(t, err)
+	text, err := os.ReadFile(filepath.Join(path, "predict.csv"))
+	must(t, err)
+	lines, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
+	must(t, err)
+	for _, line := range lines[1:] {
+		cells := row{}
+		for i, name := range lines[0] {
+			cells[name] = toJSON(line[i])
+		}
+		f.rows = append(f.rows, cells)
+	}
+	return f
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
