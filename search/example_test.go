@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -49,7 +50,7 @@ func (data samples) Score(_ context.Context, degrees []int) ([][]float64, error)
 	for i, degree := range degrees {
 		for start := 0; start < len(data); start += size {
 			var coefficients, residuals mat.VecDense
-			training := append(data[:start:start], data[start+size:]...)
+			training := slices.Concat(data[:start], data[start+size:])
 			if err := coefficients.SolveVec(training.design(degree)); err != nil {
 				return nil, err
 			}

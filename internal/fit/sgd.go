@@ -53,6 +53,8 @@ func (j *job) descend(ctx context.Context, watch func(epoch int, training Losses
 	}
 	losses, earlier := Mean(Measure(j.net, j.data, sample)), slices.Clone(j.net.Weights)
 	steps := roundOf * trainer.StepsPerEpoch()
+	// A round of a few steps is little evidence, and halving on it would strand a small table on a plateau.
+	shrink := max(0.5, 1-float64(steps)/200)
 	for epoch, share := 0, 1.0; watch(epoch, losses); epoch += roundOf {
 		if share < leastRate || losses.Squared <= learnt && !hasNumber(j.net.Shape) {
 			break
@@ -66,19 +68,17 @@ func (j *job) descend(ctx context.Context, watch func(epoch int, training Losses
 		copy(earlier, j.net.Weights)
 		trainer.Sync()
 		latest := Mean(Measure(j.net, j.data, sample))
-		if latest.Log < losses.Log*(1-leastGain*float64(steps)) {
-			share += rateRise
-		} else {
-			share /= 2
+		switch {
+		case latest.Log < losses.Log*(1-leastGain*float64(steps)):
+			losses, share = latest, share+rateRise
+		case latest.Log <= blowUp*losses.Log:
+			losses, share = latest, share*shrink
+		default:
+			// The round is undone. The rate was too high, which is no sign of having converged.
+			copy(j.net.Weights, earlier)
+			first, share = first*share/2, 1
+			trainer = network.NewTrainer(j.net, j.data, j.rows, optimizer, j.seed+uint64(epoch))
 		}
-		if latest.Log <= blowUp*losses.Log {
-			losses = latest
-			continue
-		}
-		// The round is undone. The rate was too high, which is no sign of having converged.
-		copy(j.net.Weights, earlier)
-		first, share = first*share, 1
-		trainer = network.NewTrainer(j.net, j.data, j.rows, optimizer, j.seed+uint64(epoch))
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ const (
 // usePapersRecipe trains as the papers do, and compares on the error itself.
 // Each grid is searched when it is first needed, so that a run which is cut
 // short in the second still has a model.
-func (s *session) usePapersRecipe(_ context.Context) error {
+func (s *session) usePapersRecipe() {
 	s.activation, s.training = network.Sigmoid, "sigmoid units, gradient descent with momentum and an adaptive rate"
 	s.loss = loss{"fraction wrong, or squared error of the standardised target", func(l fit.Losses) float64 { return l.Error }}
 	standIns := [2][]int{{}, {gridUnits}}
@@ -41,7 +41,6 @@ func (s *session) usePapersRecipe(_ context.Context) error {
 		}
 		return err
 	}
-	return nil
 }
 
 // searchGrid picks the rate and epochs with the lowest validation error. One fit

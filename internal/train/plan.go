@@ -19,7 +19,8 @@ func (s *session) plan(ctx context.Context) (search.Settings[[]int], error) {
 	if s.Method.Preset == presetAuto {
 		return settings, s.useDefaultRecipe(ctx)
 	}
-	return settings, s.usePapersRecipe(ctx)
+	s.usePapersRecipe()
+	return settings, nil
 }
 
 func (s *session) strategy() (search.Settings[[]int], error) {
