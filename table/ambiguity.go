@@ -104,10 +104,13 @@ func (q *question) answer(option way, file evidence, custom way) way {
 type history struct {
 	mark, order question
 	unit        unit
+
+	numbers, dates, others int
 }
 
 func (h *history) learn(c *Column) {
 	m := &c.meaning
+	h.numbers, h.dates, h.others = h.numbers+m.profile.Number, h.dates+m.profile.Date, h.others+m.profile.Other
 	h.unit = m.unit
 	h.mark.evidence |= m.numbers.evidence
 	h.order.evidence |= m.dates.evidence
@@ -143,9 +146,9 @@ func (h *history) verdict(j *judge) verdict {
 
 // A judge settles the ambiguous cells of one file, chunk after chunk.
 type judge struct {
-	mark, order    way  // the user's options
-	separator      byte // 0 unless the file is delimited text
-	numbers, dates evidence
+	mark, order    way      // the user's options
+	separator      byte     // 0 unless the file is delimited text
+	numbers, dates evidence // from all columns that are mostly of that kind
 	columns        []history
 	notes          []string
 	noted          map[string]bool
@@ -167,15 +170,16 @@ func (j *judge) customMark(column evidence) way {
 // settle works out the meaning of the next chunk's columns.
 func (j *judge) settle(columns []*Column) {
 	j.columns = append(j.columns, make([]history, len(columns)-len(j.columns))...)
+	j.numbers, j.dates = 0, 0
 	for i, c := range columns {
 		h, m := &j.columns[i], &c.meaning
 		c.once.Do(func() { m.survey(&c.cells, h.unit) })
 		h.learn(c)
-		if m.profile.Number > m.profile.Other {
-			j.numbers |= m.numbers.evidence
+		if h.numbers > h.others {
+			j.numbers |= h.mark.evidence
 		}
-		if m.profile.Date > m.profile.Other {
-			j.dates |= m.dates.evidence
+		if h.dates > h.others {
+			j.dates |= h.order.evidence
 		}
 	}
 	for i, c := range columns {

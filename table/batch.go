@@ -1,9 +1,6 @@
 package table
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // A batch is a run of rows on its way from a file to a table.
 type batch struct {
@@ -62,7 +59,7 @@ func (b *batch) widen(columns int) {
 func (b *batch) reserve(rows int) {
 	for i := range b.columns {
 		c := &b.columns[i]
-		c.styles = slices.Grow(c.styles, rows-len(c.styles))
+		c.styles = withRoom(c.styles, rows)
 	}
 }
 

@@ -11,18 +11,18 @@ import (
 // style, and any other cell as the code of its text.
 type cells struct {
 	styles []style   // one for each row
-	values []float64 // NaN where the cell is not a plain number; may stop short
+	values []float64 // of plain numbers, and after a survey of other sure ones; else NaN; may stop short
 	codes  []int32   // positions in texts; may stop short
 	texts  []string
 	index  map[string]int32 // of texts, while cells are being added
 }
 
-// trim removes padding, which includes no-break spaces and stray byte-order marks.
+// trim removes padding, which includes no-break spaces, NULs and stray byte-order marks.
 func trim(text string) string {
 	if text == "" || text[0]-'!' <= '~'-'!' && text[len(text)-1]-'!' <= '~'-'!' {
 		return text
 	}
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' })
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == 0 })
 }
 
 // addWritten adds a cell as somebody wrote it. It keeps no reference to text.
@@ -42,7 +42,7 @@ func (c *cells) addLiteral(text string) {
 	switch spelling.notation() {
 	case withPoint:
 		c.addNumber(value, literal|spelling&decimalsMask)
-	case lowerExponent, upperExponent:
+	case lowerExponent, upperExponent, shortExponent:
 		c.addNumber(value, spelling)
 	default:
 		c.addText(text)
@@ -100,15 +100,24 @@ func (c *cells) intern(text string) int32 {
 
 // padValues and padCodes reserve as much as styles has, so that one estimate of the rows serves all three.
 func (c *cells) padValues() {
-	c.values = slices.Grow(c.values, cap(c.styles)-len(c.values))
+	c.values = withRoom(c.values, cap(c.styles))
 	for len(c.values) < len(c.styles) {
 		c.values = append(c.values, math.NaN())
 	}
 }
 
 func (c *cells) padCodes() {
-	c.codes = slices.Grow(c.codes, cap(c.styles)-len(c.codes))
+	c.codes = withRoom(c.codes, cap(c.styles))
 	c.codes = append(c.codes, make([]int32, len(c.styles)-len(c.codes))...)
+}
+
+// withRoom gives a slice at least that capacity. Unlike slices.Grow it does not
+// write to the spare room, which so costs no memory unless it is used.
+func withRoom[E any](s []E, capacity int) []E {
+	if cap(s) >= capacity {
+		return s
+	}
+	return append(make([]E, 0, capacity), s...)
 }
 
 // padTo adds blanks until there are so many rows.

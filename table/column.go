@@ -101,7 +101,7 @@ func (c *Column) Numbers() ([]float64, error) {
 		return nil, m.numberDoubt
 	}
 	regroup := m.mark == firstWay && m.plainOpen&sawDoubt != 0 || m.mark == secondWay && m.plainOpen&sawOpen != 0
-	if m.profile.Number == m.plainNumbers && !regroup && len(c.values) == c.Len() {
+	if m.profile.Number == m.inValues && !regroup && len(c.values) == c.Len() {
 		return c.values[:c.Len():c.Len()], nil
 	}
 	grouping := withComma

@@ -43,7 +43,7 @@ func newDelimitedBatcher(text io.Reader, head []byte, name string, o Options, in
 	d.file = name
 	first := &block{buffer: make([]byte, 0, len(head)+bytes.MinRead)}
 	// The separator is not known yet, so read until there are enough lines to tell.
-	for size := blockSize; !d.ended && bytes.Count(first.buffer, []byte{d.dialect.newline}) < 4; size *= 2 {
+	for size := blockSize; !d.ended && bytes.Count(first.buffer, []byte{d.dialect.newline}) < 4; size = min(2*size, MaxRowSize+1) {
 		if err := d.fill(first, max(size, headSize)); err != nil {
 			return nil, err
 		}

@@ -33,6 +33,9 @@ func (g *grid) setNames(written []string, line int) error {
 	if len(written) > MaxColumns {
 		return g.errorAt(line, "", errTooManyColumns)
 	}
+	if slices.ContainsFunc(written, func(name string) bool { return len(name) > MaxCellSize }) {
+		return g.errorAt(line, "", errCellTooLarge)
+	}
 	names, notes := distinctNames(written)
 	g.names, g.notes = names, append(g.notes, notes...)
 	return nil
@@ -76,7 +79,7 @@ func (g *grid) repeatsHeader(r record) bool {
 			return false
 		}
 	}
-	return true
+	return record{cells: r.cells[len(g.header):]}.filled() == 0
 }
 
 func (g *grid) addCells(b *batch, r record) error {

@@ -48,11 +48,21 @@ func (c *Column) hashed() (Kind, []float64) {
 			return Date, values
 		}
 	} else if p.Kind == Number && !p.LeadingZeros {
-		if values, err := c.Numbers(); err == nil {
+		if values, err := c.Numbers(); err == nil && !c.hasLongIdentifiers(values) {
 			return Number, values
 		}
 	}
 	return Text, nil
+}
+
+// hasLongIdentifiers reports whole numbers with more digits than their values keep.
+func (c *Column) hasLongIdentifiers(values []float64) bool {
+	for row := range c.codes {
+		if c.styles[row] == textCell && values[row] >= 1<<53 && allDigits(c.text(row)) {
+			return true
+		}
+	}
+	return false
 }
 
 // A digest gathers small writes to a hash.

@@ -71,7 +71,7 @@ func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error
 	}
 	if noHeader {
 		g.maxFields = len(head[0].cells)
-		g.names, _ = distinctNames(make([]string, usedWidth(head, g.maxFields)))
+		g.names, _ = distinctNames(make([]string, g.maxFields))
 		return 0, nil
 	}
 	outlines := make([]outline, len(head))
@@ -118,7 +118,7 @@ func usedWidth(head []record, width int) int {
 // headerIndex finds the last record that has only titles above it.
 func headerIndex(head []outline, width int) (at int) {
 	for i, candidate := range head {
-		if len(candidate.cells) < width-1 || i == 0 {
+		if len(candidate.cells) < width-1 || candidate.filled > width || i == 0 {
 			continue
 		}
 		namesValues := candidate.typed == 0 && candidate.words > 0 && headsValues(candidate, head[i+1:])
@@ -163,7 +163,7 @@ func isTitle(above, header outline, namesValues bool) bool {
 	case above.filled >= header.filled:
 		return false
 	case namesValues:
-		return above.typed <= 1 || isShort
+		return above.typed == 0 || above.typed == 1 && above.filled <= max(2, header.filled/2)
 	case isShort && above.filled == 1:
 		return true
 	}
@@ -171,25 +171,33 @@ func isTitle(above, header outline, namesValues bool) bool {
 		(header.typed == 0 || above.filled == 1 && header.filled > 2)
 }
 
-// isUnitsRow reports a row such as "kg, -, °C" between the header and the data.
+// isUnitsRow reports a row such as "kg, -, °C" between the header and the data:
+// no values, and either a known unit or nothing but dashes that no other row uses.
 func isUnitsRow(row outline, below []outline) bool {
-	overNumbers, known := 0, 0
+	overNumbers, known, dashes := 0, 0, 0
 	for column, cell := range row.cells {
 		text := cell.text()
+		if text == "" {
+			continue
+		}
 		bare := strings.Trim(text, "()[]")
 		isUnit := findUnit(bare) != 0 || bare != text && kindOf(Cell{Text: bare}) == Text
-		switch {
-		case text == "":
-		case row.kinds[column] == Number || row.kinds[column] == Date:
-			return false
-		case mostlyTyped(below, column):
+		if mostlyTyped(below, column) {
 			overNumbers++
-			if isUnit {
-				known++
-			}
-		case text != "-" && !isUnit:
+		} else if text != "-" && !isUnit {
 			return false
 		}
+		if isUnit {
+			known++
+		} else if text == "-" {
+			dashes++
+		}
 	}
-	return known > 0 && overNumbers > 1
+	if row.typed > 0 || overNumbers == 0 || len(row.cells) == 1 {
+		return false
+	}
+	usesDash := func(o outline) bool {
+		return slices.ContainsFunc(o.cells, func(c Cell) bool { return c.text() == "-" })
+	}
+	return known > 0 || dashes == row.filled && !slices.ContainsFunc(below, usesDash)
 }

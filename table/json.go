@@ -25,6 +25,9 @@ var jsonOptions = jsontext.AllowDuplicateNames(true)
 func looksLikeJSON(head []byte) bool {
 	const space = " \t\r\n"
 	text := strings.TrimLeft(borrow(head), space)
+	for strings.HasPrefix(text, "//") || strings.HasPrefix(text, "#") || strings.HasPrefix(text, "```") {
+		_, text, _ = strings.Cut(text, "\n") // not valid JSON, but better refused as that than misread as CSV
+	}
 	if rest, isArray := strings.CutPrefix(text, "["); isArray {
 		rest = strings.TrimLeft(rest, space)
 		return rest == "" || strings.ContainsAny(rest[:1], `{[]"`)
@@ -251,6 +254,8 @@ func (j *jsonBatcher) malformed(err error, column string) error {
 	complaint := fmt.Errorf("the JSON is not valid: %s", printable(syntax.Err.Error()))
 	if strings.Contains(complaint.Error(), "UTF-8") {
 		complaint = errNotUTF8
+	} else if column != "" && strings.Contains(complaint.Error(), "start of value") {
+		complaint = fmt.Errorf("%w; write null for a missing value", complaint)
 	}
 	return j.errorAt(j.lineAt(syntax.ByteOffset), column, complaint)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
@@ -86,6 +87,9 @@ func readNumber(text string) (reading, bool) {
 
 // readDress reads what stands before and after a number's digits.
 func readDress(before, after string) (sign float64, found unit, ok bool) {
+	if last := len(before) - 1; last > 0 && before[last] == '-' && unicode.IsLetter(rune(before[last-1])) && before[last-1] < utf8.RuneSelf {
+		return 0, 0, false // a code such as CAD-12, not a negative amount
+	}
 	sign = 1
 	signs := 0
 	cut := func(text *string, mark string) bool {
@@ -106,10 +110,6 @@ func readDress(before, after string) (sign float64, found unit, ok bool) {
 			sign, signs = -1, signs+1
 		}
 	}
-	// A code such as USD-12 or TL-5 is not a negative amount.
-	if before != "" && sign < 0 && before[len(before)-1] >= 'A' && before[len(before)-1] <= 'z' && len(before) != 3 {
-		return 0, 0, false
-	}
 	if cut(&before, "+") {
 		signs++
 	}
@@ -127,7 +127,7 @@ func readDress(before, after string) (sign float64, found unit, ok bool) {
 func readDigits(text string, decimal, grouping byte) float64 {
 	var buffer [40]byte
 	plain := buffer[:0]
-	at, groups, groupSize := 0, 0, 0
+	at, groups, groupSize, groupMark := 0, 0, 0, rune(0)
 	for at < len(text) {
 		if isDigit(text[at]) {
 			plain = append(plain, text[at])
@@ -139,10 +139,11 @@ func readDigits(text string, decimal, grouping byte) float64 {
 			break
 		}
 		// Groups of two are Indian: 12,34,567.
-		if groupSize == 0 || groupSize > 3 || plain[0] == '0' || groups > 0 && groupSize != 3 && (groupSize != 2 || r != ',') {
+		if groupSize == 0 || groupSize > 3 || plain[0] == '0' ||
+			groups > 0 && (r != groupMark || groupSize != 3 && (groupSize != 2 || r != ',')) {
 			return math.NaN()
 		}
-		at, groups, groupSize = at+size, groups+1, 0
+		at, groups, groupSize, groupMark = at+size, groups+1, 0, r
 	}
 	if groups > 0 && groupSize != 3 {
 		return math.NaN()
@@ -151,7 +152,7 @@ func readDigits(text string, decimal, grouping byte) float64 {
 		switch b := text[at]; {
 		case b == decimal:
 			plain = append(plain, '.')
-		case isDigit(b) || b == 'e' || b == 'E' || b == '+' || b == '-':
+		case isDigit(b) || groups == 0 && (b == 'e' || b == 'E' || b == '+' || b == '-'):
 			plain = append(plain, b)
 		default:
 			return math.NaN()

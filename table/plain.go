@@ -20,6 +20,7 @@ const (
 	literal       style = 3 << 5 // 12.50 where the format rules out a thousands point
 	lowerExponent style = 4 << 5 // 1.25e+01
 	upperExponent style = 5 << 5 // 1.25E+01
+	shortExponent style = 6 << 5 // 1.25e-7, as JavaScript and Arrow write
 
 	decimalsMask style = 1<<5 - 1
 )
@@ -47,6 +48,9 @@ func (s style) appendNumber(dst []byte, value float64) []byte {
 		return strconv.AppendFloat(dst, value, 'e', s.decimals(), 64)
 	case upperExponent:
 		return strconv.AppendFloat(dst, value, 'E', s.decimals(), 64)
+	case shortExponent:
+		dst = strconv.AppendFloat(dst, value, 'e', s.decimals(), 64)
+		return append(dst[:len(dst)-2], dst[len(dst)-1])
 	}
 	format, bits := byte('f'), 64
 	if size := math.Abs(value); size != 0 && (size < 1e-6 || size >= 1e21) {
@@ -96,6 +100,8 @@ func parsePlain(text string) (float64, style) {
 		}
 		if notation = lowerExponent; text[at] == 'E' {
 			notation = upperExponent
+		} else if len(text)-at == len("e-7") {
+			notation = shortExponent
 		}
 		scale -= exponent
 	}
@@ -135,9 +141,9 @@ func scanDigits(text string, at int, value uint64) (uint64, int) {
 
 func isDigit(b byte) bool { return b-'0' < 10 }
 
-// scanExponent reads an exponent spelt as strconv spells it: e+05, E-120.
+// scanExponent reads an exponent spelt as some style spells it: e+05, E-120, e-7.
 func scanExponent(text string) (exponent int, ok bool) {
-	if len(text) < 4 || len(text) > 5 || text[0]|0x20 != 'e' || len(text) == 5 && text[2] == '0' {
+	if len(text) < 3 || len(text) > 5 || len(text) == 3 && text[0] != 'e' || text[0]|0x20 != 'e' || len(text) == 5 && text[2] == '0' {
 		return 0, false
 	}
 	size, end := scanDigits(text, 2, 0)

@@ -30,6 +30,7 @@ type Profile struct {
 	LeadingZeros     bool // some whole number is written like 007
 	Declared         bool // the file declares categories or text, even if spelt as numbers
 	DayFirst         bool // dates such as 01/02/2024 are known to have the day first
+	MonthFirst       bool // or the month
 	AmbiguousNumbers bool // a cell such as 1.234 makes Numbers fail
 	AmbiguousDates   bool // a cell such as 01/02/2024 makes Dates(Unknown) fail
 }
@@ -40,18 +41,22 @@ func (c *Column) Profile() Profile {
 	p := m.profile
 	p.Declared = c.declared
 	p.DayFirst = m.order == way(DayFirst)
+	p.MonthFirst = m.order == way(MonthFirst)
 	p.AmbiguousNumbers = m.numberDoubt != nil
 	p.AmbiguousDates = m.dateConflict != nil || m.dateDoubt != nil && m.order == undecided
 	return p
 }
+
+// KindAt is the kind of one cell: Empty for a blank or a missing-value marker.
+func (c *Column) KindAt(row int) Kind { return c.understood().kindAt(&c.cells, row) }
 
 // A meaning is what a column's cells say, and how the doubtful ones are to be read.
 type meaning struct {
 	verdict
 	profile        Profile
 	readings       []reading // one for each distinct text
-	plainNumbers   int
-	plainOpen      evidence // from plain numbers alone: sawOpen for 1.234, sawDoubt for 1,234
+	inValues       int       // how many numbers the cells' values hold
+	plainOpen      evidence  // from plain numbers alone: sawOpen for 1.234, sawDoubt for 1,234
 	numbers, dates witness
 }
 
@@ -92,15 +97,20 @@ func (m *meaning) survey(c *cells, columnUnit unit) {
 		case blankCell:
 			p.Blank++
 		case textCell:
-			m.countText(m.readings[c.codes[row]], row)
+			r := m.readings[c.codes[row]]
+			m.countText(r, row)
+			if r.kind == Number && row < len(c.values) && r.evidence()&sawOpen == 0 {
+				c.values[row] = r.value(undecided) // so that a few odd spellings do not make Numbers copy
+				m.inValues++
+			}
 		default:
-			m.plainNumbers++
+			p.Number++
+			m.inValues++
 			if seen := plainEvidence(c.values[row], spelling); m.numbers.evidence&seen != seen || seen&sawOpen != 0 {
 				m.countPlain(seen, row)
 			}
 		}
 	}
-	p.Number += m.plainNumbers
 	m.classify(c)
 }
 

@@ -175,9 +175,9 @@ func (r *Reader) expectedRows(rows int) int {
 		return rows
 	}
 	if sized, ok := r.batches.(interface{ share() float64 }); ok {
-		if share := sized.share(); share > 0 {
+		if share := sized.share(); share > 0 && share <= 1 {
 			const mostGrowth = 1 << 14 // bounds the harm of a file whose first rows mislead
-			return int(float64(rows) * min(1.03/min(share, 1), mostGrowth))
+			return rows + int(float64(r.rowsRead)*(min(1.03/share, mostGrowth)-1))
 		}
 	}
 	return rows * 3 / 2

@@ -73,6 +73,7 @@ type sourceBatcher struct {
 	head    []record // read ahead to find a sheet's header
 	rows    batch
 	blanks  int // empty rows held back, as those at the end are not data
+	margin  int // empty columns to the left of the table
 	fitted  []Cell
 	isSheet bool
 }
@@ -96,10 +97,18 @@ func newSourceBatcher(source Source, name string, o Options) (*sourceBatcher, er
 			head, width = append(head, record{slices.Clone(r.cells), r.line}), max(width, len(r.cells))
 		}
 	}
-	for i := range head {
-		head[i].cells = append(head[i].cells, make([]Cell, width-len(head[i].cells))...)
+	b.margin = width
+	for _, r := range head {
+		b.margin = min(b.margin, slices.IndexFunc(r.cells, func(c Cell) bool { return !c.isBlank() }))
 	}
-	lastLine, err := b.findHeader(head, o.NoHeader)
+	if o.NoHeader {
+		b.margin = 0 // columns are known by position
+	}
+	even := make([]record, len(head))
+	for i, r := range head {
+		even[i] = record{slices.Concat(r.cells[b.margin:], make([]Cell, width-len(r.cells))), r.line}
+	}
+	lastLine, err := b.findHeader(even, o.NoHeader)
 	for _, r := range head {
 		for ; lastLine+1 < r.line; lastLine++ {
 			b.head = append(b.head, record{line: lastLine + 1})
@@ -132,14 +141,14 @@ func (b *sourceBatcher) share() float64 {
 func (b *sourceBatcher) next() (*batch, bool, error) {
 	b.rows.reset(len(b.names))
 	for {
-		if b.rows.isFull() && (!b.isSheet || b.hasMore()) {
-			return &b.rows, false, nil
-		}
 		r, err := b.read()
 		switch {
 		case errors.Is(err, io.EOF):
 			return &b.rows, true, nil
 		case err != nil:
+		case b.rows.isFull() && (!b.isSheet || r.filled() > 0): // so the last batch is never empty
+			b.head = slices.Insert(b.head, 0, r)
+			return &b.rows, false, nil
 		case b.isSheet:
 			err = b.addSheetRow(r)
 		default:
@@ -151,28 +160,12 @@ func (b *sourceBatcher) next() (*batch, bool, error) {
 	}
 }
 
-// hasMore reports whether a batch may end here and leave the last one enough rows to check a total against.
-func (b *sourceBatcher) hasMore() bool {
-	ahead := b.head
-	b.head = nil
-	defer func() { b.head = ahead }()
-	for len(ahead) < 3 {
-		r, err := b.read()
-		if err != nil { // a Source repeats its error
-			return false
-		}
-		ahead = append(ahead, record{slices.Clone(r.cells), r.line})
-	}
-	return true
-}
-
 // addSheetRow fits a row to the table's width. Cells beside the table have no name to be known by.
 func (b *sourceBatcher) addSheetRow(r record) error {
 	width := len(b.names)
-	if len(r.cells) > width {
-		b.rows.skipped.add(strayCells, record{cells: r.cells[width:]}.filled(), r.line)
-		r.cells = r.cells[:width]
-	}
+	from, to := min(b.margin, len(r.cells)), min(b.margin+width, len(r.cells))
+	b.rows.skipped.add(strayCells, record{cells: r.cells[:from]}.filled()+record{cells: r.cells[to:]}.filled(), r.line)
+	r.cells = r.cells[from:to]
 	if r.filled() == 0 {
 		b.blanks++
 		return nil

@@ -11,7 +11,7 @@ import (
 // sum has to do.
 func endsInTotals(b *batch, isWholeFile bool) bool {
 	last := b.rows - 1
-	if last < 2 {
+	if last < 0 || isWholeFile && last < 2 {
 		return false
 	}
 	label := slices.IndexFunc(b.columns, func(c cells) bool { return c.styles[last] != blankCell })
@@ -22,6 +22,9 @@ func endsInTotals(b *batch, isWholeFile bool) bool {
 	case "total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal", "toplam", "合計", "合计":
 	default:
 		return false
+	}
+	if last == 0 {
+		return true
 	}
 	for i := range b.columns {
 		var copied cells

@@ -112,7 +112,10 @@ func isFormula(text string) bool {
 	if text[0] == '=' || text[0] == '@' {
 		return true
 	}
-	return strings.Trim(text, "+-/0123456789.,% ") != "" && readText(text).kind != Number && !isMarker(text)
+	if r := readText(text); r.kind == Empty || r.kind == Number && r.unit <= currencies {
+		return false
+	}
+	return strings.Trim(text, "+-/") != ""
 }
 
 // AppendJSONRow appends a row as one JSON object. A blank is null, unless its

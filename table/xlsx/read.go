@@ -38,6 +38,8 @@ type sheet struct {
 	claimedRows   int
 	styles        styles
 	hasNumbers    map[int]bool // columns where a 0 or 1 has turned out not to be a boolean
+	hasCommas     bool         // some text is a number with a comma
+	isNumeric     map[int]bool
 	cells         []table.Cell
 }
 
@@ -55,7 +57,7 @@ func open(data *io.SectionReader, o table.Options) (table.Source, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	s := &sheet{archive: archive, book: book, hasNumbers: map[int]bool{}}
+	s := &sheet{archive: archive, book: book, hasNumbers: map[int]bool{}, isNumeric: map[int]bool{}}
 	if err := s.start(o.Sheet); err != nil {
 		_ = s.Close()
 		return nil, err
@@ -183,8 +185,35 @@ func (s *sheet) Read() ([]table.Cell, error) {
 			s.hasNumbers[column] = true
 		}
 		s.cells = append(s.cells, s.styles.cell(text, look))
+		s.hasCommas = s.hasCommas || strings.Contains(text, ",") && strings.Trim(text, "0123456789,.-%€ ") == ""
+	}
+	if s.hasCommas {
+		s.markTrueNumbers()
 	}
 	return s.cells, nil
+}
+
+// markTrueNumbers keeps the number 1.234 from being taken for the text 1.234, which
+// beside text such as 2,5 means 1234. Asking a cell's type loads the whole sheet,
+// so it is done only on such sheets, and once for each column.
+func (s *sheet) markTrueNumbers() {
+	for column, cell := range s.cells {
+		if point := len(cell.Text) - len(".234"); point < 1 || cell.Text[point] != '.' {
+			continue
+		}
+		value, err := strconv.ParseFloat(cell.Text, 64)
+		if err != nil {
+			continue
+		}
+		if _, asked := s.isNumeric[column]; !asked {
+			name, _ := excelize.CoordinatesToCellName(column+1, s.row)
+			kind, _ := s.book.GetCellType(s.name, name)
+			s.isNumeric[column] = kind == excelize.CellTypeUnset || kind == excelize.CellTypeNumber
+		}
+		if s.isNumeric[column] {
+			s.cells[column] = table.NumberCell(value)
+		}
+	}
 }
 
 func isBit(text string) bool { return text == "0" || text == "1" }

@@ -104,20 +104,10 @@ func (s styles) cell(stored, shown string) table.Cell {
 		return table.ClockCell(days(value))
 	case len(shown) == len("mm-dd-yy") && shown[2] == '-' && shown[5] == '-':
 		return table.TimeCell(s.date(value))
-	case isSpeltAsStored(stored, value):
-		return table.NumberCell(value)
+	case strings.Contains(stored, ".") && len(stored) > 16, strings.Contains(strings.ToUpper(stored), "E-"):
+		return table.NumberCell(value) // Excel stores 0.285 as 0.28499999999999998
 	}
-	return table.Cell{Text: stored}
-}
-
-// isSpeltAsStored tells a number from text such as 007, 1.50 or a 20-digit identifier.
-func isSpeltAsStored(text string, value float64) bool {
-	const manyDigits = 16
-	if strings.Contains(text, ".") && len(text) > manyDigits || strings.ContainsAny(text, "eE") && strings.ContainsAny(text[1:], "+-") {
-		return true
-	}
-	var buffer [32]byte
-	return string(strconv.AppendFloat(buffer[:0], value, 'f', -1, 64)) == text
+	return table.Cell{Text: stored} // it may be text, such as 007
 }
 
 // days is a span in days, to the millisecond, which is all that Excel keeps.
