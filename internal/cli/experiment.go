@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -154,7 +155,7 @@ func (a *app) remarkOnExperiment(ending study.Ending, tables []study.Table) {
 func (p *progress) followExperiment(event mostnet.StudyProgress) {
 	place := fmt.Sprintf("%s (%d of %d)", event.Dataset, event.Number, event.Datasets)
 	if event.Finished {
-		p.line("Finished %s at %s, after %s.", place, elapsed(p.app.started), counted(event.Fits, "fit"))
+		p.line("Finished %s at %s, after %s.", place, time.Since(p.app.started).Round(time.Second), counted(event.Fits, "fit"))
 	}
 	p.update(place + ": " + event.Doing + "; " + counted(event.Fits, "fit"))
 }
@@ -169,10 +170,14 @@ func heading(out *console, t study.Table, more string) {
 
 // meanAndDeviation writes a classifier's error as a percentage, and any other as it is.
 func meanAndDeviation(task string, mean, deviation float64) string {
+	write := number
 	if task == "classification" {
-		return percent(mean) + " ± " + percent(deviation)
+		write = percent
 	}
-	return number(mean) + " ± " + number(deviation)
+	if deviation == 0 { // as with a criterion, or a single fold
+		return write(mean)
+	}
+	return write(mean) + " ± " + write(deviation)
 }
 
 func printGroups(out *console, by string, groups [][]string) {
