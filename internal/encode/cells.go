@@ -42,20 +42,24 @@ func readAs(kind table.Kind, column *table.Column, lenient bool, read func(*tabl
 func rowsOfKind(kind table.Kind, column *table.Column) []int32 {
 	rows, known := []int32{}, map[string]table.Kind{}
 	for row := range column.Len() {
-		found := table.Number
-		if _, plain := column.Number(row); !plain {
-			text, seen := column.Text(row), false
-			if found, seen = known[text]; !seen {
-				found = table.Texts("", []string{text}).Profile().Kind
-				known[text] = found
+		if _, plain := column.Number(row); plain {
+			if kind == table.Number {
+				rows = append(rows, int32(row))
 			}
+			continue
 		}
-		if found == kind {
+		text := column.Text(row)
+		if _, seen := known[text]; !seen {
+			known[text] = kindOf(text)
+		}
+		if known[text] == kind {
 			rows = append(rows, int32(row))
 		}
 	}
 	return rows
 }
+
+func kindOf(texts ...string) table.Kind { return table.Texts("", texts).Profile().Kind }
 
 // dateOrder is the order of day and month that a column of dates has shown, if any.
 func dateOrder(column *table.Column, dates []float64) table.DateOrder {

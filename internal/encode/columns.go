@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/mostnet/mostnet/table"
 )
@@ -149,7 +148,7 @@ func (a *analyser) readValues(v *variable, role Role) (err error) {
 
 func firstUnreadable(v *variable) int {
 	for row, x := range v.numbers {
-		if math.IsNaN(x) && table.Texts("", []string{v.cells.Text(row)}).Profile().Kind != table.Empty {
+		if math.IsNaN(x) && kindOf(v.cells.Text(row)) != table.Empty {
 			return row
 		}
 	}
@@ -158,14 +157,17 @@ func firstUnreadable(v *variable) int {
 
 func (v *variable) describeDates() {
 	v.order = dateOrder(v.cells, v.numbers)
-	parts := []string{"a trend"}
 	if !v.looksLikeBirths() {
 		v.periods = cycles(v.numbers)
 	}
-	for _, period := range v.periods {
-		parts = append(parts, "a "+cycleName(period)+" cycle")
+	v.Reason = "dates, used as " + listUses("a trend", v.periods) + " (--ignore or --categorical overrides)"
+}
+
+func listUses(first string, periods []float64) string {
+	for _, period := range periods {
+		first += " and a " + cycleName(period) + " cycle"
 	}
-	v.Reason = "dates, used as " + strings.Join(parts, " and ") + " (--ignore or --categorical overrides)"
+	return first
 }
 
 // readLabels reads a column as categories.

@@ -56,7 +56,7 @@ func (v *variable) outline(literal bool) Feature {
 	}
 	onlyGaps := v.lowest == v.highest && v.Missing > 0 && !literal
 	f.Number = &Number{
-		NoValue:     onlyGaps,
+		NoValue:     onlyGaps || v.noTrend,
 		Periods:     v.periods,
 		FlagMissing: onlyGaps || !literal && v.Missing >= max(5, len(v.numbers)/1000),
 		DayFirst:    v.order == table.DayFirst,

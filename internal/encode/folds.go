@@ -24,10 +24,10 @@ func (a *analyser) chooseFolds() error {
 	copies, hasCopies := a.findCopies()
 	switch {
 	case time != nil:
-		a.orderBy(time, group)
 		if hasCopies && !time.isInput() {
 			a.Layout.Groups = copies.groups() // otherwise copies share a time, and so a side
 		}
+		a.orderBy(time, group)
 		return nil
 	case group != nil:
 		if len(group.individuals.counts) < 2 {
@@ -96,6 +96,7 @@ func (a *analyser) orderColumn(group *variable) (*variable, error) {
 func (a *analyser) orderBy(time, group *variable) {
 	a.Scheme, a.OrderColumn, a.Layout.Times = Ordered, time.Name, time.numbers
 	time.isTime = true
+	a.dropPassingTrend(time)
 	a.notef("The rows are ordered in time by %s, so validation rows come after their training rows; "+
 		"--split random undoes this.", table.Quote(time.Name))
 	if group != nil {

@@ -45,7 +45,7 @@ func (a *analyser) leaveOutLeaks() (found bool) {
 			continue
 		}
 		// If one column were the whole cause, the others would say nothing of the target.
-		othersMatter := anyRelated(target, others, a.sample)
+		othersMatter := anyRelated(target, others, check.confirm)
 		for _, v := range inputs {
 			switch verdict := verdicts[v]; {
 			case verdict == tellsByGaps:

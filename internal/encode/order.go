@@ -94,6 +94,27 @@ func (a *analyser) driftsAlong(time, curve *variable) bool {
 	})
 }
 
+// dropPassingTrend takes the time's value from the inputs unless the past shows
+// that the latest level lasts. A network would use it to learn that level, and
+// carry a passing one into every prediction. Beside another date it stays, as
+// the time between the two may matter.
+func (a *analyser) dropPassingTrend(time *variable) {
+	others := a.where(func(v *variable) bool { return v.isInput() && v != time })
+	asked := time.wish.keep && time.wish.flag != "--like"
+	if asked || !time.isInput() || len(others) == 0 || len(a.targets) == 0 || len(a.sample) < 5*fewestForEvidence ||
+		slices.ContainsFunc(others, func(v *variable) bool { return v.Role == Date }) ||
+		slices.ContainsFunc(a.targets, func(target *variable) bool { return newRoughFit(target, others, a.sample).persists(time.numbers) }) {
+		return
+	}
+	const why = "no trend is used, as recent levels were no guide to later ones"
+	if time.Role != Date {
+		time.leaveOut("it orders the folds; " + why)
+		return
+	}
+	time.noTrend = true
+	time.Reason = "dates, used as " + listUses("the order of the folds", time.periods) + "; " + why + " (--keep overrides)"
+}
+
 // sweptInput finds an input that was raised or lowered steadily while the rows
 // were logged, and that leaves time nothing to explain. Validating on later rows
 // would then test only how networks extrapolate it.

@@ -204,8 +204,8 @@ func (t Target) classOf(label string) float64 {
 			return float64(class)
 		}
 	}
-	numeric := table.Texts("", t.Classes).Profile().Kind == table.Number
-	if isMarker(label) || numeric && table.Texts("", []string{label}).Profile().Kind == table.Empty {
+	numeric := kindOf(t.Classes...) == table.Number
+	if isMarker(label) || numeric && kindOf(label) == table.Empty {
 		return math.NaN()
 	}
 	return float64(len(t.Classes))

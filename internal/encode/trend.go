@@ -83,9 +83,28 @@ func (f *roughFit) unexplained() float64 {
 // matter. Shuffled folds would let a network look those up.
 func (f *roughFit) drifts(times []float64) bool {
 	const negligible, leastCorrelation = 0.002, 0.1
-	inOrder := resample.Gather(f.residual, orderBy(resample.Gather(times, f.rows)))
+	inOrder := f.residualInOrder(times)
 	correlation := stat.Correlation(inOrder[1:], inOrder[:len(inOrder)-1], nil)
 	return f.unexplained() > negligible && correlation > max(leastCorrelation, 3/math.Sqrt(float64(len(inOrder))))
+}
+
+// persists reports whether, at most of six moments in the past, the recent level
+// of the errors foretold the later ones better than their average until then did.
+func (f *roughFit) persists(times []float64) bool {
+	inOrder := f.residualInOrder(times)
+	tenth, wins, gain := len(inOrder)/10, 0, 0.0
+	for now := 3 * tenth; now <= 8*tenth; now += tenth {
+		later := stat.Mean(inOrder[now:], nil)
+		better := square(later-stat.Mean(inOrder[:now], nil)) - square(later-stat.Mean(inOrder[now-tenth:now], nil))
+		if gain += better; better > 0 {
+			wins++
+		}
+	}
+	return wins > 3 && gain > 0
+}
+
+func (f *roughFit) residualInOrder(times []float64) []float64 {
+	return resample.Gather(f.residual, orderBy(resample.Gather(times, f.rows)))
 }
 
 // terms is the column as numbers: itself, or an indicator for each common label.

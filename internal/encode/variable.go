@@ -24,10 +24,11 @@ type variable struct {
 
 	counter     bool       // runs 1, 2, 3, … in some order
 	isTime      bool       // orders the folds
+	noTrend     bool       // a time whose value is no input, though its cycles may be
 	individuals *partition // for a repeating identifier, the rows of each value
 }
 
-func (v *variable) isInput() bool { return v.Role.makesInputs() }
+func (v *variable) isInput() bool { return v.Role.makesInputs() && (!v.noTrend || v.periods != nil) }
 
 func (v *variable) setNumbers(numbers []float64) {
 	lowest, highest, whole, missing := math.Inf(1), math.Inf(-1), true, 0
