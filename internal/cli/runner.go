@@ -38,6 +38,7 @@ func (a *app) runner(ctx context.Context, flags *runFlags, output string) (fit.R
 		leave()
 		return nil, nil, fmt.Errorf("another run is already making %s; wait for it, or choose another output", output)
 	}
+	a.signals.atQuit.Store(new(kept.Abandon))
 	return kept, func(complete bool) {
 		if complete {
 			kept.Remove()

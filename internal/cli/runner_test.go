@@ -78,6 +78,21 @@ func TestAStudyOnStandardOutputResumes(t *testing.T) {
 	}
 }
 
+func TestQuittingLeavesOnlyTheJournal(t *testing.T) {
+	t.Parallel()
+	folder := examplesFolder(t)
+	p := startStuck(t, folder, shortSearch)
+	go func() {
+		for p.Process.Signal(syscall.SIGINT) == nil {
+			time.Sleep(2 * echoWindow)
+		}
+	}()
+	p.end(exitFailure, "interrupted")
+	if left := journalFiles(folder); len(left) != 1 || filepath.Ext(left[0]) != ".resume" {
+		t.Errorf("left behind %v", left)
+	}
+}
+
 func TestOnlyFlagsThatShapeTheResultTellRunsApart(t *testing.T) {
 	settings := func(flags string) string {
 		cmd := (&app{}).trainCommand()
@@ -123,6 +138,7 @@ func TestAClusterMakesTheLocalModel(t *testing.T) {
 	}
 	folder, cluster := examplesFolder(t), " --cluster nats://hunter2@"+queue.Addr().String()
 
+	start(t, folder, "worker hunter2@127.0.0.1").end(exitUsage, "takes no arguments")
 	start(t, folder, "worker").end(exitUsage, "--cluster nats://HOST")
 	start(t, folder, shortSearch+" --cluster "+queue.Addr().String()).end(exitFailure, "wants other credentials")
 	worker := start(t, folder, "worker --jobs 1"+cluster)

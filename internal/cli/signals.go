@@ -20,6 +20,7 @@ const echoWindow = 50 * time.Millisecond
 type signals struct {
 	received chan os.Signal
 	windDown atomic.Pointer[func()]
+	atQuit   atomic.Pointer[func()]
 }
 
 func (a *app) watchSignals() {
@@ -73,6 +74,9 @@ func (a *app) quitOnHangup() (stop func()) {
 // quit ends the process as a failure, leaving every output as it was.
 func (a *app) quit(reason string) {
 	safefile.Abandon()
+	if clearUp := a.signals.atQuit.Load(); clearUp != nil {
+		(*clearUp)()
+	}
 	// A blocked standard error must not keep the process alive.
 	time.AfterFunc(echoWindow, func() { os.Exit(exitFailure) })
 	a.stderr.setStatus("")

@@ -59,7 +59,12 @@ A server's user and password, or its token, come from MOSTNET_CLUSTER_USER,
 MOSTNET_CLUSTER_PASSWORD and MOSTNET_CLUSTER_TOKEN.`,
 		Example: `  mostnet worker --cluster nats://queue.example.org
   mostnet worker --cluster tls://queue.example.org --cluster-creds lab.creds --jobs 4`,
-		Args: arguments(),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 { // not repeated, since it may be an address with a password
+				return errors.New("worker takes no arguments; give the server's address with --cluster")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			config, err := a.clusterConfig(flags, a.logEvent)
 			if err != nil {

@@ -1,9 +1,11 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -11,9 +13,11 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/fittest"
 	"github.com/mostnet/mostnet/internal/wire"
+	"github.com/mostnet/mostnet/table"
 )
 
 func TestUsersShareWorkersAndLeaveNothing(t *testing.T) {
@@ -57,13 +61,28 @@ func TestALongRunLeavesRoomForAnother(t *testing.T) {
 // It is not parallel, since copying this much would slow the other tests' heartbeats.
 func TestA50MBTableGoesToAWorkerOnce(t *testing.T) {
 	const size = 50 << 20
-	c, data := newCluster(t), fittest.Dataset(size/4/512, 512)
+	const rows, inputs = size / 4 / 128, 128 // as float32
+	random, columns := rand.New(rand.NewPCG(1, 1)), make([]*table.Column, inputs+1)
+	for i := range columns {
+		cells := make([]float64, rows)
+		for row := range cells {
+			cells[row] = random.Float64()
+		}
+		columns[i] = table.Numbers(fmt.Sprint("x", i), cells)
+	}
+	data := must(table.New("large", columns...))
+	train := func(runner fit.Runner) []byte {
+		return must(mostnet.Train(t.Context(), data, mostnet.Options{
+			Targets: []string{"x0"}, Effort: "quick", Method: mostnet.Method{Hidden: []int{0}, Resampling: "2-fold"}, Run: mostnet.Run{Runner: runner},
+		})).Bytes()
+	}
+	c := newCluster(t)
 	c.config.pace.silence = time.Minute
 	c.addWorker(2, fit.Run)
 	client := c.dial()
-	refit := &fit.Dataset{Data: data.Data, Folds: data.Folds[1:]}
-	fittest.MatchLocal(t, client, data, fittest.Specs(2))
-	fittest.MatchLocal(t, client, refit, fittest.Specs(1))
+	if !bytes.Equal(train(client), train(nil)) {
+		t.Error("the model differs from the local run's")
+	}
 	traffic, err := c.server.Varz(nil)
 	if err != nil {
 		t.Fatal(err)
@@ -83,8 +102,8 @@ func TestFitsAndResultsLargerThanAMessage(t *testing.T) {
 			c.addWorker(1, fit.Run)
 			data, specs := fittest.Dataset(4, 3), fittest.Specs(1)
 			specs[0].Hidden, specs[0].Recipe.Steps = []int{width, width}, 1
-			specs[0].Start = slices.Repeat([]float32{0.001}, data.Shape(specs[0]).Parameters())
-			if 4*len(specs[0].Start) <= int(limit) {
+			specs[0].Start = &fit.Start{Hidden: specs[0].Hidden, Weights: slices.Repeat([]float32{0.001}, data.Shape(specs[0]).Parameters())}
+			if 4*len(specs[0].Start.Weights) <= int(limit) {
 				t.Fatal("the weights would fit in a message")
 			}
 			fittest.MatchLocal(t, c.dial(), data, specs)

@@ -192,3 +192,10 @@ func (j *Journal) Remove() {
 		j.config.Warn(fmt.Sprintf("the finished fits are no longer needed, but could not be removed: %v", err))
 	}
 }
+
+// Abandon is for a process that is about to exit without waiting for anything.
+// It leaves only the file, as it was last written, and may be called at any time.
+func (j *Journal) Abandon() {
+	_ = os.Remove(j.config.Path + scratchSuffix) // there only during a write
+	j.unlock()
+}

@@ -3,6 +3,7 @@ package journal
 import (
 	"errors"
 	"os"
+	"sync"
 
 	"github.com/gofrs/flock"
 )
@@ -28,11 +29,11 @@ func lock(path string) (unlock func(), err error) {
 		_ = file.Unlock()
 		return func() {}, ErrBusy
 	}
-	return func() {
+	return sync.OnceFunc(func() {
 		err := os.Remove(path)
 		_ = file.Unlock()
 		if err != nil { // Windows removes no file that is open
 			_ = os.Remove(path)
 		}
-	}, nil
+	}), nil
 }

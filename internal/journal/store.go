@@ -19,6 +19,8 @@ const (
 	headroom = 4 << 20
 	// copyBatch is how many bytes of an earlier run's fits are copied at a time.
 	copyBatch = 64 << 20
+
+	scratchSuffix = ".tmp"
 )
 
 var bucketName = []byte("fits")
@@ -39,7 +41,7 @@ func openStore(path string, readOnly bool) (*store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &store{db: db, scratch: path + ".tmp"}, nil
+	return &store{db: db, scratch: path + scratchSuffix}, nil
 }
 
 func createStore(path string) (*store, error) {

@@ -10,9 +10,9 @@ import (
 	"github.com/mostnet/mostnet/internal/fit"
 )
 
-func roundTrip[T any](values *rapid.Generator[T]) func(*testing.T) {
+func roundTrip[T any]() func(*testing.T) {
 	return rapid.MakeCheck(func(t *rapid.T) {
-		sent := values.Draw(t, "value")
+		sent := rapid.Make[T]().Draw(t, "value")
 		got, err := Decode[T](Encode(sent))
 		if err != nil || !reflect.DeepEqual(got, sent) {
 			t.Fatalf("got %#v, %v", got, err)
@@ -21,14 +21,9 @@ func roundTrip[T any](values *rapid.Generator[T]) func(*testing.T) {
 }
 
 func TestEveryFieldSurvives(t *testing.T) {
-	t.Run("spec", roundTrip(rapid.Map(rapid.Make[fit.Spec](), func(spec fit.Spec) fit.Spec {
-		if len(spec.Start) == 0 {
-			spec.Start = nil // its tag omits an empty one
-		}
-		return spec
-	})))
-	t.Run("result", roundTrip(rapid.Make[fit.Result]()))
-	t.Run("dataset", roundTrip(rapid.Make[fit.Dataset]()))
+	t.Run("spec", roundTrip[fit.Spec]())
+	t.Run("result", roundTrip[fit.Result]())
+	t.Run("dataset", roundTrip[fit.Dataset]())
 }
 
 func TestAwkwardValuesKeepTheirBits(t *testing.T) {
