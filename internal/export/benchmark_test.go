@@ -12,15 +12,15 @@ import (
 // It reports the fastest pass over 150 rows, which ONNX takes as one batch.
 // Run it with -benchtime 1x.
 func BenchmarkExports(b *testing.B) {
-	labels := func(count int) encode.Feature {
-		return category("site", encode.Category{Levels: numbered("site ", count)})
+	labels := func(levels, pooled int) encode.Feature {
+		return category("site", encode.Category{Levels: numbered("site ", levels), Pooled: numbered("rare ", pooled)})
 	}
 	state := []model.Target{classes("state", "sound", "worn")}
 	fixtures := []fixture{
-		design{columns: append(numerics(3), labels(4)), hidden: []int{4}, targets: state}.build("net7_4_1"),
+		design{columns: append(numerics(3), labels(4, 0)), hidden: []int{4}, targets: state}.build("net7_4_1"),
 		design{columns: numerics(16), hidden: []int{50}, targets: []model.Target{classes("letter", numbered("c", 26)...)}}.build("net16_50_26"),
 		design{columns: numerics(2000), hidden: []int{4}, targets: state}.build("columns2000"),
-		design{columns: encode.Transform{labels(10000)}, hidden: []int{4}, targets: state}.build("levels10000"),
+		design{columns: encode.Transform{labels(256, 9744)}, hidden: []int{4}, targets: state}.build("labels10000"),
 	}
 	for _, f := range fixtures {
 		for i := range f.rows {

@@ -91,7 +91,7 @@ func (c cCell) Sorted() []spelling {
 func (c cCell) Blank() int { return slices.Index(c.Category.Levels, "") }
 
 // Factor, Low and High restate the scaling as clamp((x-Center)·Factor, Low, High),
-// which leaves a single subtraction and multiplication to do in double.
+// so that limiting never needs double.
 func (c cCell) Factor() float64 { return 1 / c.Number.Scale }
 
 func (c cCell) Low() float64 { return c.standardise(c.Number.Low) }
@@ -102,13 +102,13 @@ func (c cCell) standardise(x float64) float64 {
 	return min(max((x-c.Number.Center)/c.Number.Scale, -largestFloat), largestFloat)
 }
 
-// Frequencies is the reciprocals of the periods, which spare a division in double.
-func (c cCell) Frequencies() []float64 {
-	var frequencies []float64
+// Steps is each period's angle per second, where 2⁶⁴ is a whole turn.
+func (c cCell) Steps() []uint64 {
+	var steps []uint64
 	for _, period := range c.Number.Periods {
-		frequencies = append(frequencies, 1/period)
+		steps = append(steps, uint64(0x1p64/period))
 	}
-	return frequencies
+	return steps
 }
 
 // cFolds lists the only capitals outside ASCII that could make a label match.

@@ -104,3 +104,19 @@ func TestJavaScriptRunsInsideAPage(t *testing.T) {
 	_, err = difference(f.model, got, want)
 	must(t, err)
 }
+
+func TestAnAbsentColumnIsNamed(t *testing.T) {
+	columns := encode.Transform{numeric("__proto__", 0, 1), category("constructor", encode.Category{Levels: []string{"a"}})}
+	f := design{columns: columns, targets: []model.Target{amount("y", 0, 1)}}.build("absent")
+	f.rows = []row{{"constructor": toJSON("a")}, {"__proto__": toJSON(1)}}
+	for _, r := range []runner{python, javaScript} {
+		t.Run(r.format, func(t *testing.T) {
+			records := r.run(t, []fixture{f}, 0)[0].Records
+			for i, column := range columns {
+				if refusal := string(records[i]["refused"]); !strings.Contains(refusal, "no column") || !strings.Contains(refusal, column.Column) {
+					t.Errorf("without %s, got %s", column.Column, toJSON(records[i]))
+				}
+			}
+		})
+	}
+}

@@ -142,7 +142,7 @@ func randomCell(f encode.Feature, random *rand.Rand) json.RawMessage {
 	if f.Role == encode.Date {
 		zone := time.FixedZone("", pick(random, 0, 3600, -1800, -9*3600-1800))
 		layout := pick(random, time.DateOnly, time.DateTime, time.RFC3339, time.RFC3339Nano, "2006-01-02T15:04-0700")
-		return toJSON(time.UnixMilli(int64(1000 * pick(random, value, value, value, -value))).In(zone).Format(layout))
+		return toJSON(time.UnixMilli(int64(1000 * pick(random, value, value, value, -value, random.NormFloat64()))).In(zone).Format(layout))
 	}
 	if random.IntN(20) == 0 {
 		return toJSON(pick(random, 1e300, -1e300, 0))
@@ -222,7 +222,7 @@ func inventedFixtures() []fixture {
 	mixed := encode.Transform{
 		flagged(numeric("temp", 60, 12)),
 		category("site", encode.Category{Levels: []string{"", "North", "quay", "NA"}, Pooled: []string{"Islet"}}),
-		flagged(date("day", 86400, 7*86400, 365.2425*86400)),
+		flagged(date("day", 60, 86400, 7*86400, 365.2425*86400)),
 		category("genotype", encode.Category{Levels: []string{"AA", "Aa", "aa"}, ExactCase: true}),
 		category("on", encode.Category{Levels: []string{"no", "yes"}, Signed: true}),
 		numeric("freq", 9.2e9, 20),

@@ -29,12 +29,15 @@ func (c *column) needsDouble(gain float64) bool {
 	if n == nil {
 		return false
 	}
-	if c.IsDate() || len(n.Periods) > 0 || !fitsFloat(n.Scale) || max(-n.Min, n.Max) > largestFloat {
+	if c.IsDate() || len(n.Periods) > 0 || !c.ScalesInFloat() || max(-n.Min, n.Max) > largestFloat {
 		return true
 	}
 	offset := math.Abs(n.Center) / n.Scale
 	return offset > harmlessOffset && 2*offset*floatRounding*gain > allowedError // the cell and the centre are both narrowed
 }
+
+// ScalesInFloat reports whether a double can be narrowed as soon as it is centred.
+func (c *column) ScalesInFloat() bool { return fitsFloat(c.Number.Scale) }
 
 // NeedsDouble reports whether a float would blur a numeric target.
 func (t *target) NeedsDouble() bool {
