@@ -21,9 +21,11 @@ const (
 	maxBinnedRows   = 100_000
 	maxBinnedValues = 2_000_000 // rows × probabilities
 
-	shuffledCells   = 16_384 // rows × columns, and more in a long table
-	minShuffledRows = 256
-	maxShuffledRows = 4096
+	// Cells are rows × columns.
+	cheapCells       = 16_384
+	maxShuffledCells = 2_000_000
+	minShuffledRows  = 256
+	maxShuffledRows  = 4096
 )
 
 // Run describes how m does on the folds' rows. A row may be in any number of
@@ -65,6 +67,6 @@ func binnedRows(targets []model.Target) int {
 
 // shuffledRows may exceed rows, since a small table's rows are each shuffled several times.
 func shuffledRows(rows, columns int) int {
-	affordable := max(shuffledCells, 4*rows) / columns
-	return max(min(affordable, 4*rows, maxShuffledRows), minShuffledRows)
+	affordable := max(min(cheapCells/columns, 4*rows), rows/2)
+	return max(min(affordable, maxShuffledRows, maxShuffledCells/columns), minShuffledRows)
 }

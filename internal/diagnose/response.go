@@ -12,8 +12,8 @@ const (
 	leadingClasses = 4 // of many, those whose probability moves most
 	// A response averages over this share of the sampled rows, within these bounds.
 	rowsPerAveraged = 16
-	minAveraged     = 32
-	maxAveraged     = 128
+	minAveraged     = 64
+	maxAveraged     = 256
 )
 
 // responses sweeps the leading columns through the final model, which is the one

@@ -60,7 +60,7 @@ func sweeps(feature encode.Feature, c column) []sweep {
 		if len(number.Periods) == 0 {
 			width = feature.Width() // which clears the flag of a missing cell too
 		}
-		if over := usualRange(number, c); over.Low < over.High {
+		if over := usualRange(feature, c); over.Low < over.High {
 			all = append(all, across(over, 0, 0, width))
 		}
 		offset++
@@ -84,8 +84,10 @@ func commonLevels(category *encode.Category, c column) []int {
 	return largest(counts, sweepLevels)
 }
 
-// usualRange covers nearly all of a column's cells, with its ends rounded.
-func usualRange(number *encode.Number, c column) model.Range {
+// usualRange covers nearly all of a column's cells, with its ends rounded. It
+// covers every date, since ordered folds never hold out the early ones.
+func usualRange(feature encode.Feature, c column) model.Range {
+	number := feature.Number
 	inputs := make([]float32, min(len(c.rows), quantileRows))
 	for i := range inputs {
 		inputs[i] = inputsOf(c.data, c.rows[i])[c.start]
@@ -97,7 +99,7 @@ func usualRange(number *encode.Number, c column) model.Range {
 	}
 	tail := int(sweepTail * float64(len(inputs)))
 	low, high := cell(inputs[tail]), cell(inputs[len(inputs)-1-tail])
-	if low >= high {
+	if low >= high || feature.Role == encode.Date {
 		low, high = number.Min, number.Max
 	}
 	if low >= high {

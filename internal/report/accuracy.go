@@ -20,16 +20,19 @@ func (p *page) addAccuracy(m *model.Model, t int) {
 	figures := []figure{{Title: "Scores", Table: scoreTable(scores, target)}}
 	if len(d.Targets) > 0 {
 		if bins := d.Targets[t]; bins.Confusion != nil {
+			if len(target.Classes) <= mostSideBySide {
+				figures[0].Width = third
+			}
 			figures = slices.Concat(figures, confusionFigures(bins.Confusion, target), rankingFigures(bins.Rankings, target))
 		} else {
 			figures = append(figures, residualFigures(bins, target)...)
 		}
 	}
-	intro := "These results are from " + testedOn(s.Validation) + "."
+	intro := "These results are from " + testedOn(s) + "."
 	if d.Sampled > 0 {
 		intro += fmt.Sprintf(" The charts and their counts are estimated from a sample of %s.", words.Thousands(d.Sampled))
 	}
-	p.add("How well it predicts "+target.Name, intro, figures...)
+	p.add("How well it predicts "+quoted(target.Name), intro, figures...)
 }
 
 // scoreTable has a column for the estimate, and one for the holdout if there is one.
@@ -50,7 +53,7 @@ func scoreTable(columns []metrics.Scores, target *model.Target) *table {
 	add("Its 95% interval", interval)
 	add("A constant answer", func(s metrics.Scores) string { return write(s.Baseline) })
 	if len(target.Classes) > 0 {
-		add("Area under the ROC curve (AUC)", func(s metrics.Scores) string { return optional(s.AUC) })
+		add("Area under ROC (AUC)", func(s metrics.Scores) string { return optional(s.AUC) })
 		add("Average precision", func(s metrics.Scores) string { return optional(s.AveragePrecision) })
 		add("Log loss", func(s metrics.Scores) string { return words.Number(s.LogLoss) })
 	} else {

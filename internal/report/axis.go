@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/words"
@@ -23,11 +24,7 @@ type tick struct {
 	Text string
 }
 
-const (
-	mostTicks = 6
-	// axisLetters is how many characters fit along the narrowest axis.
-	axisLetters = 38
-)
+const mostTicks = 6
 
 func (a *axis) share(value float64) float64 {
 	if a.log {
@@ -40,21 +37,6 @@ func (a *axis) tick(value float64, text string) {
 	const slack = 1e-6
 	if share := a.share(value); share > -slack && share < 1+slack {
 		a.Ticks = append(a.Ticks, tick{position(share), text})
-	}
-}
-
-// thin drops every other tick until the labels fit side by side.
-func (a *axis) thin() {
-	for len(a.Ticks) > 2 {
-		longest := slices.MaxFunc(a.Ticks, func(s, t tick) int { return len(s.Text) - len(t.Text) })
-		if (a.Ticks[1].At-a.Ticks[0].At)/100*axisLetters > float64(len(longest.Text)) {
-			return
-		}
-		var kept []tick
-		for pair := range slices.Chunk(a.Ticks, 2) {
-			kept = append(kept, pair[0])
-		}
-		a.Ticks = kept
 	}
 }
 
@@ -93,8 +75,27 @@ func steppedAxis(title string, over model.Range, step float64, write func(value,
 	return a
 }
 
+// numberAxis counts from a round number, named in the title, when values as
+// close as 9,200,000,020 and 9,200,000,040 would not fit as labels.
 func numberAxis(title string, over model.Range) axis {
-	return steppedAxis(title, over, roundStep(over), toStep)
+	const longestLabel = 8
+	step := roundStep(over)
+	a := steppedAxis(title, over, step, briefly)
+	if longest(a.Ticks) <= longestLabel || over.Low*over.High <= 0 {
+		return a
+	}
+	coarse := math.Pow(10, math.Ceil(math.Log10(step))+1)
+	origin := math.Round(over.At(0.5)/coarse) * coarse
+	title = strings.TrimSpace(title + " (counted from " + toStep(origin, min(coarse, math.Abs(origin))) + ")")
+	return steppedAxis(title, over, step, func(value, step float64) string { return briefly(math.Round((value-origin)/step)*step, step) })
+}
+
+func longest(ticks []tick) int {
+	letters := 0
+	for _, t := range ticks {
+		letters = max(letters, utf8.RuneCountInString(t.Text))
+	}
+	return letters
 }
 
 func percentAxis(title string, over model.Range) axis {
@@ -123,7 +124,7 @@ func logAxis(title string, over model.Range) axis {
 	for exponent := first; exponent <= last; exponent += math.Ceil((last - first) / mostTicks) {
 		for _, multiple := range multiples {
 			value := multiple * math.Pow(10, exponent)
-			a.tick(value, toStep(value, value))
+			a.tick(value, briefly(value, value))
 		}
 	}
 	return a
@@ -145,12 +146,6 @@ func (a axis) downward() axis {
 	for i := range a.Ticks {
 		a.Ticks[i].At = position(1 - a.Ticks[i].At/100)
 	}
-	return a
-}
-
-// across prepares an axis to lie along the bottom of a chart.
-func (a axis) across() axis {
-	a.thin()
 	return a
 }
 
@@ -188,6 +183,15 @@ func cycleAxis(period float64) axis {
 
 func date(seconds float64, layout string) string {
 	return time.Unix(int64(math.Round(seconds)), 0).UTC().Format(layout)
+}
+
+// briefly is toStep, but counts large values in millions.
+func briefly(value, step float64) string {
+	const million = 1e6
+	if size := math.Abs(value); size >= million && size < 1e4*million && step >= million/100 {
+		return toStep(value/million, step/million) + "M"
+	}
+	return toStep(value, step)
 }
 
 // toStep writes value with just the digits that tell it from its neighbours a step away.

@@ -90,15 +90,25 @@ func (c *chart) label(class string, p point, text string) {
 	c.Labels = append(c.Labels, label{x, y, class, text})
 }
 
-// labelIfRoom labels a point unless, on a phone, the label would touch an earlier one.
-func (c *chart) labelIfRoom(class string, p point, text string) {
-	const letterWidth, lineHeight = 2.6, 6.5
-	x, y := c.place(p)
-	touches := func(other label) bool {
-		return math.Abs(other.Y-y) < lineHeight && math.Abs(other.X-x) < letterWidth*float64(len(other.Text)+len(text)+1)/2
+// labelIfRoom labels a mark above its top or below its bottom, unless on a phone both would touch an earlier label.
+func (c *chart) labelIfRoom(top, bottom point, text string) {
+	const letterWidth, lineHeight = 2.6, 6.0
+	middle := func(l label) float64 {
+		if l.Class == "below" {
+			return l.Y + lineHeight
+		}
+		return l.Y - lineHeight
 	}
-	if !slices.ContainsFunc(c.Labels, touches) {
-		c.label(class, p, text)
+	x, high := c.place(top)
+	_, low := c.place(bottom)
+	for _, mine := range []label{{x, high, "above", text}, {x, low, "below", text}} {
+		touches := func(other label) bool {
+			return math.Abs(middle(other)-middle(mine)) < lineHeight && math.Abs(other.X-x) < letterWidth*float64(len(other.Text)+len(text)+1)/2
+		}
+		if middle(mine) < 100 && !slices.ContainsFunc(c.Labels, touches) {
+			c.Labels = append(c.Labels, mine)
+			return
+		}
 	}
 }
 
@@ -118,11 +128,33 @@ func (c *chart) key(class, text string) {
 // Gutter is the room that the labels on the left need, in characters.
 func (c *chart) Gutter() int {
 	const widest = 14
-	letters := 0
-	for _, t := range c.Y.Ticks {
-		letters = max(letters, utf8.RuneCountInString(t.Text))
+	return min(longest(c.Y.Ticks), widest) + 2
+}
+
+// Side is the room that the labels of a class need, in characters.
+func (c *chart) Side(class string) int {
+	const least = 4
+	letters := least
+	for _, l := range c.Labels {
+		if l.Class == class {
+			letters = max(letters, utf8.RuneCountInString(l.Text))
+		}
 	}
-	return min(letters, widest) + 2
+	return letters + 3
+}
+
+// BottomTicks drops every other tick until the labels fit side by side on a phone.
+func (c *chart) BottomTicks() []tick {
+	const phoneLetters = 37
+	ticks, room := c.X.Ticks, float64(phoneLetters-c.Gutter())
+	for len(ticks) > 1 && (ticks[1].At-ticks[0].At)/100*room < float64(longest(ticks)) {
+		var kept []tick
+		for pair := range slices.Chunk(ticks, 2) {
+			kept = append(kept, pair[0])
+		}
+		ticks = kept
+	}
+	return ticks
 }
 
 // extent is the range of some values, which must not be empty.

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mostnet/mostnet/internal/encode"
@@ -51,7 +52,7 @@ func featureTerms(feature encode.Feature, first int, inputNames []string) []term
 		return all
 	}
 	for input := first; input < first+feature.Width(); input++ {
-		all = append(all, term{feature.Column, inputNames[input], input, 1})
+		all = append(all, term{feature.Column, strings.TrimPrefix(inputNames[input], feature.Column+" "), input, 1})
 	}
 	n := feature.Number
 	if n.FlagMissing {

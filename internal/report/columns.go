@@ -30,7 +30,7 @@ func (p *page) addColumns(s *model.Summary) {
 	for _, column := range columns {
 		name := plain(column.Name)
 		if column.Missing > 0 {
-			name.Detail = words.Thousands(column.Missing) + " missing"
+			name.Detail = "(" + words.Thousands(column.Missing) + " missing)"
 		}
 		t.add(name, cell{Text: string(column.Role), Class: "word"}, muted(column.Reason))
 	}

@@ -128,7 +128,7 @@ func methodFigures(dataset *study.Compared) []figure {
 		names, ends = append(names, method.Name), append(ends, ranges[i].Low, ranges[i].High)
 	}
 	const rowHeight = 30
-	c := &chart{X: scale(title, roomFor(ends)).across(), Y: namedAxis("", names).downward(), Height: rowHeight * max(len(names), 3)}
+	c := &chart{X: scale(title, roomFor(ends)), Y: namedAxis("", names).downward(), Height: rowHeight * max(len(names), 3)}
 	for i, method := range dataset.Methods {
 		class, y := "c0", float64(i)+0.5
 		if method.Error == best.Error {

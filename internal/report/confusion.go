@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	mostTabulated = 6  // classes in a matrix of numbers; more are drawn as shades
-	mostNamed     = 30 // classes that can be named along a chart's side
-	listedRows    = 8
+	mostSideBySide = 3  // classes whose tables fit three abreast
+	mostTabulated  = 6  // classes in a matrix of numbers; more are drawn as shades
+	mostNamed      = 30 // classes that can be named along a chart's side
+	listedRows     = 8
 )
 
 // A confusion is a confusion matrix with its totals.
@@ -50,7 +51,11 @@ func confusionFigures(grid *model.Grid, target *model.Target) []figure {
 	}
 	if len(c.classes) <= mostTabulated {
 		matrix.Table = c.matrix()
-		return []figure{c.classFigure(), matrix}
+		byClass := c.classFigure()
+		if matrix.Width = whole; len(c.classes) <= mostSideBySide {
+			matrix.Width, byClass.Width = third, third
+		}
+		return []figure{byClass, matrix}
 	}
 	matrix.Chart = c.shades()
 	return []figure{c.classFigure(), matrix, c.mistakeFigure()}
@@ -81,18 +86,19 @@ func (c *confusion) matrix() *table {
 }
 
 func (c *confusion) shades() *chart {
-	shades := &chart{Class: "many-classes", X: namedAxis("Answer, in the same order", c.classes), Y: namedAxis("True class", c.classes).downward()}
+	const faintest = 0.06
+	shades := &chart{Class: "many-classes", X: namedAxis("Answer", c.classes), Y: namedAxis("True class", c.classes).downward()}
 	longest := slices.MaxFunc(c.classes, func(a, b string) int { return len(a) - len(b) })
 	if len(c.classes) > mostNamed {
 		shades.Y.Ticks = nil
 	}
 	if len(longest)*len(c.classes) > mostNamed {
-		shades.X.Ticks = nil
+		shades.X.Ticks, shades.X.Title = nil, "Answer, in the same order as the rows"
 	}
 	for _, e := range c.entries {
 		class, depth := c.shade(e)
 		x, y := float64(e.answer), float64(e.actual)
-		shades.box(class, point{x, y + 1}, point{x + 1, y}, 0.1+0.9*depth)
+		shades.box(class, point{x, y + 1}, point{x + 1, y}, max(depth, faintest))
 	}
 	return shades
 }

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mostnet/mostnet/internal/model"
@@ -16,19 +18,21 @@ func newCurves(r model.Ranking) curves {
 	positives, negatives := floats.Sum(r.Hits), floats.Sum(r.Misses)
 	total := positives + negatives
 	c := curves{roc: []point{{0, 0}}, prevalence: positives / total, calibration: calibration(r, total)}
+	// A large bin is crossed in several steps, since precision does not change along a straight line.
+	const stepsInAll = 25
 	var hits, misses float64
 	for i := range r.Hits {
-		hits, misses = hits+r.Hits[i], misses+r.Misses[i]
-		if hits+misses == 0 {
-			continue
+		steps := math.Ceil(stepsInAll * ((r.Hits[i] + r.Misses[i]) / total))
+		for range int(steps) {
+			hits, misses = hits+r.Hits[i]/steps, misses+r.Misses[i]/steps
+			precision := hits / (hits + misses)
+			if len(c.precision) == 0 {
+				c.precision, c.lift = []point{{0, precision}}, []point{{0, precision / c.prevalence}}
+			}
+			c.roc = append(c.roc, point{misses / negatives, hits / positives})
+			c.precision = append(c.precision, point{hits / positives, precision})
+			c.lift = append(c.lift, point{(hits + misses) / total, precision / c.prevalence})
 		}
-		precision := hits / (hits + misses)
-		if len(c.precision) == 0 {
-			c.precision, c.lift = []point{{0, precision}}, []point{{0, precision / c.prevalence}}
-		}
-		c.roc = append(c.roc, point{misses / negatives, hits / positives})
-		c.precision = append(c.precision, point{hits / positives, precision})
-		c.lift = append(c.lift, point{(hits + misses) / total, precision / c.prevalence})
 	}
 	return c
 }

@@ -20,8 +20,11 @@ func (p *page) addInfluence(m *model.Model) {
 	}
 	p.add("What drives the answer", "This describes the model, and is no proof of cause and effect.", figures...)
 	for t, target := range m.Targets {
-		p.add("How the leading columns move "+target.Name,
-			"The average answer when one column is set to each value in turn, and the others are left as they are.", responseFigures(m, t)...)
+		intro := "The average answer when one column is set to each value in turn, and the others are left as they are."
+		if len(target.Classes) > colours {
+			intro += " Each chart shows the classes that its column moves most."
+		}
+		p.add("How the leading columns move "+quoted(target.Name), intro, responseFigures(m, t)...)
 	}
 }
 
@@ -96,16 +99,16 @@ func responseChart(r model.Response, feature *encode.Feature, target *model.Targ
 		for _, level := range r.Levels {
 			levels = append(levels, cmp.Or(feature.Category.Levels[level], "(blank)"))
 		}
-		c.X, c.Y = answers.across(), namedAxis("", levels).downward()
+		c.X, c.Y = answers, namedAxis("", levels).downward()
 		if len(levels) < len(feature.Category.Levels) {
 			c.Y.Title = "The commonest of " + words.Counted(len(feature.Category.Levels), "value")
 		}
 	case r.Period != 0:
 		c.X = cycleAxis(r.Period)
 	case feature.Role == encode.Date:
-		c.X = dateAxis("", *r.Over).across()
+		c.X = dateAxis("", *r.Over)
 	default:
-		c.X = numberAxis("", *r.Over).across()
+		c.X = numberAxis("", *r.Over)
 	}
 	for place, line := range r.Lines {
 		class := classColour(target, line.Class, place)

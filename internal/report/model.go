@@ -14,7 +14,6 @@ func Model(w io.Writer, m *model.Model) error {
 	}
 	p := &page{Kind: "model report", Title: "Predicting " + targetNames(m), Warnings: m.Summary.Warnings, Verdict: verdict(m), Tiles: tiles(m)}
 	p.addSearch(m)
-	p.add("The network", "", networkFigure(m))
 	for t := range m.Targets {
 		p.addAccuracy(m, t)
 	}

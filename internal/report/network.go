@@ -13,7 +13,9 @@ import (
 
 const (
 	mostNodes   = 12 // drawn in one layer
+	mostLinks   = 48 // drawn between two layers
 	nodeSpacing = 24 // pixels
+	leastHeight = 260
 )
 
 // A rank is one column of the drawing: the inputs, a hidden layer or the outputs.
@@ -29,23 +31,23 @@ func networkFigure(m *model.Model) figure {
 	for _, r := range ranks {
 		tallest = max(tallest, r.slots())
 	}
-	c := &chart{Class: "network", Height: tallest * nodeSpacing}
+	c := &chart{Class: "network", Height: max(tallest*nodeSpacing, leastHeight)}
 	c.X.over, c.Y.over = model.Range{High: float64(last)}, model.Range{Low: 1}
 	at := func(r, slot int) point {
 		step := min(1/float64(ranks[r].slots()), 2/float64(tallest))
 		return point{float64(r), 0.5 + step*(float64(slot)-float64(ranks[r].slots()-1)/2)}
 	}
+	abridged := ""
 	for l, layer := range net.Layers() {
-		weights := net.Weights[layer.Weights:layer.Biases]
-		largest := max(slices.Max(weights), -slices.Min(weights), math.SmallestNonzeroFloat32)
-		for to, unit := range ranks[l+1].drawn {
-			for from, input := range ranks[l].drawn {
-				c.connect(at(l, from), at(l+1, to), float64(weights[unit*layer.Inputs+input]/largest))
-			}
+		links := strongestLinks(net, layer, ranks[l], ranks[l+1])
+		for _, link := range links {
+			c.connect(at(l, link.from), at(l+1, link.to), link.weight/math.Abs(links[len(links)-1].weight))
+		}
+		if len(links) < layer.Inputs*layer.Units {
+			abridged = " Only the strongest connections are drawn."
 		}
 	}
 	inputs, outputs := m.Transform.InputNames(), outputNames(m.Targets)
-	caption := "A line's thickness shows the size of its weight, within its layer."
 	for r, nodes := range ranks {
 		for slot, node := range nodes.drawn {
 			c.dot("quiet hollow", at(r, slot), "")
@@ -58,15 +60,33 @@ func networkFigure(m *model.Model) figure {
 		}
 		if rest := nodes.size - len(nodes.drawn); rest > 0 {
 			c.label("rest", at(r, len(nodes.drawn)), "+"+words.Thousands(rest))
-			caption = "A line's thickness shows the size of its weight, within its layer. Of a wide layer, only the most strongly connected are drawn."
 		}
 		c.label("layer", point{float64(r), 0}, rankTitle(nodes.size, r, last))
 	}
 	c.Legend = []key{{"c0", "positive weight"}, {"c1", "negative weight"}}
+	caption := "A line's thickness shows the size of its weight, within its layer." + abridged
 	if len(m.Networks) > 1 {
 		caption += fmt.Sprintf(" This is the first of the %d networks.", len(m.Networks))
 	}
-	return figure{Caption: caption, Width: whole, Chart: c}
+	return figure{Title: "The network", Caption: caption, Chart: c}
+}
+
+// A link is a weight between two slots of neighbouring ranks.
+type link struct {
+	from, to int
+	weight   float64
+}
+
+// strongestLinks lists the weakest first, so that the strongest are drawn on top.
+func strongestLinks(net *network.Network, layer network.Layer, inputs, units rank) []link {
+	var links []link
+	for to, unit := range units.drawn {
+		for from, input := range inputs.drawn {
+			links = append(links, link{from, to, float64(net.Weights[layer.Weights+unit*layer.Inputs+input])})
+		}
+	}
+	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(math.Abs(a.weight), math.Abs(b.weight)) })
+	return links[max(len(links)-mostLinks, 0):]
 }
 
 // connect draws a weight, given as a share of the layer's largest.
@@ -81,16 +101,14 @@ func (c *chart) connect(from, to point, weight float64) {
 
 func rankTitle(size, r, last int) string {
 	switch {
-	case last > 3:
+	case last > 2: // there is no room for words
 		return words.Thousands(size)
 	case r == 0:
 		return words.Counted(size, "input")
 	case r == last:
 		return words.Counted(size, "output")
-	case last == 2:
-		return words.Counted(size, "unit")
 	}
-	return words.Thousands(size)
+	return words.Counted(size, "unit")
 }
 
 // slots leaves a place to count the nodes that are not drawn.

@@ -15,7 +15,7 @@ func residualFigures(bins model.Bins, target *model.Target) []figure {
 		return model.Range{Low: center + target.Scale*r.Low, High: center + target.Scale*r.High}
 	}
 	predicted := func(d *model.Density) axis {
-		return numberAxis("Predicted "+target.Name, inUnits(d.X, target.Center)).across()
+		return numberAxis("Predicted "+target.Name, inUnits(d.X, target.Center))
 	}
 
 	fit := densityChart(bins.Fit, predicted(bins.Fit), numberAxis("Actual "+target.Name, inUnits(bins.Fit.Y, target.Center)))
@@ -28,7 +28,7 @@ func residualFigures(bins model.Bins, target *model.Target) []figure {
 	return []figure{
 		{Title: "Predicted against actual", Caption: "A stronger colour means more rows. Any far outliers are drawn at the edge.", Chart: fit},
 		{Title: "Residuals", Caption: "An even band is healthy. A bend or a fan shows where the model does worse.", Chart: residuals},
-		{Title: "Sizes of the misses", Caption: "The model guessed too high on the left of zero, and too low on the right.", Chart: histogram(&bins.Residuals.Grid, misses.across())},
+		{Title: "Sizes of the misses", Caption: "The model guessed too high on the left of zero, and too low on the right.", Chart: histogram(&bins.Residuals.Grid, misses)},
 	}
 }
 

@@ -38,6 +38,7 @@ func contenders(visited []model.Candidate, chosen []int) []contender {
 func (p *page) addSearch(m *model.Model) {
 	s := &m.Summary
 	if len(s.Visited) < 2 {
+		p.add("The model", "", networkFigure(m))
 		return
 	}
 	all := contenders(s.Visited, s.Hidden)
@@ -47,6 +48,7 @@ func (p *page) addSearch(m *model.Model) {
 	}
 	figures := []figure{
 		{Title: "Error against size", Caption: caption, Chart: sizeChart(all, lossTitle(s.Method.Loss, s.Method.Criterion), "chosen")},
+		networkFigure(m),
 		{Title: "Networks tried", Table: candidateTable(all, m)},
 	}
 	if len(s.Steps) > 0 {
@@ -70,16 +72,16 @@ func candidateTable(all []contender, m *model.Model) *table {
 	if len(m.Targets) > 1 {
 		heading += " (first target)"
 	}
-	t := newTable(plain("Hidden units"), numeral("Parameters"), numeral(heading), plain(""))
+	t := newTable(plain("Hidden units"), numeral("Parameters"), numeral(heading))
 	shown := 11
 	for i, n := range all {
 		fate := ""
 		if n.chosen {
-			fate, shown = "chosen", max(shown, i+1)
+			fate, shown = "(chosen)", max(shown, i+1)
 		} else if n.dropped {
-			fate = "dropped after " + words.Counted(len(n.Losses), "fold")
+			fate = "(dropped after " + words.Counted(len(n.Losses), "fold") + ")"
 		}
-		t.addMarked(n.chosen, plain(layers(n.Hidden)), numeral(words.Thousands(n.Parameters)), numeral(write(n.Error)), muted(fate))
+		t.addMarked(n.chosen, cell{Text: layers(n.Hidden), Detail: fate}, numeral(words.Thousands(n.Parameters)), numeral(write(n.Error)))
 	}
 	return t.fold(shown, "network")
 }
@@ -90,7 +92,7 @@ func pathFigure(s *model.Summary) figure {
 	caption := "The search stopped because " + stopReason(s.Stopped) + "."
 	if hasP {
 		t.Head = append(t.Head, numeral("p"))
-		caption = fmt.Sprintf("Each test asks whether a larger network beats a simpler one; it has to, with p below %.3g, to replace it. %s",
+		caption = fmt.Sprintf("A network is passed over once a larger one clearly beats it, with p below %.3g. %s",
 			1-s.Method.Confidence, caption)
 	}
 	name := func(candidate int) string { return layers(s.Visited[candidate].Hidden) }
@@ -101,11 +103,11 @@ func pathFigure(s *model.Summary) figure {
 			if test.Reject {
 				outcome = cell{Text: name(test.Complex) + " is better", Class: "gain"}
 			}
-			cells := []cell{plain(name(test.Complex) + " against " + name(test.Simpler)), outcome, numeral(pValue(test))}
+			cells := []cell{plain(name(test.Complex) + " against " + name(test.Simpler)), outcome, pValue(test)}
 			t.add(cells[:len(t.Head)]...)
 		}
 	}
-	return figure{Title: "The search, step by step", Caption: caption, Width: whole, Table: t.fold(12, "line")}
+	return figure{Title: "The search, step by step", Caption: caption, Table: t.fold(10, "line")}
 }
 
 func describeStep(visited []model.Candidate, step model.Step) string {
@@ -121,12 +123,12 @@ func describeStep(visited []model.Candidate, step model.Step) string {
 }
 
 // pValue gives the value that decided a test, and the raw one if a correction changed it.
-func pValue(test model.Comparison) string {
+func pValue(test model.Comparison) cell {
 	decisive, raw := probability(math.Max(test.Adjusted, test.P)), probability(test.P)
 	if decisive == raw {
-		return raw
+		return numeral(raw)
 	}
-	return fmt.Sprintf("%s (%s before correction)", decisive, raw)
+	return cell{Text: decisive, Detail: "raw " + raw, Class: "num"}
 }
 
 func probability(p float64) string {

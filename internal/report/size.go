@@ -18,6 +18,15 @@ type contender struct {
 	chosen, dropped, labelled bool
 }
 
+// ends gives the top and bottom of n's interval. A dropped network has none.
+func (n *contender) ends() (top, bottom point) {
+	x := float64(n.Parameters)
+	if n.dropped || n.margin == 0 {
+		return point{x, n.mean}, point{x, n.mean}
+	}
+	return point{x, n.mean + n.margin}, point{x, max(n.mean-n.margin, 0)}
+}
+
 func bySize(all []contender) []contender {
 	slices.SortStableFunc(all, func(a, b contender) int { return a.Parameters - b.Parameters })
 	return all
@@ -36,7 +45,7 @@ func meanAndMargin(values []float64) (mean, margin float64) {
 // sizeChart takes contenders in order of size, and what to call the chosen one.
 func sizeChart(all []contender, loss, winner string) *chart {
 	c := &chart{
-		X: logAxis("Parameters", extent(float64(all[0].Parameters), float64(all[len(all)-1].Parameters))).across(),
+		X: logAxis("Parameters", extent(float64(all[0].Parameters), float64(all[len(all)-1].Parameters))),
 		Y: lossAxis(loss, all),
 	}
 	at := func(n contender) point { return point{float64(n.Parameters), n.mean} }
@@ -52,22 +61,24 @@ func sizeChart(all []contender, loss, winner string) *chart {
 		case n.dropped:
 			class, name = "quiet hollow", "dropped early"
 		}
-		if !n.dropped && n.margin > 0 {
-			c.line(class+" faint", point{at(n).x, max(n.mean-n.margin, 0)}, point{at(n).x, n.mean + n.margin})
+		top, bottom := n.ends()
+		if top != bottom {
+			c.line(class+" faint", top, bottom)
 		}
 		if !n.dropped && len(n.Hidden) < 2 {
 			trend = append(trend, at(n))
 		}
 		if n.chosen {
-			c.label("above chosen", at(n), layers(n.Hidden))
+			c.label("above chosen", top, layers(n.Hidden))
 		}
 		c.dot(class, at(n), fmt.Sprintf("%s: %s", model.Describe(n.Hidden), words.Number(n.mean)))
 		c.key(class, name)
 	}
 	c.line("c0", trend...).Weight = 1
 	for _, n := range all {
-		if n.labelled {
-			c.labelIfRoom("above", at(n), layers(n.Hidden))
+		if n.labelled && !n.chosen {
+			top, bottom := n.ends()
+			c.labelIfRoom(top, bottom, layers(n.Hidden))
 		}
 	}
 	return c
@@ -78,10 +89,8 @@ func lossAxis(title string, all []contender) axis {
 	const wideRatio = 8
 	var means, ends []float64
 	for _, n := range all {
-		means, ends = append(means, n.mean), append(ends, n.mean)
-		if !n.dropped && n.margin > 0 {
-			ends = append(ends, max(n.mean-n.margin, 0), n.mean+n.margin)
-		}
+		top, bottom := n.ends()
+		means, ends = append(means, n.mean), append(ends, top.y, bottom.y)
 	}
 	if middle := extent(means...); middle.Low > 0 && middle.High > wideRatio*middle.Low {
 		return logAxis(title+", log scale", model.Range{Low: max(slices.Min(ends), middle.Low/3), High: slices.Max(ends)})

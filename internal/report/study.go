@@ -82,12 +82,12 @@ func averageFigures(average study.Average) []figure {
 		visited, orders = append(visited, s.Visited), append(orders, s.Order)
 	}
 	c := &chart{
-		X: numberAxis("Networks tried", model.Range{High: 1.15 * slices.Max(visited)}).across(),
+		X: numberAxis("Networks tried", model.Range{High: 1.15 * slices.Max(visited)}),
 		Y: numberAxis("Order of the network found", model.Range{Low: 0, High: 1.15 * slices.Max(orders)}),
 	}
 	for i, s := range average.Strategies {
 		c.dot(colour(i), point{s.Visited, s.Order}, s.Name)
-		c.labelIfRoom("above", point{s.Visited, s.Order}, s.Name)
+		c.labelIfRoom(point{s.Visited, s.Order}, point{s.Visited, s.Order}, s.Name)
 		c.key(colour(i), s.Name)
 	}
 	return []figure{

@@ -42,6 +42,9 @@ func (t *table) addMarked(marked bool, cells ...cell) {
 func (t *table) fold(shown int, noun string) *table {
 	const slack = 3
 	if len(t.Rows) > shown+slack {
+		for shown > 0 && t.Rows[shown-1].Heading != "" { // a heading goes with its rows
+			shown--
+		}
 		t.Rows, t.More = t.Rows[:shown], t.Rows[shown:]
 		t.MoreLabel = words.Counted(len(t.More), "more "+noun)
 	}

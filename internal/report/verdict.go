@@ -2,8 +2,10 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/words"
@@ -26,7 +28,7 @@ func listed(items []string) string {
 func targetNames(m *model.Model) string {
 	var names []string
 	for _, target := range m.Targets {
-		names = append(names, target.Name)
+		names = append(names, quoted(target.Name))
 	}
 	return listed(names)
 }
@@ -36,7 +38,7 @@ func verdict(m *model.Model) []string {
 	s := &m.Summary
 	var performance, holdout []string
 	for _, scores := range s.Estimate {
-		performance = append(performance, describeScores(scores, testedOn(s.Validation)))
+		performance = append(performance, describeScores(scores, testedOn(s)))
 	}
 	for _, scores := range s.Holdout {
 		holdout = append(holdout, describeScores(scores, "the "+words.Counted(scores.Rows, "holdout row")))
@@ -52,13 +54,13 @@ func verdict(m *model.Model) []string {
 	return append(paragraphs, fmt.Sprintf("The model is %s%s. %s%s", what, model.Describe(s.Hidden), s.Why, reliance(m.Diagnostics.Importance)))
 }
 
-func testedOn(v model.Validation) string {
-	switch {
+func testedOn(s *model.Summary) string {
+	switch v := s.Validation; {
 	case v.Folds == 0:
 		return "the rows that it was trained on"
 	case v.Scheme == "ordered":
 		return "rows later than those it learned from"
-	case v.Scheme == "grouped":
+	case slices.ContainsFunc(s.Columns, func(c encode.Column) bool { return c.Role == encode.Group }):
 		return "groups of rows that it had not seen"
 	}
 	return "rows that it had not seen"
