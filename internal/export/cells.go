@@ -68,7 +68,7 @@ func capitals() map[rune][]rune {
 
 // Padding is the characters that are trimmed from a cell.
 func (*plan) Padding() string {
-	return "\t\n\v\f\r \u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a" +
+	return "\x00\t\n\v\f\r \u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a" +
 		"\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
 }
 

@@ -136,7 +136,7 @@ func randomCell(f encode.Feature, random *rand.Rand) json.RawMessage {
 	if c := f.Category; c != nil {
 		label := pick(random, slices.Concat(c.Levels, c.Pooled, []string{"never seen"})...)
 		return toJSON(pick(random, label, label, label, strings.ToUpper(label), strings.ToLower(label),
-			" "+label+"\r\n", "\ufeff"+label+"\u00a0 ", label+"x", label+" x", "\x1f"+label))
+			" "+label+"\r\n", "\ufeff"+label+"\u00a0 ", label+"\x00", label+"x", label+" x", "\x1f"+label))
 	}
 	value := f.Number.Center + f.Number.Scale*random.NormFloat64()*pick(random, 1.0, 1, 1, 5)
 	if f.Role == encode.Date {

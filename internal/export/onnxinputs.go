@@ -40,7 +40,7 @@ func (x *networkInputs) add(block string, places []int) {
 func encodeColumns(g *graph, p *plan) networkInputs {
 	var x networkInputs
 	var numbers []*column
-	matcher := labelMatcher{capitals: capitals(), padding: "[" + p.Padding() + "]*"}
+	matcher := labelMatcher{capitals: capitals(), padding: "[" + escapeNUL(p.Padding()) + "]*"}
 	for _, c := range p.Columns {
 		if c.Category != nil {
 			g.declare(graphInput, c.Field, onnxString, 1)
@@ -149,6 +149,9 @@ func (x *networkInputs) addCategory(g *graph, c *column, matcher labelMatcher) {
 	x.add(g.cast(g.apply("Equal", total(worth...), g.constant(floatVector(numbers...))), onnxFloat), places)
 }
 
+// escapeNUL keeps a pattern whole in a runtime that takes it as a C string.
+func escapeNUL(pattern string) string { return strings.ReplaceAll(pattern, "\x00", `\x00`) }
+
 // A labelMatcher writes RE2 patterns for labels.
 type labelMatcher struct {
 	capitals map[rune][]rune
@@ -168,7 +171,7 @@ func (m labelMatcher) pattern(c *column, wanted func(level int) bool) string {
 			if capitals := m.capitals[r]; capitals != nil && !c.Category.ExactCase {
 				choice.WriteString("[" + string(r) + string(capitals) + "]")
 			} else {
-				choice.WriteString(regexp.QuoteMeta(string(r)))
+				choice.WriteString(escapeNUL(regexp.QuoteMeta(string(r))))
 			}
 		}
 		choices = append(choices, choice.String())
