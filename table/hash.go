@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"hash"
 	"math"
+	"strconv"
 )
 
 // Hash identifies the table by its column names and cell values, in hexadecimal.
@@ -58,7 +59,8 @@ func (c *Column) hashed() (Kind, []float64) {
 // hasLongIdentifiers reports whole numbers with more digits than their values keep.
 func (c *Column) hasLongIdentifiers(values []float64) bool {
 	for row := range c.codes {
-		if c.styles[row] == textCell && values[row] >= 1<<53 && allDigits(c.text(row)) {
+		if c.styles[row] == textCell && values[row] >= 1<<53 && allDigits(c.text(row)) &&
+			c.text(row) != strconv.FormatFloat(values[row], 'f', -1, 64) {
 			return true
 		}
 	}

@@ -15,6 +15,7 @@ var (
 	errNotObject  = errors.New("expected a JSON object, with a key for each column")
 	errNotArray   = errors.New("expected a JSON array of objects, one for each row")
 	errAfterArray = errors.New("there is more after the end of the JSON array")
+	errSparse     = errors.New("nearly all rows lack nearly all keys; give each row the same keys")
 	errKeyTwice   = errors.New("the key is given twice")
 )
 
@@ -92,6 +93,9 @@ func ParseJSON(name string, array []byte) (*Table, error) {
 			return nil, err
 		} else if ended {
 			return j.rows.table(&j.schema, &judge{}), nil
+		}
+		if j.rowsRead*len(j.names) > max(1<<20, 4*len(array)) { // stricter than for a file, as a server takes many at once
+			return nil, named(name, errSparse)
 		}
 	}
 }

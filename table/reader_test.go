@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -190,6 +191,16 @@ func TestParseJSON(t *testing.T) {
 		if got := summary(ParseJSON("body", []byte(body))); got != want {
 			t.Errorf("%s: got %s, want %s", body, got, want)
 		}
+	}
+}
+
+func TestParseJSONRefusesToBlowUp(t *testing.T) {
+	body := "["
+	for key := range 2000 {
+		body += `{"` + strconv.Itoa(key) + `":1},`
+	}
+	if _, err := ParseJSON("body", []byte(body+"{}]")); !errors.Is(err, errSparse) {
+		t.Errorf("got %v", err)
 	}
 }
 

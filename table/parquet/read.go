@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/mostnet/mostnet/table"
 )
@@ -55,6 +56,7 @@ func open(data *io.SectionReader, _ table.Options) (_ table.Source, err error) {
 	for _, child := range opened.Root().Columns() {
 		f.addColumns(child)
 	}
+	f.findHalves(opened.Metadata().Schema)
 	if len(f.columns) == 0 {
 		return nil, errors.New("the Parquet file has no column with one value in each row")
 	}
@@ -86,6 +88,22 @@ func (f *file) addColumns(c *parquet.Column) {
 	default:
 		for _, child := range c.Columns() {
 			f.addColumns(child)
+		}
+	}
+}
+
+// findHalves looks in the file's own schema for 16-bit floats, which the library takes for plain bytes.
+func (f *file) findHalves(schema []format.SchemaElement) {
+	var isHalf []bool
+	for _, element := range schema[1:] {
+		if element.NumChildren.V == 0 {
+			_, half := element.LogicalType.Value.(*format.Float16Type)
+			isHalf = append(isHalf, half)
+		}
+	}
+	for i, c := range f.columns {
+		if isHalf[c.index] {
+			f.columns[i].cell = halfCell
 		}
 	}
 }

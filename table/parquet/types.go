@@ -44,10 +44,6 @@ func converter(t parquet.Type) func(parquet.Value) table.Cell {
 		}
 	case *format.UUIDType:
 		return func(v parquet.Value) table.Cell { return table.Cell{Text: uuid.UUID(v.ByteArray()).String()} }
-	case *format.Float16Type:
-		return func(v parquet.Value) table.Cell {
-			return table.NumberCell(half(binary.LittleEndian.Uint16(v.ByteArray())))
-		}
 	}
 	return physicalCell
 }
@@ -117,18 +113,19 @@ func decimalCell(v parquet.Value, scale int32) table.Cell {
 	return table.NumberCell(value)
 }
 
-// half decodes a 16-bit float.
-func half(bits uint16) float64 {
+// halfCell decodes a 16-bit float.
+func halfCell(v parquet.Value) table.Cell {
+	bits := binary.LittleEndian.Uint16(v.ByteArray())
 	exponent, fraction := int(bits>>10&31), float64(bits&1023)
 	size := math.Ldexp(1024+fraction, exponent-25)
 	switch exponent {
 	case 0:
 		size = math.Ldexp(fraction, -24)
 	case 31: // infinity or NaN, and missing either way
-		return math.NaN()
+		return table.Cell{}
 	}
 	if bits>>15 == 1 {
-		return -size
+		size = -size
 	}
-	return size
+	return table.NumberCell(size)
 }
