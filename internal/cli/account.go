@@ -106,16 +106,12 @@ func shape(hidden []int) string {
 }
 
 func printImportance(out *console, ranked []mostnet.Importance, most int) {
-	var total float64
-	for _, column := range ranked {
-		total += max(column.Value, 0)
-	}
-	if len(ranked) < 2 || total == 0 {
+	if len(ranked) < 2 || ranked[0].Value == 0 {
 		return
 	}
 	var shares []string
 	for _, column := range ranked[:min(most, len(ranked))] {
-		shares = append(shares, fmt.Sprintf("%s %.0f%%", column.Column, 100*max(column.Value, 0)/total))
+		shares = append(shares, fmt.Sprintf("%s %.0f%%", column.Column, 100*column.Value))
 	}
 	out.blank()
 	out.paragraph("Importance: ", listSome(shares, len(ranked)))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mostnet/mostnet/table"
+	"github.com/mostnet/mostnet/table/xlsx"
 )
 
 var answerFormats = []string{"csv", "tsv", "jsonl", "xlsx"}
@@ -56,7 +57,7 @@ func (f answerFormat) write(w io.Writer, fill func(table.Writer) error) error {
 		if onScreen {
 			return usagef("an Excel workbook is not text: name a file with -o")
 		}
-		return usagef("this build does not write Excel workbooks")
+		answers = xlsx.NewWriter(w)
 	default:
 		answers = table.NewCSVWriter(w)
 	}
@@ -93,7 +94,7 @@ type visibleCells struct{ table.Writer }
 func (v visibleCells) Write(t *table.Table) error {
 	shown := make([]*table.Column, len(t.Columns))
 	for i, column := range t.Columns {
-		cells, changed := make([]string, t.Rows()), visible(column.Name) != column.Name
+		cells, changed := make([]string, t.Rows()), drivesTerminal(column.Name)
 		for row := range cells {
 			text := column.Text(row)
 			cells[row] = visible(text)

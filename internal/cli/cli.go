@@ -49,7 +49,10 @@ func Main(version string) int {
 		begun = err == nil
 		return err
 	}
-	cmd, err := root.ExecuteC()
+	cmd, err := checkDashes(root, os.Args[1:])
+	if err == nil {
+		cmd, err = root.ExecuteC()
+	}
 	if err = cmp.Or(err, a.stdout.err); err == nil {
 		return exitSuccess
 	}

@@ -30,6 +30,7 @@ func setUpCompletion(root *cobra.Command) {
 	completion, _, _ := root.Find([]string{"completion"})
 	completion.Short = "Print a tab-completion script for bash, zsh, fish or PowerShell"
 	completion.Example = "  source <(mostnet completion bash)"
+	completion.Args, completion.RunE = knownCommand, printHelp
 }
 
 // completeColumns offers the column names of the table on the command line.
@@ -45,6 +46,5 @@ func completeColumns(cmd *cobra.Command, args []string, _ string) ([]string, cob
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	defer func() { _ = reader.Close() }()
-	unsafe := func(name string) bool { return visible(name) != name }
-	return slices.DeleteFunc(reader.Names(), unsafe), cobra.ShellCompDirectiveNoFileComp
+	return slices.DeleteFunc(reader.Names(), drivesTerminal), cobra.ShellCompDirectiveNoFileComp
 }

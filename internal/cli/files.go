@@ -104,7 +104,7 @@ func (a *app) writeOutput(path string, fill func(io.Writer) error) error {
 			return fill(w)
 		}
 		safe := screen{transform.NewWriter(w, runes.Map(func(r rune) rune {
-			if drivesTerminal(r) && r != '\n' && r != '\t' {
+			if r != '\n' && r != '\t' && drivesTerminal(string(r)) {
 				return '\uFFFD'
 			}
 			return r

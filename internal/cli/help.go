@@ -45,12 +45,21 @@ func (a *app) setUpHelp(root *cobra.Command) {
 	root.PersistentFlags().BoolP("help", "h", false, "print this help")
 	root.Flags().Bool("version", false, "print the version")
 	root.SetHelpCommandGroupID(otherCommands)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Short, help.Example = "Explain a command", "  mostnet help train"
+	help.Args = func(_ *cobra.Command, args []string) error {
+		parent, rest, _ := root.Find(args)
+		return knownCommand(parent, rest)
+	}
 	root.SetFlagErrorFunc(explainFlagError)
 	root.SetUsageFunc(func(cmd *cobra.Command) error {
 		_, err := fmt.Fprint(cmd.OutOrStderr(), a.usage(cmd))
 		return err
 	})
 }
+
+func printHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 
 func (a *app) usage(cmd *cobra.Command) string {
 	var help strings.Builder
@@ -74,8 +83,12 @@ func (a *app) usage(cmd *cobra.Command) string {
 		}
 	}
 	for _, heading := range flagHeadings {
+		title := heading
+		if heading == everydayFlags && !flagsUnder(cmd, goalFlags).HasFlags() {
+			title = "Flags"
+		}
 		if flags := flagsUnder(cmd, heading); flags.HasAvailableFlags() {
-			fmt.Fprintf(&help, "\n%s:\n%s", heading, flags.FlagUsagesWrapped(min(a.stdout.width(), 100)))
+			fmt.Fprintf(&help, "\n%s:\n%s", title, flags.FlagUsagesWrapped(min(a.stdout.width(), 100)))
 		}
 	}
 	return help.String()

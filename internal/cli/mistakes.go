@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -38,4 +39,20 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("there is no flag %s%s; did you mean --%s?", dashes, name, near[0])
 	}
 	return fmt.Errorf("there is no flag %s%s", dashes, name)
+}
+
+// checkDashes refuses a long flag with one dash. The parser would take
+// -output=x to mean a file named "utput=x".
+func checkDashes(root *cobra.Command, args []string) (*cobra.Command, error) {
+	cmd, _, _ := root.Find(args)
+	for _, arg := range args {
+		if arg == "--" {
+			break
+		}
+		word, _, _ := strings.Cut(arg, "=")
+		if name, dashed := strings.CutPrefix(word, "-"); dashed && cmd.Flag(name) != nil {
+			return cmd, fmt.Errorf("there is no flag %s; did you mean -%[1]s?", word)
+		}
+	}
+	return cmd, nil
 }

@@ -82,24 +82,27 @@ func (p *progress) stop() {
 // followSearch returns a function that draws a search's events. A terminal gets
 // every candidate; a log gets each new best.
 func (p *progress) followSearch() func(mostnet.Event) {
-	const columns = "  %-14s %10s %10s  %s"
+	const columns = "  %-14s %10s %10s"
 	var best *mostnet.Candidate
 	tried := 0
 	return func(event mostnet.Event) {
 		if c := event.Tried; c != nil && p.app.stderr.terminal {
 			if tried == 0 {
-				p.line(columns, "hidden units", "parameters", errorHeading(event.Metric), "")
+				p.line(columns, "hidden units", "parameters", errorHeading(event.Metric))
 			}
-			p.line(columns, shape(c.Hidden), thousands(c.Parameters), errorValue(event.Metric, c.Error), "")
+			p.line(columns, shape(c.Hidden), thousands(c.Parameters), errorValue(event.Metric, c.Error))
 		}
 		if event.Tried != nil {
 			tried++
 		}
 		if c := event.Best; c != nil && (best == nil || !slices.Equal(c.Hidden, best.Hidden)) {
-			copied := *c
-			best = &copied
+			why := ""
+			if best != nil && c.Error > best.Error && c.Parameters < best.Parameters {
+				why = ", which is smaller and not clearly worse"
+			}
+			best = new(*c)
 			if !p.app.stderr.terminal {
-				p.line("Best so far: %s", describeCandidate(best, event.Metric))
+				p.line("Best so far: %s%s", describeCandidate(best, event.Metric), why)
 			}
 		}
 		status := counted(event.Fits, "fit")
@@ -131,3 +134,5 @@ func errorValue(metric string, value float64) string {
 	}
 	return percent(value)
 }
+
+func elapsed(since time.Time) string { return time.Since(since).Round(time.Second).String() }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/table"
+	"github.com/mostnet/mostnet/table/parquet"
+	"github.com/mostnet/mostnet/table/xlsx"
 )
 
 // openTable opens a table in any format that the command reads.
@@ -13,6 +15,7 @@ func openTable(path string, o table.Options) (*table.Reader, error) {
 	if path == standard && stdinIsTerminal() {
 		return nil, usagef("no table to read: name a file, or pipe one in")
 	}
+	o.Formats = []table.Format{xlsx.Format, parquet.Format}
 	reader, err := table.Open(path, o)
 	return reader, readError(err)
 }

@@ -2,44 +2,21 @@ package cli
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
 
-// drivesTerminal reports whether r moves the cursor, starts an escape sequence
-// or reorders the text around it.
-func drivesTerminal(r rune) bool {
-	return unicode.IsControl(r) || r > unicode.MaxLatin1 && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
-
-// visible spells out, as Go escapes, whatever in text would drive a terminal or is not UTF-8.
-func visible(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, drivesTerminal) {
-		return text
-	}
-	var safe strings.Builder
-	for text != "" {
-		r, size := utf8.DecodeRuneInString(text)
-		piece := text[:size]
-		if drivesTerminal(r) || r == utf8.RuneError {
-			piece = strings.Trim(strconv.Quote(piece), `"`)
-		}
-		safe.WriteString(piece)
-		text = text[size:]
-	}
-	return safe.String()
-}
+// drivesTerminal reports whether text holds anything that visible would spell out.
+func drivesTerminal(text string) bool { return visible(text) != text }
 
 // shellWord quotes word so that a shell reads it back as it is.
 func shellWord(word string) string {
 	if plain, _ := regexp.MatchString(`^[\pL\pN_@%+:,./-]+$`, word); plain {
 		return word
 	}
-	if visible(word) == word {
+	if !drivesTerminal(word) {
 		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
 	quoted := []byte("$'")

@@ -60,12 +60,19 @@ func column(target *string) pflag.Value { return text(target, columnPlaceholder)
 
 // columns collects a repeated flag. Only the table can tell a list from a name
 // with a comma in it, so splitColumns finishes the job.
-func columns(target *[]string) pflag.Value {
-	return newValue(target, columnPlaceholder, func(text string) ([]string, error) {
-		text, err := nonEmpty(text)
-		return append(*target, text), err
-	})
+func columns(target *[]string) pflag.Value { return (*columnList)(target) }
+
+type columnList []string
+
+func (c *columnList) Set(text string) error {
+	text, err := nonEmpty(text)
+	*c = append(*c, text)
+	return err
 }
+
+func (c *columnList) String() string        { return strings.Join(*c, ",") }
+func (c *columnList) Type() string          { return columnPlaceholder }
+func (c *columnList) completions() []string { return nil }
 
 // choice is one of a few words.
 func choice(target *string, words ...string) pflag.Value {
