@@ -216,7 +216,7 @@ func TestATrendIsAnInputOnlyIfLevelsLast(t *testing.T) {
 		"one raised period": {func(row int) float64 { return choose(row > 150 && row < 400, 6.0, 0) }, false},
 	} {
 		eachSeed(t, name, 600, func(t *testing.T, s *sheet) {
-			s.text("when", func(row int) string { return minuteAfter(row) })
+			s.text("when", minuteAfter)
 			s.amounts(c.level)
 			for _, keep := range [][]string{nil, {"when"}} {
 				a := analyse(t, s.table(t), encode.Options{Keep: keep})

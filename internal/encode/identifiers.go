@@ -86,7 +86,7 @@ func (a *analyser) judgeWholeNumbers(v *variable) (counter bool) {
 	case words.calendar() || isUnixTime(v, words):
 	case words.identifier(), words.individual() && len(words) > 1,
 		words.numbering() && (span <= 2*distinct || sameLength(v) || direction(v.numbers) != 0):
-		v.leaveOut("an identifier: whole numbers that are all different, under such a name")
+		v.leaveOut("an identifier: every value is different, and its name suggests one")
 	case span <= 1.5*distinct:
 		return true
 	case v.lowest >= 1e5 && sameLength(v) && a.Rows >= 5*fewestForEvidence && a.unrelatedToTargets(v) && evenlySpread(v):

@@ -17,8 +17,9 @@ var (
 		"transaction policy record case sample batch lot")
 	categoryWords = strings.Fields("zip zipcode postcode postal district region area state county city country " +
 		"category type class kind brand department")
-	calendarWords = strings.Fields("date day week month quarter year period timestamp datetime epoch")
-	birthWords    = strings.Fields("birth birthday birthdate born dob geburtsdatum geburtstag geboortedatum " +
+	calendarWords  = strings.Fields("date day week month quarter year period timestamp datetime epoch")
+	traitDateWords = strings.Fields("last latest previous first since expiry expires expiration")
+	birthWords     = strings.Fields("birth birthday birthdate born dob geburtsdatum geburtstag geboortedatum " +
 		"naissance nacimiento nascimento nascita")
 )
 

@@ -61,6 +61,8 @@ func (a *analyser) evidenceOfOrder(v *variable, individuals *partition) int {
 		return 4
 	case individuals != nil:
 		return 0 // a fact about each individual, and grouping already keeps those apart
+	case words.has(traitDateWords):
+		return 0
 	case isRegular(moments):
 		return 3
 	case !v.looksLikeBirths() && a.driftsAlong(v, nil):

@@ -200,6 +200,11 @@ var honest = []scenario{
 		s.amounts(nothing)
 		s.numbers(c, func(int) float64 { return float64(20 + s.IntN(150)) })
 	}},
+	{"how recently each customer came: last_login", func(s *sheet, c string) {
+		ago := s.draws(s.rows)
+		s.text(c, func(row int) string { return dayAfter(-int(20 * math.Abs(ago[row]))) })
+		s.amounts(func(row int) float64 { return math.Abs(ago[row]) })
+	}},
 	{"birth dates by name: DateOfBirth", func(s *sheet, c string) {
 		s.amounts(func(row int) float64 { return float64(row) / 100 })
 		s.text(c, func(row int) string { return dayAfter(row - 9000) })
