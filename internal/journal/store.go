@@ -62,7 +62,7 @@ func reopenStore(path string) (*store, error) {
 	}
 	if earlier.unwritable = earlier.copyToScratch(); earlier.unwritable != nil {
 		_ = os.Remove(earlier.scratch)
-		return earlier, nil
+		return earlier, nil //nolint:nilerr // its fits can still be read, and put reports the error
 	}
 	earlier.close()
 	if err := os.Rename(earlier.scratch, path); err != nil {
