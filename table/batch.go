@@ -41,11 +41,11 @@ func (b *batch) endRow(line int) {
 
 // reset empties the batch but keeps its memory.
 func (b *batch) reset(columns int) {
+	b.rows, b.lines.jumps, b.skipped = 0, b.lines.jumps[:0], skips{}
+	b.widen(columns)
 	for i := range b.columns {
 		b.columns[i].reset()
 	}
-	b.widen(columns)
-	b.rows, b.lines.jumps, b.skipped = 0, b.lines.jumps[:0], skips{}
 }
 
 func (b *batch) widen(columns int) {

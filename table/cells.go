@@ -10,11 +10,13 @@ import (
 // cells holds one column without loss: a plainly spelt number as its value and
 // style, and any other cell as the code of its text.
 type cells struct {
-	styles []style   // one for each row
-	values []float64 // of plain numbers, and after a survey of other sure ones; else NaN; may stop short
-	codes  []int32   // positions in texts; may stop short
-	texts  []string
+	styles []style          // one for each row
+	values []float64        // of plain numbers, and after a survey of other sure ones; else NaN; may stop short
+	codes  []int32          // positions in texts; may stop short
+	texts  []string         // may hold repeats
 	index  map[string]int32 // of texts, while cells are being added
+
+	isScratch, isDistinct bool
 }
 
 // trim removes padding, which includes no-break spaces, NULs and stray byte-order marks.
@@ -72,30 +74,45 @@ func (c *cells) addTyped(value float64, spelling style) {
 }
 
 func (c *cells) addText(text string) {
-	c.padCodes()
-	c.codes = append(c.codes, c.intern(text))
+	if len(c.codes) < len(c.styles) {
+		c.padCodes()
+	}
+	c.codes = append(c.codes, c.intern(text, true))
 	c.styles = append(c.styles, textCell)
 }
 
-func (c *cells) intern(text string) int32 {
+// intern gives a text its code. It stops looking for repeats in a column that has
+// next to none, such as identifiers or timestamps.
+func (c *cells) intern(text string, isBorrowed bool) int32 {
 	const scanned = 4 // a few texts are found faster without a map
-	if len(c.texts) <= scanned {
+	patience := 1 << 16
+	if c.isScratch { // its texts are interned again when they reach a table
+		patience = 256
+	}
+	count := len(c.texts)
+	c.isDistinct = c.isDistinct || count > patience && 10*count > 9*len(c.codes)
+	if count <= scanned {
 		if code := slices.Index(c.texts, text); code >= 0 {
 			return int32(code)
 		}
-	} else if code, known := c.index[text]; known {
-		return code
+	} else if !c.isDistinct {
+		if code, known := c.index[text]; known {
+			return code
+		}
 	}
-	c.texts = append(c.texts, strings.Clone(text))
-	if len(c.texts) > scanned {
+	if isBorrowed {
+		text = strings.Clone(text)
+	}
+	c.texts = append(c.texts, text)
+	if count >= scanned && !c.isDistinct {
 		if c.index == nil {
 			c.index = map[string]int32{}
 		}
-		for code := len(c.index); code < len(c.texts); code++ {
+		for code := len(c.index); code <= count; code++ {
 			c.index[c.texts[code]] = int32(code)
 		}
 	}
-	return int32(len(c.texts) - 1)
+	return int32(count)
 }
 
 // padValues and padCodes reserve as much as styles has, so that one estimate of the rows serves all three.
@@ -135,17 +152,21 @@ func (c *cells) addRange(other *cells, from, to int) {
 	}
 	if from < len(other.codes) {
 		c.padCodes()
-		recoded := map[int32]int32{}
+		var recoded []int32 // plus one; worth making only if texts recur
+		if 2*len(other.texts) < to-from {
+			recoded = make([]int32, len(other.texts))
+		}
 		for row := from; row < min(to, len(other.codes)); row++ {
-			code := int32(0)
-			if other.styles[row] == textCell {
-				var known bool
-				if code, known = recoded[other.codes[row]]; !known {
-					code = c.intern(other.texts[other.codes[row]])
-					if 2*len(other.texts) < len(other.codes) { // worth remembering only when texts recur
-						recoded[other.codes[row]] = code
-					}
+			code := other.codes[row]
+			switch {
+			case other.styles[row] != textCell:
+			case recoded == nil:
+				code = c.intern(other.texts[code], false)
+			default:
+				if recoded[code] == 0 {
+					recoded[code] = 1 + c.intern(other.texts[code], false)
 				}
+				code = recoded[code] - 1
 			}
 			c.codes = append(c.codes, code)
 		}
@@ -180,7 +201,7 @@ func (c *cells) finish() {
 // reset empties the cells but keeps their memory.
 func (c *cells) reset() {
 	clear(c.index)
-	*c = cells{styles: c.styles[:0], values: c.values[:0], codes: c.codes[:0], texts: c.texts[:0], index: c.index}
+	*c = cells{styles: c.styles[:0], values: c.values[:0], codes: c.codes[:0], texts: c.texts[:0], index: c.index, isScratch: true}
 }
 
 func (c *cells) text(row int) string {

@@ -52,7 +52,7 @@ func arrange(parts []datePart) reading {
 	a, b, firstDay := parts[0], parts[1], datePart{value: 1, digits: 1}
 	if len(parts) == 2 {
 		switch {
-		case a.digits == 4 && b.digits == 2 && a.after == "-" || a.after == "年":
+		case a.value >= 1700 && a.value < 2200 && (b.digits == 2 && a.after == "-" || a.after == "年"): // not a code, 4711-01
 			return sure(a, b, firstDay)
 		case b.digits == 4 && (a.digits == 0 || a.digits == 2 && a.after == "/"):
 			return sure(b, a, firstDay)

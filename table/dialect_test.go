@@ -149,7 +149,7 @@ func TestBlocksJoinUp(t *testing.T) {
 		for n := range count {
 			fmt.Fprintf(&text, row, n)
 		}
-		table := mustRead(t, text.String(), Options{})
+		table := mustRead(t, text.String())
 		if table.Rows() != (count-1)*rowsEach+1 {
 			t.Fatalf("%q: %d rows", row, table.Rows())
 		}

@@ -88,7 +88,8 @@ func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error
 	for i := range written {
 		written[i] = strings.Clone(header.cells[i].text())
 	}
-	if header.words > 0 { // a row of numbers that equals a header of numbers is data
+	// A row that equals a header of numbers is data, and so is a label that equals its lone column's name.
+	if header.words > 0 && (len(written) > 1 || headsValues(header, outlines[at+1:])) {
 		g.header = written
 	}
 	if header.typed > 0 && at+1 < len(head) && slices.Equal(header.kinds, outlines[at+1].kinds) {
@@ -181,16 +182,18 @@ func isUnitsRow(row outline, below []outline) bool {
 			continue
 		}
 		bare := strings.Trim(text, "()[]")
-		isUnit := findUnit(bare) != 0 || bare != text && kindOf(Cell{Text: bare}) == Text
-		if mostlyTyped(below, column) {
-			overNumbers++
-		} else if text != "-" && !isUnit {
+		isBracketed := bare != text && kindOf(Cell{Text: bare}) == Text
+		isOverNumbers := mostlyTyped(below, column)
+		switch {
+		case text == "-":
+			dashes++
+		case isBracketed, isOverNumbers && findUnit(bare) != 0:
+			known++
+		case !isOverNumbers || row.kinds[column] == Empty: // a label or a missing number
 			return false
 		}
-		if isUnit {
-			known++
-		} else if text == "-" {
-			dashes++
+		if isOverNumbers {
+			overNumbers++
 		}
 	}
 	if row.typed > 0 || overNumbers == 0 || len(row.cells) == 1 {

@@ -12,7 +12,7 @@ import (
 
 // isMarker reports the ways in which people and programs write "no value".
 func isMarker(text string) bool {
-	if len(text) > 14 || isDigit(text[0]) {
+	if len(text) > 14 || isDigit(text[0]) || isDigit(text[len(text)-1]) {
 		return false
 	}
 	switch strings.ToLower(text) {
@@ -70,6 +70,9 @@ func readNumber(text string) (reading, bool) {
 		start--
 	} else if text[end:] == "." {
 		end++
+	}
+	if start > 12 || len(text)-end > 12 {
+		return reading{}, false
 	}
 	sign, found, ok := readDress(text[:start], text[end:])
 	if !ok {

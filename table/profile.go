@@ -54,7 +54,7 @@ func (c *Column) KindAt(row int) Kind { return c.understood().kindAt(&c.cells, r
 type meaning struct {
 	verdict
 	profile        Profile
-	readings       []reading // one for each distinct text
+	readings       []reading // one for each of the cells' texts
 	inValues       int       // how many numbers the cells' values hold
 	plainOpen      evidence  // from plain numbers alone: sawOpen for 1.234, sawDoubt for 1,234
 	numbers, dates witness

@@ -51,7 +51,8 @@ type Reader struct {
 	held     *batch // rows from taken on have not been handed out
 	taken    int
 	rowsRead int
-	err      error // io.EOF once held is the last batch
+	isLast   bool // no batch follows the held one
+	err      error
 }
 
 // ReadFile reads a whole table. The path "-" is standard input.
@@ -92,7 +93,7 @@ func NewReader(stream io.Reader, name string, o Options) (*Reader, error) {
 	r := &Reader{input: newInput(stream), judge: j}
 	if r.batches, err = r.input.open(name, o); err == nil {
 		r.judge.separator = r.batches.describe().separator
-		if r.fetch(); errors.Is(r.err, io.EOF) || r.err == nil {
+		if r.fetch(); r.err == nil {
 			return r, nil
 		}
 		err = r.err
@@ -144,12 +145,12 @@ func (r *Reader) read(maxRows int) (*Table, error) {
 	var out batch
 	reserved := 0
 	for out.rows < maxRows {
-		if r.err != nil && !errors.Is(r.err, io.EOF) {
+		if r.err != nil {
 			return nil, r.err
 		}
 		count := min(r.held.rows-r.taken, maxRows-out.rows)
 		if count == 0 {
-			if r.err != nil {
+			if r.isLast {
 				break
 			}
 			r.fetch()
@@ -171,7 +172,7 @@ func (r *Reader) read(maxRows int) (*Table, error) {
 // expectedRows guesses how long a table that has so many rows will get. A good
 // guess saves copying, and the garbage that would double the peak of memory.
 func (r *Reader) expectedRows(rows int) int {
-	if r.err != nil {
+	if r.isLast {
 		return rows
 	}
 	if sized, ok := r.batches.(interface{ share() float64 }); ok {
@@ -193,13 +194,10 @@ func (r *Reader) fetch() {
 	for reason, skip := range rows.skipped {
 		r.skipped.add(skipReason(reason), skip.count, skip.firstLine)
 	}
-	if last {
-		r.err = io.EOF
-		if s.isGrid && endsInTotals(rows, r.rowsRead == 0) {
-			rows.rows--
-			r.skipped.add(totalsRow, 1, rows.lines.line(rows.rows))
-		}
+	if last && s.isGrid && endsInTotals(rows, r.rowsRead == 0) {
+		rows.rows--
+		r.skipped.add(totalsRow, 1, rows.lines.line(rows.rows))
 	}
-	r.held, r.taken = rows, 0
+	r.held, r.taken, r.isLast = rows, 0, last
 	r.rowsRead += rows.rows
 }

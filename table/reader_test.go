@@ -78,6 +78,8 @@ func TestReadings(t *testing.T) {
 		// One column.
 		{"x\n1\n\n\"\"\n3\n\n\n", Options{}, "x[1|NaN|NaN|3]"},
 		{"x\n\"\"\n", Options{}, "x[]"},
+		{"a\nb\na\n", Options{}, "a[b|a]"},
+		{"x\n1\nx\n2\n3\n", Options{}, "x[1|2|3]"},
 		{"x\n1,5\n2,5\n", Options{}, "x[1.5|2.5]"},
 		{"full name\nAnn Lee\nBo Chan\n", Options{}, "full name[Ann Lee|Bo Chan]"},
 		{"tags\na;b\nc\nd;e\n", Options{}, "tags[a;b|c|d;e]"},
@@ -91,6 +93,7 @@ func TestReadings(t *testing.T) {
 		{"x,y\n", Options{}, "x[] y[]"},
 		{"1,a\n2,b\n", Options{NoHeader: true}, "column1[1|2] column2[a|b]"},
 		{"x,y\nNA,NA\n1,2\n", Options{}, "x[NaN|1] y[NaN|2]"},
+		{"sex,age\nm,NA\nf,30\n", Options{}, "sex[m|f] age[NaN|30]"},
 		{"r,x\na,1\nb,2\nTotal,9\n", Options{}, "r[a|b|Total] x[1|2|9]"},
 		{"x,tags\n1,a;b\n2,c;d\n", Options{}, "x[1|2] tags[a;b|c;d]"},
 		{"x\ty\n5\" pipe\t\"Big\" Bob\n", Options{}, `x[5" pipe] y["Big" Bob]`},
@@ -155,7 +158,7 @@ func TestGzipIsHeldToTheUnpackedLimit(t *testing.T) {
 }
 
 func TestNotesSayWhatWasSkipped(t *testing.T) {
-	got := strings.Join(mustRead(t, "Title\nx;y\n1,5;2\n\n;\nx;y\n3;4\n", Options{}).Notes, " ")
+	got := strings.Join(mustRead(t, "Title\nx;y\n1,5;2\n\n;\nx;y\n3;4\n").Notes, " ")
 	const want = "Skipped 1 title line above the header, which is on line 2. Skipped 2 empty lines, the first on line 4. " +
 		"Skipped 1 repeated header, on line 6. Numbers were read with a decimal comma."
 	if got != want {

@@ -20,9 +20,9 @@ func readString(text string, o Options) (*Table, error) {
 	return r.ReadAll()
 }
 
-func mustRead(t *testing.T, text string, o Options) *Table {
+func mustRead(t *testing.T, text string) *Table {
 	t.Helper()
-	table, err := readString(text, o)
+	table, err := readString(text, Options{})
 	if err != nil {
 		t.Fatalf("reading %q: %v", text, err)
 	}
@@ -104,7 +104,7 @@ func TestColumnLookup(t *testing.T) {
 			columns = append(columns, Numbers(fmt.Sprint("spare", i), nil))
 		}
 		table, _ := New("data", columns...)
-		for asked, want := range map[string]string{" VIBRATION ": "Vibration", "x": "x", "X": "X", "cafe\u0301": "café"} {
+		for asked, want := range map[string]string{"VIBRATION\u00a0": "Vibration", "x": "x", "X": "X", "cafe\u0301": "café"} {
 			if c, err := table.Column(asked); err != nil || c.Name != want {
 				t.Errorf("Column(%q) = %v, %v; want %q", asked, c, err, want)
 			}
@@ -135,7 +135,7 @@ func TestGoValues(t *testing.T) {
 }
 
 func TestSelectKeepsLinesAndReading(t *testing.T) {
-	whole := mustRead(t, "n;d\n1.234;01/02/2024\n\n2,5;13/02/2024\n7;02/02/2024\n", Options{})
+	whole := mustRead(t, "n;d\n1.234;01/02/2024\n\n2,5;13/02/2024\n7;02/02/2024\n")
 	part := whole.Select([]int32{2, 0})
 	if got, want := summary(part, nil), "n[7|1234] d[2024-02-02|2024-02-01]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -146,7 +146,7 @@ func TestSelectKeepsLinesAndReading(t *testing.T) {
 }
 
 func TestLabelsKeepSpelling(t *testing.T) {
-	c := mustRead(t, "a,b\n1.0,x\n1,x\n007,x\n,x\nNA,x\n 1.0 ,x\n12345678901234567891,x\n", Options{}).Columns[0]
+	c := mustRead(t, "a,b\n1.0,x\n1,x\n007,x\n,x\nNA,x\n 1.0 ,x\n12345678901234567891,x\n").Columns[0]
 	codes, levels := c.Labels()
 	if !slices.Equal(codes, []int32{0, 1, 2, -1, 3, 0, 4}) || !slices.Equal(levels, []string{"1.0", "1", "007", "NA", "12345678901234567891"}) {
 		t.Errorf("got %v %q", codes, levels)
@@ -156,8 +156,20 @@ func TestLabelsKeepSpelling(t *testing.T) {
 	}
 }
 
+func TestLabelsJoinRepeatsAfterManyDistinctTexts(t *testing.T) {
+	const distinct = 70_000
+	var text strings.Builder
+	text.WriteString("id\n")
+	for row := range distinct + 100 {
+		fmt.Fprintf(&text, "T%d\n", row%distinct)
+	}
+	if codes, levels := mustRead(t, text.String()).Columns[0].Labels(); len(levels) != distinct || !slices.Equal(codes[distinct:], codes[:100]) {
+		t.Errorf("got %d levels, and the repeats are %v", len(levels), codes[distinct:])
+	}
+}
+
 func TestNumbersAreNotCopied(t *testing.T) {
-	c := mustRead(t, "a,b\n1.5,x\nNA,x\n.5,x\n1e-7,x\n", Options{}).Columns[0]
+	c := mustRead(t, "a,b\n1.5,x\nNA,x\n.5,x\n1e-7,x\n").Columns[0]
 	first, _ := c.Numbers()
 	second, _ := c.Numbers()
 	if !sameNumbers(first, []float64{1.5, math.NaN(), 0.5, 1e-7}) || &first[0] != &second[0] {
@@ -166,7 +178,7 @@ func TestNumbersAreNotCopied(t *testing.T) {
 }
 
 func TestHashIgnoresDialectOnly(t *testing.T) {
-	hash := func(text string) string { return mustRead(t, text, Options{}).Hash() }
+	hash := func(text string) string { return mustRead(t, text).Hash() }
 	plain := hash("a,b,c\n1000.5,x,2024-01-31\n,y,2024-02-01\n")
 	if hash("a;b;c\r\n1.000,50; x;31.01.2024\r\nNA;y;01.02.2024") != plain {
 		t.Error("the dialect changed the hash")

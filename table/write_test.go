@@ -21,7 +21,7 @@ func TestCSVNeverHoldsAFormula(t *testing.T) {
 }
 
 func TestWriters(t *testing.T) {
-	keys := mustRead(t, "id;n\n007;1\n12345678901234567891;2\n1,50;3\n17;4\n", Options{}).Columns[0]
+	keys := mustRead(t, "id;n\n007;1\n12345678901234567891;2\n1,50;3\n17;4\n").Columns[0]
 	table, _ := New("t", keys, Numbers("n", []float64{0.30000000000000004, 1e21, math.NaN(), 2e6}),
 		Float32s("p", []float32{0.1, 1e-9, 1, 0}), Texts("s", []string{"10", "", "\x1b\"", "é"}))
 	var out bytes.Buffer
