@@ -8,7 +8,9 @@ import (
 )
 
 // tidy removes the differences between texts that nobody can see.
-func tidy(text string) string { return norm.NFC.String(trim(text)) }
+func tidy(text string) string {
+	return norm.NFC.String(strings.ReplaceAll(trim(text), "\u00a0", " "))
+}
 
 func foldName(name string) string { return strings.ToLower(tidy(name)) }
 

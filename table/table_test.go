@@ -156,6 +156,12 @@ func TestLabelsKeepSpelling(t *testing.T) {
 	}
 }
 
+func TestLabelsIgnoreWhatCannotBeSeen(t *testing.T) {
+	if _, levels := Texts("x", []string{"café noir", "cafe\u0301\u00a0noir\u200b"}).Labels(); len(levels) != 1 {
+		t.Errorf("got %q", levels)
+	}
+}
+
 func TestLabelsJoinRepeatsAfterManyDistinctTexts(t *testing.T) {
 	const distinct = 70_000
 	var text strings.Builder
