@@ -29,8 +29,8 @@ func numerics(count int) encode.Transform {
 	return transform
 }
 
-func categorical(name string, levels int) encode.Feature {
-	return encode.Feature{Column: name, Role: encode.Categorical, Category: &encode.Category{Levels: labels(levels)}}
+func site(levels int) encode.Feature {
+	return encode.Feature{Column: "site", Role: encode.Categorical, Category: &encode.Category{Levels: labels(levels)}}
 }
 
 func labels(count int) (names []string) {

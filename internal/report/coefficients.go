@@ -87,7 +87,11 @@ func coefficientFigures(m *model.Model) []figure {
 		caption += coefficientCaveats(m, len(all)-len(shown))
 		for chunk := range slices.Chunk(headings, classesPerTable) {
 			t := coefficientTable(m, shown, chunk, output, scale, &target)
-			figures = append(figures, figure{Title: "Coefficients for " + target.Name, Caption: caption, Width: whole, Table: t})
+			size := whole
+			if len(headings) == 1 {
+				size = half
+			}
+			figures = append(figures, figure{Title: "Coefficients for " + quoted(target.Name), Caption: caption, Width: size, Table: t})
 			output, caption = output+len(chunk), ""
 		}
 	}
@@ -117,7 +121,10 @@ func coefficientTable(m *model.Model, terms []term, headings []string, first int
 		}
 		return mean
 	}
-	t := &table{Class: "even", Head: []cell{plain("Column")}}
+	t := newTable(plain("Column"))
+	if len(headings) > 1 {
+		t.Class = "even"
+	}
 	start := []cell{plain("Starting value")}
 	for i, heading := range headings {
 		value := words.Number(weight(layer.Biases + first + i))

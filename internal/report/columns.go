@@ -24,7 +24,7 @@ func (p *page) addColumns(s *model.Summary) {
 				others = append(others, column)
 			}
 		}
-		columns, shown = append(others, inputs...), len(others)+listedRows
+		columns, shown = slices.Concat(others, inputs), len(others)+listedRows
 	}
 	t := newTable(plain("Column"), cell{Text: "Role", Class: "word"}, plain("Why"))
 	for _, column := range columns {

@@ -26,9 +26,7 @@ func Comparison(w io.Writer, c *study.Comparison) error {
 		p.Verdict = []string{"On " + complete[0].Name + ", " + describeWinner(&complete[0])}
 	default:
 		all := standings(complete)
-		leader := slices.MaxFunc(all, func(a, b standing) int { return cmp.Or(a.lowest-b.lowest, a.near-b.near) })
-		p.Verdict = []string{fmt.Sprintf("No method had the lowest error more often than %s, which had it on %d of %d datasets and was clearly beaten on %d.",
-			leader.name, leader.lowest, len(complete), len(complete)-leader.near)}
+		p.Verdict = []string{describeStandings(all, len(complete))}
 		p.add("Over all datasets", "", standingsFigure(all, len(complete)))
 	}
 	p.Verdict = append(p.Verdict, "Every method was scored on the same rows ("+c.Outer+"), which played no part in its training or its search.")
@@ -97,6 +95,27 @@ func standings(datasets []study.Compared) []standing {
 		}
 	}
 	return all
+}
+
+func describeStandings(all []standing, datasets int) string {
+	most := slices.MaxFunc(all, func(a, b standing) int { return a.lowest - b.lowest }).lowest
+	var leaders, unbeaten []string
+	for _, s := range all {
+		if s.lowest == most {
+			leaders = append(leaders, s.name)
+		}
+		if s.near == datasets {
+			unbeaten = append(unbeaten, s.name)
+		}
+	}
+	sentence := fmt.Sprintf("The lowest error came most often from %s: on %d of %d datasets. ", listed(leaders), most, datasets)
+	switch len(unbeaten) {
+	case 0:
+		return sentence + "Every method was clearly beaten somewhere."
+	case len(all):
+		return sentence + "No method was clearly beaten on any of them."
+	}
+	return sentence + "Only " + listed(unbeaten) + " went without a clear defeat."
 }
 
 func standingsFigure(all []standing, datasets int) figure {

@@ -79,7 +79,7 @@ func rankingFigures(rankings []model.Ranking, target *model.Target) []figure {
 	for i, c := range all {
 		class, name := "c0", "all classes together"
 		if rankings[i].Class != model.AllClasses {
-			class, name = classColour(target, rankings[i].Class, i), target.Classes[rankings[i].Class]
+			class, name = classColour(target, rankings[i].Class, i), className(target, rankings[i].Class)
 		}
 		roc.series(class, name, c.roc)
 		precision.series(class, name, c.precision)
@@ -106,6 +106,14 @@ func rankingFigures(rankings []model.Ranking, target *model.Target) []figure {
 func (c *chart) series(class, name string, points []point) {
 	c.line(class, points...)
 	c.key(class, name)
+}
+
+// className names the target too when a class stands alone, since "1" or "yes" says little.
+func className(target *model.Target, class int) string {
+	if len(target.Classes) == 2 {
+		return target.Name + " = " + target.Classes[class]
+	}
+	return target.Classes[class]
 }
 
 // classColour keeps a class's colour from chart to chart, if there are enough to go round.

@@ -34,7 +34,7 @@ func importanceFigure(ranked []model.Importance) figure {
 		t.add(plain(column.Column), bar(column.Value/ranked[0].Value), numeral(share(column.Value)))
 	}
 	return figure{
-		Title: "Column importance", Width: whole, Table: t.fold(10, "column"),
+		Title: "Column importance", Table: t.fold(10, "column"),
 		Caption: "How much the error grows when a column is shuffled, as a share of the growth for all columns. " +
 			"Columns that carry the same information can hide each other.",
 	}
@@ -113,7 +113,7 @@ func responseChart(r model.Response, feature *encode.Feature, target *model.Targ
 	for place, line := range r.Lines {
 		class := classColour(target, line.Class, place)
 		if len(target.Classes) > 0 {
-			c.key(class, target.Classes[line.Class])
+			c.key(class, className(target, line.Class))
 		}
 		var points []point
 		for i, value := range line.Values {

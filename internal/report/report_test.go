@@ -43,7 +43,7 @@ func TestPagesHoldEveryPart(t *testing.T) {
 			"Predicting “ring”", "the model gets “ring” right", "Error against size", "The network", "(chosen)", "The search, step by step", "is better",
 			"Confusion matrix", "ROC curve", "Precision and recall", "Calibration", "Lift", "Column importance", "leading columns move", "How each column was read",
 		},
-		"linear":                   {"misses “fuel” by", "relies mostly on “mass”", "Predicted against actual", "Residuals", "Coefficients for fuel"},
+		"linear":                   {"misses “fuel” by", "relies mostly on “mass”", "Predicted against actual", "Residuals", "Coefficients for “fuel”"},
 		"many classes and columns": {"Commonest mistakes", "all classes together", "more columns"},
 		"dates":                    {"rows later than", "per day after 2024-", "Time of day"},
 		"extreme scales":           {"(counted from -400,000,000)", "(counted from 9,200,000,000)"},
@@ -51,7 +51,7 @@ func TestPagesHoldEveryPart(t *testing.T) {
 		"hostile":                  {"On the 300 holdout rows", "Validation Holdout"},
 		"criterion":                {"BIC; lower is better"},
 		"study":                    {"Search strategies on 2 datasets", "ranks best", "Result against effort", "How the settings matter", "Where each strategy ended"},
-		"comparison":               {"Methods compared on 2 datasets", "on 2 of 2 datasets", "Error, size and time"},
+		"comparison":               {"Methods compared on 2 datasets", "came most often from", "of 2 datasets", "Error, size and time"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			page := samplePages(t)[name]
@@ -188,6 +188,22 @@ func TestWinnerIsNamedOnlyAsTheTestsAllow(t *testing.T) {
 	} {
 		if got := describeWinner(&study.Compared{Methods: methods, Groups: groups}); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestStandings(t *testing.T) {
+	dataset := func(a, b float64, groups ...[]string) study.Compared {
+		return study.Compared{Methods: []study.Method{{Name: "a", Error: a}, {Name: "b", Error: b}}, Groups: groups}
+	}
+	aWins, bWins, level := dataset(1, 2, []string{"a"}, []string{"b"}), dataset(2, 1, []string{"b"}, []string{"a"}), dataset(2, 1, []string{"b", "a"})
+	for want, datasets := range map[string][]study.Compared{
+		"from a and b: on 1 of 2 datasets. Every method was clearly beaten somewhere.": {aWins, bWins},
+		"from b: on 2 of 2 datasets. No method was clearly beaten on any of them.":     {level, level},
+		"from b: on 2 of 3 datasets. Only a went without a clear defeat.":              {level, aWins, level},
+	} {
+		if got := describeStandings(standings(datasets), len(datasets)); !strings.HasSuffix(got, want) {
+			t.Errorf("got %q, want it to end %q", got, want)
 		}
 	}
 }

@@ -104,7 +104,9 @@ var samples = map[string]func(m *maker) mostnet.Options{
 		}
 		m.columns = append(m.columns, tables.Times("time", times))
 		x := m.normal("x", 0, 1)
-		m.numbers("demand", func(row int) float64 { return x[row] + float64(row)/50 + math.Sin(2*math.Pi*float64(times[row].Hour())/24) })
+		m.numbers("demand", func(row int) float64 {
+			return x[row] + float64(row)/50 + math.Sin(2*math.Pi*float64(times[row].Hour())/24)
+		})
 		return fixed(nil, "demand")
 	},
 	"hostile": func(m *maker) mostnet.Options {

@@ -128,7 +128,7 @@ func pValue(test model.Comparison) cell {
 	if decisive == raw {
 		return numeral(raw)
 	}
-	return cell{Text: decisive, Detail: "raw " + raw, Class: "num"}
+	return cell{Text: decisive, Detail: "(raw " + raw + ")", Class: "num"}
 }
 
 func probability(p float64) string {
