@@ -59,7 +59,7 @@ func inspection(random *rand.Rand, serial int) []string {
 	usualVibration := 2 + float64(4*load)
 	vibration := math.Max(around(usualVibration, 1.1), 0.2)
 	temperature := around(62, 8)
-	power := around(1+float64(14*math.Pow(load, 3)), 0.3) + temperature/100
+	power := around(1+float64(14*load*load*load), 0.3) + temperature/100
 
 	strain := math.Hypot((vibration-usualVibration)/1.1, math.Max(temperature-60, 0)/8)
 	limit := 1.4

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,7 +98,7 @@ func (a *app) usage(cmd *cobra.Command) string {
 func flagsUnder(cmd *cobra.Command, heading string) *pflag.FlagSet {
 	flags := newFlagSet()
 	add := func(flag *pflag.Flag) {
-		if own := append(flag.Annotations[headingKey], everydayFlags); own[0] == heading {
+		if cmp.Or(strings.Join(flag.Annotations[headingKey], ""), everydayFlags) == heading {
 			flags.AddFlag(flag)
 		}
 	}

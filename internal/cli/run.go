@@ -40,7 +40,11 @@ func (a *app) enforceTimeLimit(flags *runFlags) (lift func()) {
 func (a *app) startRun(ctx context.Context, flags *runFlags, output string) (run mostnet.Run, finish func(complete bool), err error) {
 	run.Jobs = flags.jobs
 	if flags.timeLimit > 0 {
-		run.Deadline = a.started.Add(flags.timeLimit)
+		// Scoring and saving cannot be cut short. Like reading, they take longer on
+		// a large table or a busy machine, so the time spent so far sets their reserve.
+		spent := time.Since(a.started)
+		reserve := max(0, min(spent/2, (flags.timeLimit-spent)/5))
+		run.Deadline = a.started.Add(flags.timeLimit - reserve)
 	}
 	if run.Runner, finish, err = a.runner(ctx, flags, output); err != nil {
 		return run, nil, err

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -27,7 +29,20 @@ func readTable(path string, o table.Options) (*table.Table, error) {
 	}
 	defer func() { _ = reader.Close() }()
 	data, err := reader.ReadAll()
-	return data, readError(err)
+	if err != nil {
+		return nil, readError(err)
+	}
+	collectEarly(data)
+	return data, nil
+}
+
+// collectEarly stops garbage from doubling the memory that a large table takes.
+// Its cells hold few pointers, so the extra collections cost next to nothing.
+func collectEarly(data *table.Table) {
+	const largeCells, garbagePercent = 4 << 20, 30
+	if data.Rows()*len(data.Columns) >= largeCells && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(garbagePercent)
+	}
 }
 
 // forTable returns o with its lists of columns split up to suit data.

@@ -84,7 +84,13 @@ func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
 	complete := false
 	defer func() { finish(complete) }()
 	options.Run = run
-	options.Run.Progress = progress.followSearch()
+	follow := progress.followSearch()
+	options.Run.Progress = func(event mostnet.Event) {
+		if event.Best != nil {
+			liftTimeLimit() // the library winds down by itself, and quitting would now lose a model
+		}
+		follow(event)
+	}
 	trained, err := mostnet.Train(ctx, data, options)
 	liftTimeLimit()
 	progress.stop()
@@ -136,6 +142,8 @@ func (a *app) endTraining(trained *mostnet.Model, dataPath string, flags *trainF
 		a.warn(flags.saveTo.model + " was left as it was, because this search was interrupted. The best model so far is in " + saved.model + ".")
 	}
 	if a.json {
+		a.saved("the model", saved.model)
+		a.saved("the report", saved.report)
 		return a.printModelJSON(trained)
 	}
 	if inWords && isFile(saved.model) {

@@ -40,8 +40,8 @@ func locate(path string) (place, error) {
 		}
 		path = filepath.Join(folder, name)
 		descriptor := folder == "/dev/fd" || strings.HasPrefix(folder, "/proc/")
-		target, err := os.Readlink(path)
-		if err != nil || descriptor {
+		target, _ := os.Readlink(path) // empty for anything but a link
+		if target == "" || descriptor {
 			return place{path: path, existing: existing, stream: descriptor}, nil
 		}
 		path = target
