@@ -55,9 +55,8 @@ func Inspect(t *table.Table, options Options) (*Inspection, error) {
 	if err != nil {
 		return nil, err
 	}
-	transform, _ := a.Encode(encode.Standard)
 	return &Inspection{
-		Rows: a.Rows, DistinctRows: a.DistinctRows, Task: train.Task(a.Targets), Scheme: a.Scheme, Inputs: transform.Width(),
+		Rows: a.Rows, DistinctRows: a.DistinctRows, Task: train.Task(a.Targets), Scheme: a.Scheme, Inputs: a.Transform(encode.Standard).Width(),
 		Columns: a.Columns, Notes: append([]string{}, a.Notes...), Warnings: append([]string{}, a.Warnings...),
 	}, nil
 }

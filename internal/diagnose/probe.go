@@ -1,8 +1,6 @@
 package diagnose
 
 import (
-	"slices"
-
 	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/network"
 )
@@ -21,19 +19,8 @@ type probe struct {
 
 func newProbe(net *network.Network, data *network.Data, rows []int32) *probe {
 	first := net.Layers()[0]
-	units, split := first.Units, first.Biases+first.Units
-	p := &probe{data: data, rows: rows, first: first, weights: net.Weights, sums: make([]float32, len(rows)*units)}
-
-	front := &network.Network{Shape: net.Shape, Weights: net.Weights[:split]}
-	front.Hidden, front.Heads = nil, slices.Repeat([]network.Head{{Kind: network.Linear, Size: 1}}, units)
-	network.NewPredictor(front).Select(data.X, rows, p.sums)
-
-	identity := make([]float32, (units+1)*units)
-	for unit := range units {
-		identity[unit*(units+1)] = 1
-	}
-	p.tail = &network.Network{Shape: net.Shape, Weights: append(identity, net.Weights[split:]...)}
-	p.tail.Inputs = units
+	p := &probe{data: data, rows: rows, first: first, weights: net.Weights, sums: make([]float32, len(rows)*first.Units), tail: net.Tail()}
+	network.NewPredictor(net.Front(0)).Select(data.X, rows, p.sums)
 	return p
 }
 

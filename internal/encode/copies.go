@@ -35,7 +35,7 @@ func (a *analyser) findCopies() (copies partition, found bool) {
 	if a.DistinctRows == a.Rows || a.literal || a.options.RandomSplit || len(a.targets) == 0 {
 		return equal, false
 	}
-	if !repeatedWhole(equal) && repeatsByChance(columns, hashes) {
+	if !repeatedWhole(equal) && repeatsByChance(columns, hashes) || a.isTruthTable() {
 		a.notef("The %d rows hold %d distinct ones. With so few possible rows, repeats are to be expected, "+
 			"so they are not treated as copies.", a.Rows, a.DistinctRows)
 		return equal, false
@@ -47,6 +47,32 @@ func (a *analyser) findCopies() (copies partition, found bool) {
 		}
 	}
 	return equal, a.DistinctRows > 1
+}
+
+// isTruthTable reports whether the rows give classes to nearly every combination
+// of a few two-way inputs. New rows can then only repeat these, and holding out
+// a combination would set a harder task than the real one.
+func (a *analyser) isTruthTable() bool {
+	const mostInputs, coverage = 20, 0.8
+	inputs := a.currentInputs()
+	if len(inputs) > mostInputs || slices.ContainsFunc(a.targets, func(v *variable) bool { return v.labels == nil }) {
+		return false
+	}
+	combinations := make([]uint64, a.Rows)
+	for place, v := range inputs {
+		first, other := v.cellHash(place, 0), uint64(0)
+		for row := range combinations {
+			if cell := v.cellHash(place, row); cell != first {
+				if other != 0 && cell != other {
+					return false
+				}
+				other = cell
+				combinations[row] |= 1 << place
+			}
+		}
+	}
+	seen := partitionBy(a.Rows, func(row int) uint64 { return mix(combinations[row]) })
+	return float64(len(seen.counts)) >= coverage*float64(int(1)<<len(inputs))
 }
 
 // repeatedWhole reports whether a whole table was pasted in several times: every

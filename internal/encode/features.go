@@ -14,14 +14,18 @@ const (
 	mostLevels = 256 // the most inputs that one column makes
 )
 
-// Encode fits the transform and applies it to the rows used. The transform is
-// fitted to the inputs alone, so it carries nothing of any row's target.
-func (a *Analysis) Encode(s Scaling) (Transform, *network.Data) {
+// Transform is fitted to the inputs alone, so it carries nothing of any row's target.
+func (a *Analysis) Transform(s Scaling) Transform {
 	transform := make(Transform, len(a.inputs))
-	columns := make([]cells, len(a.inputs))
 	for i, v := range a.inputs {
 		transform[i] = v.feature(s, a.literal)
 	}
+	return transform
+}
+
+// Encode fits the transform and applies it to the rows used.
+func (a *Analysis) Encode(s Scaling) (Transform, *network.Data) {
+	transform, columns := a.Transform(s), make([]cells, len(a.inputs))
 	encoder := NewEncoder(transform)
 	for i, v := range a.inputs {
 		if columns[i].numbers = v.numbers; v.labels != nil {

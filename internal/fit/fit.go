@@ -54,6 +54,7 @@ type Recipe struct {
 	Curve      bool    `json:",omitempty"` // SGD: fill in Result.Curve
 	Steps      int     // Adam: minibatches in all
 	Batch      int     // rows in a minibatch; 0 means 32
+	Sharpness  float64 // Adam: scales a random start's first layer, and scatters its biases; 0 means neither
 	Penalty    float64 // L2, on the summed loss
 }
 

@@ -106,17 +106,9 @@ func prune(net *network.Network, layer, keep int, data *network.Data, rows []int
 // a constant unit last. A ridge keeps it well defined where units are alike.
 func inverseGram(net *network.Network, layer int, data *network.Data, rows []int32) [][]float64 {
 	const ridge = 0.01
-	// Cut after the layer and passed through an identity, the network gives the layer's activations.
 	own := net.Layers()[layer]
-	cut := &network.Network{Shape: net.Shape}
-	cut.Hidden, cut.Heads = net.Hidden[:layer+1], slices.Repeat([]network.Head{{Kind: network.Linear, Size: 1}}, own.Units)
-	cut.Weights = make([]float32, cut.Parameters())
-	identity := cut.Weights[copy(cut.Weights, net.Weights[:own.Biases+own.Units]):]
-	for unit := range own.Units {
-		identity[unit*own.Units+unit] = 1
-	}
 	activations := make([]float32, len(rows)*own.Units)
-	network.NewPredictor(cut).Select(data.X, rows, activations)
+	network.NewPredictor(net.Activations(layer)).Select(data.X, rows, activations)
 
 	size := own.Units + 1
 	byUnit := mat.NewDense(size, len(rows), nil)

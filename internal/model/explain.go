@@ -21,20 +21,13 @@ type reason struct {
 type explainer struct {
 	engine *Engine
 	first  network.Layer
-	tails  committee // each network, with its first layer replaced by the identity
+	tails  committee // each network, from its first layer's sums on
 }
 
 func newExplainer(e *Engine) *explainer {
 	x := &explainer{engine: e, first: e.Networks[0].Layers()[0]}
-	units := x.first.Units
-	for _, net := range e.Networks {
-		tail := network.Network{Shape: net.Shape, Weights: make([]float32, (units+1)*units)}
-		tail.Inputs = units
-		for unit := range units {
-			tail.Weights[unit*units+unit] = 1
-		}
-		tail.Weights = append(tail.Weights, net.Weights[x.first.Biases+units:]...)
-		x.tails = append(x.tails, network.NewPredictor(&tail))
+	for i := range e.Networks {
+		x.tails = append(x.tails, network.NewPredictor(e.Networks[i].Tail()))
 	}
 	return x
 }

@@ -2,28 +2,71 @@ package train
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/mostnet/mostnet/search"
+	"github.com/mostnet/mostnet/stats"
 )
 
+const (
+	// probeWidth is the first width tried at each depth: wide enough to find most
+	// structure, after which the search prunes or grows.
+	probeWidth = 12
+	// leapWidth is the jump past a plateau, which tables of at least leapRows get.
+	leapWidth, leapRows = 32, 200
+)
+
+// useDefaultSearch makes the default search, one more setting of MOST's loop.
+// Its states have equal layers, so each depth is a line of widths to move along.
 func (s *session) useDefaultSearch(settings *search.Settings[[]int], space search.Space) {
-	space.MaxUnits, space.MaxLayers = cmp.Or(space.MaxUnits, 128), cmp.Or(space.MaxLayers, 2)
-	settings.Beam = search.AllVisited
-	settings.Operators = func(from []int, sofar *search.Result[[]int]) [][]int {
-		states := [][]int{{4}, {16}}
-		if len(from) > 0 {
-			states = append(states, []int{2 * from[0]}, []int{from[0] / 2}, []int{from[0], from[0]})
+	effort := efforts[s.Effort]
+	space.MaxUnits, space.MaxLayers = cmp.Or(space.MaxUnits, effort.units), cmp.Or(space.MaxLayers, effort.layers)
+	settings.Beam, s.racing, s.constantLoss = search.AllVisited, true, constantLoss(s.data.Data)
+	if s.Method.Complexity == "" {
+		settings.Complexity = s.complexity
+	}
+	settings.Operators = func(from []int, _ *search.Result[[]int]) [][]int {
+		s.incumbent = s.candidate(from)
+		var states [][]int
+		for depth := 1; depth <= space.MaxLayers; depth++ {
+			if line := s.line(depth, space); line.widest > 0 {
+				if width := line.next(); width > 0 && !line.has(width) {
+					states = append(states, line.state(width))
+				}
+			}
 		}
-		return slices.DeleteFunc(states, func(state []int) bool { return !space.Contains(state) })
+		if states == nil {
+			return s.leap(space)
+		}
+		return states
 	}
 }
 
-func (s *session) race(ctx context.Context, candidates []*candidate) error {
-	return s.crossValidate(ctx, candidates, s.folds)
+// complexity counts parameters, but puts no hidden layer first: it can be read
+// as a formula. --tolerance asks for the smallest, so there it has no such place.
+func (s *session) complexity(a, b []int) int {
+	layered := min(len(a), 1) - min(len(b), 1)
+	if s.Goal.Tolerance > 0 {
+		layered = 0
+	}
+	return cmp.Or(layered, s.parameters(a)-s.parameters(b), slices.Compare(a, b))
 }
 
-func (s *session) worthwhile(favoured, challenger search.Visit[[]int]) bool {
-	return challenger.Mean() < 0.99*favoured.Mean()-0.0005
+// leap proposes one large network, trained another way, once small moves have
+// stopped helping. A fine checkerboard or a spiral looks like noise until then.
+func (s *session) leap(space search.Space) [][]int {
+	if s.leapt || s.tolerable(s.incumbent) || s.analysis.Rows < leapRows {
+		return nil
+	}
+	s.leapt = true
+	if stats.Mean(s.incumbent.losses) < s.negligible() {
+		return nil
+	}
+	line := s.line(min(2, space.MaxLayers), space)
+	width := min(leapWidth, line.widest)
+	if width <= probeWidth || line.has(width) {
+		return nil
+	}
+	s.candidate(line.state(width)).leap = true
+	return [][]int{line.state(width)}
 }

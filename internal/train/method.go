@@ -49,7 +49,7 @@ func (m *Method) resolve() error {
 	if err := m.checkGiven(); err != nil {
 		return err
 	}
-	if m.Operators != nil { // the default search has moves of its own
+	if m.Operators != nil || (m.Criterion != "" && m.Hidden == nil) { // the default search has moves of its own, and needs folds
 		preset.Strategy = cmp.Or(preset.Strategy, string(search.MultiForward))
 	}
 	m.Strategy, m.Correction = cmp.Or(m.Strategy, preset.Strategy), cmp.Or(m.Correction, preset.Correction)

@@ -2,42 +2,64 @@ package train
 
 import (
 	"context"
+	"math"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/network"
-	"github.com/mostnet/mostnet/internal/resample"
 )
 
-// An effort says how much work the default search does.
-type effort struct {
-	folds      int
-	steps      float64 // multiplies the length of each fit
-	sampleRows int     // the most rows that the search uses
-}
-
-var efforts = map[string]effort{
-	"quick":    {folds: 5, steps: 0.5, sampleRows: 20_000},
-	"normal":   {folds: 10, steps: 1, sampleRows: 100_000},
-	"thorough": {folds: 10, steps: 4, sampleRows: 500_000},
-}
-
-// validation gives the rows and folds that the search uses.
-func (e effort) validation(_ *network.Data, layout resample.Layout) (rows, folds int) {
-	if layout.Rows > 2000 {
-		return e.sampleRows, 5
+// useDefaultRecipe trains SiLU networks with Adam, and compares them on squared
+// error: counts of mistakes are too coarse to test.
+func (s *session) useDefaultRecipe(ctx context.Context) error {
+	s.activation, s.training = network.SiLU, "SiLU units, Adam, and a weight penalty tuned for each depth"
+	s.loss = loss{"squared error, as a share of the variance", func(l fit.Losses) float64 { return l.Squared }}
+	switch Task(s.analysis.Targets) {
+	case classification:
+		s.loss.name = "Brier score"
+	case mixed:
+		s.loss.name = "Brier score and squared error"
 	}
-	return e.sampleRows, e.folds
+	s.recipe, s.penalties = s.defaultRecipe, map[int]float64{}
+	return s.chooseScaling(ctx)
 }
 
-func (s *session) scaling() encode.Scaling { return encode.Standard }
-
-func (s *session) useDefaultRecipe(_ context.Context) error {
-	s.activation, s.training = network.SiLU, "SiLU units, Adam"
-	s.loss = loss{"squared error (for classes, the Brier score)", func(l fit.Losses) float64 { return l.Squared }}
-	s.recipe = func(_ []int, rows int) fit.Recipe {
-		steps := efforts[s.Effort].steps * min(max(60*float64(rows)/32, 800), max(10_000, 5*float64(rows)/32))
-		return fit.Recipe{Method: fit.Adam, Activation: network.SiLU, Rate: 0.02, Steps: int(steps), Penalty: 0.5}
+// defaultRecipe's numbers were found by experiment; docs/method.md says how.
+func (s *session) defaultRecipe(hidden []int, rows int) fit.Recipe {
+	// More rows need more steps, but fewer passes.
+	steps := efforts[s.Effort].steps * max(600, 2000*math.Pow(float64(rows)/1000, 0.65))
+	recipe := fit.Recipe{Method: fit.Adam, Activation: network.SiLU, Rate: 0.035, Penalty: 4}
+	if len(hidden) == 0 {
+		recipe.Rate, recipe.Penalty, steps = 0.06, 1, steps/2
+	} else {
+		// Adam moves every weight about as far, so a unit with many inputs needs smaller steps.
+		recipe.Rate *= math.Pow(max(1, float64(s.data.Data.Inputs)/16), -0.3)
+		if len(hidden) > 1 {
+			recipe.Rate *= math.Pow(max(1, float64(hidden[0])/8), -0.4)
+		}
 	}
-	return nil
+	if penalty, tuned := s.penalties[len(hidden)]; tuned {
+		recipe.Penalty = penalty
+	}
+	if rows > largeTable {
+		recipe.Batch, steps = 128, steps/2
+	}
+	recipe.Steps = int(steps)
+	return recipe
+}
+
+// leapRecipe suits fine structure. It trains for longer, with little penalty (on a
+// plateau, tuning favours one that flattens everything) and, where there are few
+// inputs, from units that already cut across them sharply.
+func (s *session) leapRecipe(c *candidate) fit.Recipe {
+	recipe := c.recipe
+	recipe.Steps, recipe.Rate, recipe.Penalty = 3*recipe.Steps, 0.7*recipe.Rate, 0.1
+	recipe.Sharpness = min(10, max(1, 20/float64(s.data.Data.Inputs)))
+	return recipe
+}
+
+// refitRecipe trains the winner on all rows. It is one fit among many, so it can afford to be long.
+func (s *session) refitRecipe(winner *candidate) fit.Recipe {
+	recipe := s.recipe(winner.hidden, s.data.Data.Rows)
+	recipe.Steps, recipe.Penalty = 2*recipe.Steps, winner.recipe.Penalty
+	return recipe
 }

@@ -26,9 +26,10 @@ type contender struct {
 
 // refit trains the winner on every row, once for each member of the committee.
 //
-// A refit can land in a poor minimum that the winner's folds avoided, so each is
-// compared with those folds' networks, and a clearly worse one is replaced by
-// one of them. So is any that a deadline or an interruption cuts short.
+// The default recipe carries on from the best of the winner's folds, and the
+// papers start afresh. Either can go wrong, so each refit is compared with the
+// folds' networks, and a clearly worse one is replaced by one of them. So is any
+// that a deadline or an interruption cuts short.
 func (s *session) refit(ctx context.Context, c *choice) ([]network.Network, error) {
 	winner, everyRow := c.winner, s.data.Folds[s.refitFold()].Train
 	checked := everyRow
@@ -47,7 +48,10 @@ func (s *session) refit(ctx context.Context, c *choice) ([]network.Network, erro
 
 	specs := make([]fit.Spec, s.Method.Committee)
 	for member := range specs {
-		specs[member] = fit.Spec{Fold: s.refitFold(), Hidden: winner.hidden, Recipe: s.recipe(winner.hidden, len(everyRow)), Seed: s.Seed, Attempt: member}
+		specs[member] = fit.Spec{Fold: s.refitFold(), Hidden: winner.hidden, Recipe: s.refitRecipe(winner), Seed: s.Seed, Attempt: member}
+		if s.Method.Preset == presetAuto && member < len(reserves) {
+			specs[member].Start = &fit.Start{Hidden: winner.hidden, Weights: reserves[member].Weights}
+		}
 	}
 	results, err := s.runFits(ctx, specs)
 	if err := c.absorb(ctx, err); err != nil {

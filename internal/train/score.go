@@ -18,6 +18,8 @@ type candidate struct {
 	results []fit.Result // by fold, from the first
 	whole   *fit.Result  // under a criterion: its one fit, measured on the rows that it was trained on
 	losses  []float64    // what the test compares; nil until the candidate is scored
+	parent  *candidate   // whose weights its fits start from, if any
+	leap    bool         // it is the jump past a plateau, or descends from it
 	dropped bool         // given up as hopeless before all its folds were fitted
 }
 
@@ -33,9 +35,13 @@ func (s *session) candidate(hidden []int) *candidate {
 			return c
 		}
 	}
-	c := &candidate{hidden: append([]int{}, hidden...), recipe: s.recipe(hidden, len(s.data.Folds[s.folds/2].Train))}
-	s.scored = append(s.scored, c)
-	return c
+	s.scored = append(s.scored, s.trial(hidden))
+	return s.scored[len(s.scored)-1]
+}
+
+// trial is a candidate that the search does not hear of.
+func (s *session) trial(hidden []int) *candidate {
+	return &candidate{hidden: append([]int{}, hidden...), recipe: s.recipe(hidden, len(s.data.Folds[s.folds/2].Train))}
 }
 
 func (s *session) shape(hidden []int) network.Shape {
@@ -69,7 +75,11 @@ func (s *session) crossValidate(ctx context.Context, candidates []*candidate, up
 	var owners []*candidate
 	for _, c := range candidates {
 		for fold := len(c.results); fold < upTo; fold++ {
-			specs, owners = append(specs, fit.Spec{Fold: fold, Hidden: c.hidden, Recipe: c.recipe, Seed: s.Seed}), append(owners, c)
+			spec := fit.Spec{Fold: fold, Hidden: c.hidden, Recipe: c.recipe, Seed: s.Seed}
+			if c.parent != nil {
+				spec.Start = &fit.Start{Hidden: c.parent.hidden, Weights: c.parent.results[fold].Weights}
+			}
+			specs, owners = append(specs, spec), append(owners, c)
 		}
 	}
 	results, err := s.runFits(ctx, specs)
@@ -111,9 +121,12 @@ func (s *session) Score(ctx context.Context, states [][]int) ([][]float64, error
 
 func (s *session) scoreFolds(ctx context.Context, candidates []*candidate) error {
 	var err error
-	if s.racing {
+	if s.Method.Preset == presetAuto {
+		err = s.tunePenalties(ctx, candidates)
+	}
+	if err == nil && s.racing {
 		err = s.race(ctx, candidates)
-	} else {
+	} else if err == nil {
 		err = s.crossValidate(ctx, candidates, s.folds)
 	}
 	for _, c := range candidates {

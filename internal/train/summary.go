@@ -48,21 +48,26 @@ func (s *session) summarise(c *choice, networks []network.Network, estimate []me
 	for _, visit := range c.Visited {
 		summary.Visited = append(summary.Visited, s.describe(s.candidate(visit.State)))
 	}
+	explained := map[int]bool{}
 	for _, step := range c.Steps {
-		summary.Steps = append(summary.Steps, s.describeStep(c, step))
+		summary.Steps = append(summary.Steps, s.describeStep(c, step, explained))
 	}
 	return summary
 }
 
 // describeStep keeps a step's real tests. Where all visited candidates compete,
-// it keeps only those of the step's own ends, since the rest repeat.
-func (s *session) describeStep(c *choice, step search.Step) model.Step {
+// most repeat, so it keeps those of the step's winner and the first defeat of each
+// candidate, which it marks as explained.
+func (s *session) describeStep(c *choice, step search.Step, explained map[int]bool) model.Step {
 	described := model.Step{From: step.From, Tried: append([]int{}, step.Candidates...), To: step.Best, Tests: []model.Comparison{}}
 	for _, test := range step.Tests {
 		pair := []int{test.Favoured, test.Challenger}
 		_, settled := s.verdict(s.candidate(c.Visited[pair[0]].State), s.candidate(c.Visited[pair[1]].State))
 		fresh := slices.Contains(step.Candidates, pair[0]) || slices.Contains(step.Candidates, pair[1]) || step.From != step.Best
 		decisive := fresh && slices.Contains(pair, step.Best)
+		if test.Reject && !settled && !explained[test.Favoured] {
+			decisive, explained[test.Favoured] = true, true
+		}
 		if !settled && (decisive || c.settings.Beam != search.AllVisited) {
 			described.Tests = append(described.Tests, model.Comparison{
 				Simpler: test.Favoured, Complex: test.Challenger, P: test.P, Adjusted: test.Adjusted, Reject: test.Reject,

@@ -37,6 +37,12 @@ type session struct {
 	training   string                                        // the recipe, in words
 	loss       loss
 
+	// The default recipe's and search's own state.
+	penalties    map[int]float64 // by depth
+	constantLoss float64
+	incumbent    *candidate
+	leapt        bool
+
 	scored          []*candidate
 	stage           Stage
 	fits            int
@@ -72,7 +78,7 @@ func begin(t *table.Table, settings Settings) (*session, error) {
 		return nil, err
 	}
 	s := &session{Settings: settings, name: t.Name, analysis: analysis, data: &fit.Dataset{}}
-	s.transform, s.data.Data = analysis.Encode(s.scaling())
+	s.transform, s.data.Data = analysis.Encode(encode.Standard)
 	if err := s.decideTargets(); err != nil {
 		return nil, err
 	}
@@ -95,7 +101,7 @@ func (s *session) split() error {
 	}
 	s.searchRows = layout.Rows
 	if s.Method.Preset == presetAuto {
-		rows, folds := efforts[s.Effort].validation(s.data.Data, layout)
+		rows, folds := efforts[s.Effort].validation(s.data.Data)
 		if s.Method.Resampling == "" {
 			plan.Folds = folds
 		}

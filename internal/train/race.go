@@ -1,0 +1,83 @@
+package train
+
+import (
+	"context"
+	"math"
+
+	"github.com/mostnet/mostnet/stats"
+)
+
+// heatFolds is how many folds a candidate gets before it may be dropped.
+func (s *session) heatFolds() int { return min(s.folds, max(2, s.folds*2/5)) }
+
+// race cross-validates the default search's candidates. Each starts from a
+// relative's weights where it can, and goes past its first folds only if it could still win.
+func (s *session) race(ctx context.Context, candidates []*candidate) error {
+	for _, c := range candidates {
+		s.adopt(c)
+	}
+	if s.incumbent == nil || s.heatFolds() == s.folds {
+		return s.crossValidate(ctx, candidates, s.folds)
+	}
+	heat := s.heatFolds()
+	if candidates[0].leap && len(candidates) == 1 {
+		heat = 2 // a leap costs as much as many other candidates, and seldom comes close
+	}
+	if err := s.crossValidate(ctx, candidates, heat); err != nil {
+		return err
+	}
+	var hopeful []*candidate
+	for _, c := range candidates {
+		// A probe is always finished, so that narrower networks can be pruned from it.
+		isProbe := len(s.ofDepth(len(c.hidden))) == 0
+		if c.dropped = !isProbe && s.hopeless(c); !c.dropped {
+			hopeful = append(hopeful, c)
+		}
+	}
+	return s.crossValidate(ctx, hopeful, s.folds)
+}
+
+// adopt makes c start, in each fold, from the next wider network's weights. A
+// narrow network pruned from a wide one seldom lands in the poor minima that
+// random starts do.
+func (s *session) adopt(c *candidate) {
+	if len(c.hidden) == 0 || len(c.results) > 0 {
+		return
+	}
+	var nearest *candidate
+	for _, relative := range s.ofDepth(len(c.hidden)) {
+		if !relative.dropped {
+			if nearest = relative; relative.hidden[0] > c.hidden[0] {
+				break
+			}
+		}
+	}
+	if c.leap = c.leap || (nearest != nil && nearest.leap); c.leap {
+		c.recipe = s.leapRecipe(c)
+	}
+	if nearest != nil && nearest.hidden[0] > c.hidden[0] {
+		c.parent = nearest
+		c.recipe.Steps = c.recipe.Steps * 7 / 10
+	}
+}
+
+// hopeless judges c on its first folds. A larger network has to be clearly better
+// in the end, so it must look better already; a smaller one has only to keep up.
+func (s *session) hopeless(c *candidate) bool {
+	if s.Goal.Tolerance > 0 {
+		return s.tolerable(s.incumbent) && !s.meetsTolerance(c.results, 1.5)
+	}
+	trial := &candidate{hidden: c.hidden, losses: s.losses(c)}
+	excess := make([]float64, len(trial.losses))
+	for fold, loss := range trial.losses {
+		excess[fold] = loss - s.incumbent.losses[fold]
+	}
+	standardErrors := 0.5
+	switch {
+	case s.complexity(c.hidden, s.incumbent.hidden) < 0:
+		standardErrors = 3
+	case c.leap:
+		standardErrors = 0
+	}
+	return s.gain(s.incumbent, trial)+standardErrors*math.Sqrt(stats.Variance(excess)/float64(len(excess))) < 0
+}
