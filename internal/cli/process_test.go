@@ -70,13 +70,14 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// endlessSearch scores a first network quickly, and would then go on for minutes.
-const endlessSearch = "train waves.csv -t y --jobs 1 --resampling 3-fold --strategy best-first --test none --start 0 --max-units 400 --max-layers 3"
+// endlessSearch scores a first network quickly, and then hundreds more: a sign
+// test on three folds is never significant, so it keeps removing one unit.
+const endlessSearch = "train waves.csv -t y --jobs 1 --effort quick --resampling 3-fold --test sign --strategy 1-bwd --start 1000 --max-units 1000"
 
-// wavesFolder holds a table that a larger network always fits better.
+// wavesFolder holds a table with a numeric target.
 func wavesFolder(t *testing.T) string {
 	random, rows := rand.New(rand.NewPCG(1, 1)), []byte("a,b,c,y\n")
-	for range 5000 {
+	for range 1000 {
 		a, b, c := random.Float64(), random.Float64(), random.Float64()
 		rows = fmt.Appendf(rows, "%.4f,%.4f,%.4f,%.4f\n", a, b, c, a+b*b+math.Sin(9*a*b)+math.Sin(17*b*c)/2+math.Sin(40*a*c)/4)
 	}
@@ -184,7 +185,7 @@ func TestSignalDuringPredictLeavesTheOldOutput(t *testing.T) {
 
 func TestTimeLimitSavesTheBestSoFar(t *testing.T) {
 	folder := wavesFolder(t)
-	start(t, folder, endlessSearch+" --time-limit 2s").end(exitSuccess, "Stopped early")
+	start(t, folder, endlessSearch+" --time-limit 3s").end(exitSuccess, "Stopped early")
 	if got := stopped(t, folder, "model.json"); got != model.TimeLimit {
 		t.Errorf("the model is marked %q", got)
 	}

@@ -70,8 +70,9 @@ func TestUsersTextNeverDrivesTheTerminal(t *testing.T) {
 }
 
 func TestTerminalShowsLiveProgress(t *testing.T) {
-	sent := onTerminal(t, wavesFolder(t), exitSuccess, strings.Fields(endlessSearch+" --time-limit 2s")...)
-	for _, want := range []string{"hidden units", "  none ", "fits; best so far: ", "\r", "\nStopped early, and chose"} {
+	t.Parallel()
+	sent := onTerminal(t, wavesFolder(t), exitSuccess, strings.Fields(endlessSearch+" --time-limit 3s")...)
+	for _, want := range []string{"hidden units", "  1000 ", "fits; best so far: ", "\r", "\nStopped early, and chose"} {
 		if !strings.Contains(sent, want) {
 			t.Errorf("%q is missing from %q", want, sent)
 		}
