@@ -56,8 +56,8 @@ func (j *job) sharpen() {
 // penalise sets each weight's L2 penalty; biases have none.
 //
 // An untrained network gets little, so that it can find weak structure. After
-// that the penalty follows the noise in the target, and each input's is divided
-// by the size of its weights (a group lasso), which silences useless columns.
+// that the penalty follows the noise in the target. In a sparse recipe each input's
+// is also divided by the size of its weights (a group lasso), which silences useless columns.
 func (j *job) penalise(penalties []float32, trained bool) {
 	const untrained, laterLayers, smallestShare = 0.1, 0.25, 0.003
 	strength := j.recipe.Penalty / float64(len(j.rows))
@@ -80,7 +80,7 @@ func (j *job) penalise(penalties []float32, trained bool) {
 	}
 	for input, energy := range energies {
 		penalty := strength
-		if trained && len(layers) > 1 {
+		if trained && j.recipe.Sparse {
 			penalty /= math.Sqrt(energy/mean + smallestShare)
 		}
 		for i := input; i < first.Biases; i += first.Inputs {

@@ -55,6 +55,7 @@ type Recipe struct {
 	Steps      int     // Adam: minibatches in all
 	Batch      int     // rows in a minibatch; 0 means 32
 	Sharpness  float64 // Adam: scales a random start's first layer, and scatters its biases; 0 means neither
+	Sparse     bool    // Adam: the penalty favours using few inputs
 	Penalty    float64 // L2, on the summed loss
 }
 

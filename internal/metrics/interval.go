@@ -46,7 +46,7 @@ func (o *Outcome) Mean(values []float64) Mean {
 		}
 	}
 	mean.Count = total * total / squaredWeights
-	mean.Error = math.Sqrt(squaredSums*used/max(used-1, 1)) / total
+	mean.Error = (1 + o.Doubt) * math.Sqrt(squaredSums*used/max(used-1, 1)) / total
 	return mean
 }
 

@@ -24,6 +24,8 @@ type Outcome struct {
 	// Clusters numbers the sets of rows that are not independent of each other,
 	// from 0; nil when all rows are.
 	Clusters []int32
+	// Doubt widens the standard error by this share, for uncertainty that the rows do not show.
+	Doubt float64
 }
 
 // Score summarises an outcome that has at least one row.

@@ -21,7 +21,7 @@ const (
 func (s *session) useDefaultSearch(settings *search.Settings[[]int], space search.Space) {
 	effort := efforts[s.Effort]
 	space.MaxUnits, space.MaxLayers = cmp.Or(space.MaxUnits, effort.units), cmp.Or(space.MaxLayers, effort.layers)
-	settings.Beam, s.racing, s.constantLoss = search.AllVisited, true, constantLoss(s.data.Data)
+	settings.Beam, s.racing = search.AllVisited, true
 	if s.Method.Complexity == "" {
 		settings.Complexity = s.complexity
 	}

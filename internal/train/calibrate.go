@@ -85,15 +85,23 @@ func fitSlope(cases []evidence, prior []float64) float64 {
 	return slope
 }
 
+// priorLogits are the outputs with which a class head gives these probabilities.
+func priorLogits(head network.Head, prior []float64) []float64 {
+	logits := make([]float64, len(prior))
+	for class, share := range prior {
+		logits[class] = math.Log(max(share, 1e-7))
+	}
+	if head.Kind == network.Logistic {
+		return []float64{logits[1] - logits[0]}
+	}
+	return logits
+}
+
 // rescale turns a head's outputs z into slope·z + (1-slope)·log prior.
 func rescale(networks []network.Network, head network.Head, first int, slope float64, prior []float64) {
 	for _, net := range networks {
 		last := net.Layers()[len(net.Hidden)]
-		for class := range head.Size {
-			anchor := math.Log(max(prior[class], 1e-7))
-			if head.Kind == network.Logistic {
-				anchor = math.Log(max(prior[1], 1e-7)) - anchor
-			}
+		for class, anchor := range priorLogits(head, prior) {
 			unit := first + class
 			for i := range last.Inputs {
 				net.Weights[last.Weights+unit*last.Inputs+i] *= float32(slope)

@@ -37,27 +37,56 @@ func (s *session) validate(ctx context.Context, c *choice) ([]heldOut, error) {
 			return nil, errors.Join(fmt.Errorf("%s: no network could be scored in time", s.name), context.Cause(ctx))
 		}
 	}
-	var specs []fit.Spec
-	folds, usual := make([]heldOut, len(winner.results)), s.chooseWithout(c, -1)
-	for fold := range folds {
-		chosen := winner
+	places, usual := make([]rehearsal, len(winner.results)), s.chooseWithout(c, -1)
+	for fold := range places {
+		places[fold] = rehearsal{fold, winner, winner.results[fold]}
 		if other := s.chooseWithout(c, fold); other != usual {
-			chosen = other
+			places[fold] = rehearsal{fold, other, other.results[fold]}
 		}
-		net := s.network(chosen, chosen.results[fold])
+	}
+	if s.wideFold > 0 {
+		places = places[:1]
+		places[0].fold = s.wideFold
+	}
+	folds, err := s.rehearse(ctx, places)
+	return folds, c.absorb(ctx, err)
+}
+
+// A rehearsal is a fold, and the candidate and fit that stand in for the winner there.
+type rehearsal struct {
+	fold      int
+	candidate *candidate
+	result    fit.Result
+}
+
+// rehearse does in each fold what the refit does on all rows, so that the
+// estimate describes the saved model: it trains on for longer, and makes up the
+// committee. Where there is no time, the search's own fit stays.
+func (s *session) rehearse(ctx context.Context, places []rehearsal) ([]heldOut, error) {
+	var specs []fit.Spec
+	var owners []int
+	folds := make([]heldOut, len(places))
+	for i, place := range places {
+		net := s.network(place.candidate, place.result)
 		net.Weights = slices.Clone(net.Weights)
-		folds[fold] = heldOut{rows: s.data.Folds[fold].Test, networks: []network.Network{net}}
-		for member := 1; member < s.Method.Committee; member++ {
-			specs = append(specs, fit.Spec{Fold: fold, Hidden: chosen.hidden, Recipe: chosen.recipe, Seed: s.Seed, Attempt: member})
+		folds[i] = heldOut{rows: s.data.Folds[place.fold].Test, networks: []network.Network{net}}
+		for member := range s.Method.Committee {
+			if member > 0 || s.Method.Preset == presetAuto {
+				specs, owners = append(specs, s.refitSpec(place.candidate, place.fold, member, [][]float32{net.Weights})), append(owners, i)
+			}
 		}
 	}
 	results, err := s.runFits(ctx, specs)
 	for i, result := range results {
-		if fold := &folds[specs[i].Fold]; result.Weights != nil {
+		switch fold := &folds[owners[i]]; {
+		case result.Weights == nil:
+		case specs[i].Attempt == 0:
+			fold.networks[0].Weights = result.Weights
+		default:
 			fold.networks = append(fold.networks, network.Network{Shape: fold.networks[0].Shape, Weights: result.Weights})
 		}
 	}
-	return folds, c.absorb(ctx, err)
+	return folds, err
 }
 
 // chooseWithout runs MultiTest on the fully validated candidates, leaving out
@@ -69,9 +98,7 @@ func (s *session) chooseWithout(c *choice, fold int) *candidate {
 	var rivals []search.Visit[[]int]
 	for _, visit := range c.Visited {
 		if len(visit.Losses) == s.folds {
-			if fold >= 0 {
-				visit.Losses = slices.Delete(slices.Clone(visit.Losses), fold, fold+1)
-			}
+			visit.Losses = without(visit.Losses, fold)
 			rivals = append(rivals, visit)
 		}
 	}
@@ -84,7 +111,7 @@ func (s *session) chooseWithout(c *choice, fold int) *candidate {
 		rule.Test = stats.PairedT // the 5×2 tests cannot spare a fold
 	}
 	var pValues []float64
-	test := s.test(rule)
+	test := s.test(rule, fold)
 	for i, simpler := range rivals {
 		for _, challenger := range rivals[i+1:] {
 			p, err := test(simpler, challenger)
@@ -117,6 +144,11 @@ func (s *session) outOfFold(folds []heldOut) (rows []int32, outputs []float32) {
 	return rows, outputs
 }
 
+// trainingDoubt widens the estimate's interval. Folds share training rows, and the
+// saved network is none of theirs, so the plain 95% interval covers less than 90%
+// in simulation.
+const trainingDoubt = 0.25
+
 // estimate scores each target out of fold, and sets the numeric ones' margins.
 func (s *session) estimate(folds []heldOut) []metrics.Scores {
 	data := s.data.Data
@@ -132,6 +164,7 @@ func (s *session) estimate(folds []heldOut) []metrics.Scores {
 	for head, outcome := range model.Decide(s.targets, outputs) {
 		target := &s.targets[head]
 		outcome.Weights, outcome.Clusters, outcome.Truth = weights, clusters, make([]float64, len(rows))
+		outcome.Doubt = trainingDoubt
 		for i, row := range rows {
 			truth := data.Y[int(row)*len(s.targets)+head]
 			if outcome.Truth[i] = float64(truth); target.Classes == nil {

@@ -1,25 +1,39 @@
 package train
 
 import (
+	"slices"
+
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/stats"
 )
 
 // test returns the comparison of two candidates: the rule's test, after the
-// cases that need none.
-func (s *session) test(rule stats.Rule) func(favoured, challenger search.Visit[[]int]) (float64, error) {
+// cases that need none. The visits' losses lack the fold left out, unless that is -1.
+func (s *session) test(rule stats.Rule, leftOut int) func(favoured, challenger search.Visit[[]int]) (float64, error) {
 	return func(favoured, challenger search.Visit[[]int]) (float64, error) {
 		a, b := s.candidate(favoured.State), s.candidate(challenger.State)
 		if p, settled := s.verdict(a, b); settled {
 			return p, nil
 		}
-		if s.Method.Strategy == "" && s.Method.Criterion == "" && rule.Test != stats.McNemar && !s.worthwhile(favoured, challenger) {
+		if s.racing && rule.Test != stats.McNemar && !s.worthwhile(favoured, challenger) {
 			return 1, nil
 		}
 		result, err := rule.Compare(favoured.Losses, challenger.Losses)
-		return result.P, err
+		if err != nil || !s.racing || len(a.hidden) > 0 {
+			return result.P, err
+		}
+		// On pure noise a layer can win just by learning less, so it must beat a constant answer too.
+		constant, err := rule.Compare(without(s.constantLosses, leftOut), challenger.Losses)
+		return max(result.P, constant.P), err
 	}
+}
+
+func without(losses []float64, fold int) []float64 {
+	if fold < 0 {
+		return losses
+	}
+	return slices.Delete(slices.Clone(losses), fold, fold+1)
 }
 
 // verdict settles the comparisons that are not a matter of chance, with a

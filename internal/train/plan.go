@@ -41,7 +41,7 @@ func (s *session) strategy() (search.Settings[[]int], error) {
 	if s.Method.ErrorTarget > 0 {
 		settings.Target = &s.Method.ErrorTarget
 	}
-	settings.Test = s.test(settings.Rule)
+	settings.Test = s.test(settings.Rule, -1)
 	if s.Method.Strategy == "" {
 		s.useDefaultSearch(&settings, space)
 	}

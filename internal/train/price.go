@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 
+	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/stats"
@@ -50,16 +51,23 @@ func (s *session) worthwhile(favoured, challenger search.Visit[[]int]) bool {
 	return favoured.Mean()-challenger.Mean() > s.price(s.candidate(favoured.State), s.candidate(challenger.State), challenger.Mean())
 }
 
-// constantLoss is the squared error of always giving the average answer.
-func constantLoss(data *network.Data) float64 {
-	var total float64
-	for h, head := range data.Heads {
-		total++
+// measureConstant scores the average answer, as a network with biases alone.
+func (s *session) measureConstant() {
+	constant := &candidate{hidden: []int{}}
+	net := &network.Network{Shape: s.shape(constant.hidden)}
+	net.Weights = make([]float32, net.Inputs*net.Outputs())
+	for h, head := range net.Heads {
+		biases := []float64{0}
 		if head.Kind != network.Linear {
-			for _, share := range classShares(data, h) {
-				total -= share * share
-			}
+			biases = priorLogits(head, classShares(s.data.Data, h))
+		}
+		for _, bias := range biases {
+			net.Weights = append(net.Weights, float32(bias))
 		}
 	}
-	return total / float64(len(data.Heads))
+	for _, fold := range s.data.Folds[:s.folds] {
+		constant.results = append(constant.results, fit.Result{Weights: net.Weights, Test: fit.Mean(fit.Measure(net, s.data.Data, fold.Test))})
+	}
+	s.constantLosses = s.losses(constant)
+	s.constantLoss = stats.Mean(s.constantLosses)
 }

@@ -19,7 +19,8 @@ func (s *session) useDefaultRecipe(ctx context.Context) error {
 	case mixed:
 		s.loss.name = "Brier score and squared error"
 	}
-	s.recipe, s.penalties = s.defaultRecipe, map[int]float64{}
+	s.recipe, s.tuned = s.defaultRecipe, map[int]fit.Recipe{}
+	s.measureConstant()
 	return s.chooseScaling(ctx)
 }
 
@@ -27,7 +28,7 @@ func (s *session) useDefaultRecipe(ctx context.Context) error {
 func (s *session) defaultRecipe(hidden []int, rows int) fit.Recipe {
 	// More rows need more steps, but fewer passes.
 	steps := efforts[s.Effort].steps * max(600, 2000*math.Pow(float64(rows)/1000, 0.65))
-	recipe := fit.Recipe{Method: fit.Adam, Activation: network.SiLU, Rate: 0.035, Penalty: 4}
+	recipe := fit.Recipe{Method: fit.Adam, Activation: network.SiLU, Rate: 0.035, Penalty: 4, Sparse: len(hidden) > 0}
 	if len(hidden) == 0 {
 		recipe.Rate, recipe.Penalty, steps = 0.06, 1, steps/2
 	} else {
@@ -37,8 +38,8 @@ func (s *session) defaultRecipe(hidden []int, rows int) fit.Recipe {
 			recipe.Rate *= math.Pow(max(1, float64(hidden[0])/8), -0.4)
 		}
 	}
-	if penalty, tuned := s.penalties[len(hidden)]; tuned {
-		recipe.Penalty = penalty
+	if tuned, ok := s.tuned[len(hidden)]; ok {
+		recipe.Penalty, recipe.Sparse = tuned.Penalty, tuned.Sparse
 	}
 	if rows > largeTable {
 		recipe.Batch, steps = 128, steps/2
@@ -54,12 +55,5 @@ func (s *session) leapRecipe(c *candidate) fit.Recipe {
 	recipe := c.recipe
 	recipe.Steps, recipe.Rate, recipe.Penalty = 3*recipe.Steps, 0.7*recipe.Rate, 0.1
 	recipe.Sharpness = min(10, max(1, 20/float64(s.data.Data.Inputs)))
-	return recipe
-}
-
-// refitRecipe trains the winner on all rows. It is one fit among many, so it can afford to be long.
-func (s *session) refitRecipe(winner *candidate) fit.Recipe {
-	recipe := s.recipe(winner.hidden, s.data.Data.Rows)
-	recipe.Steps, recipe.Penalty = 2*recipe.Steps, winner.recipe.Penalty
 	return recipe
 }

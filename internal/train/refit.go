@@ -46,12 +46,13 @@ func (s *session) refit(ctx context.Context, c *choice) ([]network.Network, erro
 	}
 	slices.SortStableFunc(reserves, func(a, b contender) int { return cmp.Compare(a.loss, b.loss) })
 
+	var starts [][]float32
+	for _, reserve := range reserves {
+		starts = append(starts, reserve.Weights)
+	}
 	specs := make([]fit.Spec, s.Method.Committee)
 	for member := range specs {
-		specs[member] = fit.Spec{Fold: s.refitFold(), Hidden: winner.hidden, Recipe: s.refitRecipe(winner), Seed: s.Seed, Attempt: member}
-		if s.Method.Preset == presetAuto && member < len(reserves) {
-			specs[member].Start = &fit.Start{Hidden: winner.hidden, Weights: reserves[member].Weights}
-		}
+		specs[member] = s.refitSpec(winner, s.refitFold(), member, starts)
 	}
 	results, err := s.runFits(ctx, specs)
 	if err := c.absorb(ctx, err); err != nil {
@@ -68,6 +69,19 @@ func (s *session) refit(ctx context.Context, c *choice) ([]network.Network, erro
 		networks[member].Weights = slices.Clone(networks[member].Weights)
 	}
 	return networks, nil
+}
+
+// refitSpec trains one member of the committee on a fold. The default recipe
+// carries on from a start, while there are some, and can afford to take twice as long.
+func (s *session) refitSpec(c *candidate, fold, member int, starts [][]float32) fit.Spec {
+	spec := fit.Spec{Fold: fold, Hidden: c.hidden, Recipe: s.recipe(c.hidden, len(s.data.Folds[fold].Train)), Seed: s.Seed, Attempt: member}
+	if s.Method.Preset == presetAuto {
+		spec.Recipe.Steps, spec.Recipe.Penalty, spec.Recipe.Sharpness = 2*spec.Recipe.Steps, c.recipe.Penalty, c.recipe.Sharpness
+		if member < len(starts) {
+			spec.Start = &fit.Start{Hidden: c.hidden, Weights: starts[member]}
+		}
+	}
+	return spec
 }
 
 // absorb records an error that is only a deadline or an interruption, and returns any other.

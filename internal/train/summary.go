@@ -136,6 +136,6 @@ func beatsConstant(scores metrics.Scores) bool {
 	}
 	rarest := slices.MinFunc(scores.Recall, func(a, b metrics.ClassRecall) int { return a.Rows - b.Rows }).Rows
 	// With no signal, AUC has a variance of about (1/positives + 1/negatives)/12.
-	chance := 0.5 + 2*math.Sqrt((1/float64(rarest)+1/float64(max(scores.Rows-rarest, 1)))/12)
+	chance := 0.5 + 3*math.Sqrt((1/float64(rarest)+1/float64(max(scores.Rows-rarest, 1)))/12)
 	return scores.Low > scores.Baseline || (scores.AUC != nil && *scores.AUC > min(chance, 0.8))
 }

@@ -5,6 +5,7 @@ package train
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/mostnet/mostnet/internal/diagnose"
 	"github.com/mostnet/mostnet/internal/encode"
@@ -24,9 +25,12 @@ type session struct {
 	transform encode.Transform
 	targets   []model.Target
 
-	// data's folds are those of the validation, then any of a preset's own, and last the refit's.
-	data       *fit.Dataset
-	folds      int // how many are the validation's
+	// data's folds are those of the validation, then any wide one, and last the refit's.
+	data  *fit.Dataset
+	folds int // how many are the validation's
+	// wideFold, unless 0, tests the same rows as fold 0 but trains on the whole of
+	// the rest. A sample's folds would understate what all the rows can teach.
+	wideFold   int
 	searchRows int // rows that the validation uses
 
 	// What a preset settles.
@@ -38,10 +42,11 @@ type session struct {
 	loss       loss
 
 	// The default recipe's and search's own state.
-	penalties    map[int]float64 // by depth
-	constantLoss float64
-	incumbent    *candidate
-	leapt        bool
+	tuned          map[int]fit.Recipe // the best penalty found, by depth
+	constantLoss   float64            // of always giving the average answer
+	constantLosses []float64          // the same, by fold
+	incumbent      *candidate
+	leapt          bool
 
 	scored          []*candidate
 	stage           Stage
@@ -123,7 +128,15 @@ func (s *session) split() error {
 	for row := range everyRow {
 		everyRow[row] = int32(row)
 	}
-	s.folds, s.data.Folds = len(folds), append(folds, resample.Fold{Train: everyRow})
+	s.folds = len(folds)
+	if sample != nil && layout.Times == nil {
+		rest := slices.DeleteFunc(slices.Clone(everyRow), func(row int32) bool {
+			_, tested := slices.BinarySearch(folds[0].Test, row)
+			return tested
+		})
+		s.wideFold, folds = len(folds), append(folds, resample.Fold{Train: rest, Test: folds[0].Test})
+	}
+	s.data.Folds = append(folds, resample.Fold{Train: everyRow})
 	return nil
 }
 
@@ -161,11 +174,11 @@ func (s *session) choose(ctx context.Context) (*choice, error) {
 func (s *session) finish(ctx context.Context, c *choice) (*model.Model, error) {
 	s.stage = Refitting
 	s.report(Event{})
-	validation, err := s.validate(ctx, c)
+	networks, err := s.refit(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	networks, err := s.refit(ctx, c)
+	validation, err := s.validate(ctx, c)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,8 @@ import (
 const (
 	// The penalty moves by penaltyFactor at most penaltyMoves times, each of which must save penaltyGain of the loss.
 	penaltyFactor, penaltyMoves, penaltyGain = 4.0, 2, 0.003
+	// sparseGain is what switching between a sparse penalty and a plain one must save.
+	sparseGain = 0.02
 	// Above tuneRows, the first folds are enough to tune on.
 	tuneRows = 1500
 	// plainMargin is how much better columns must do as they are, to be left so. Hidden layers gain more from compression than a linear fit does.
@@ -49,52 +51,85 @@ func (s *session) chooseScaling(ctx context.Context) error {
 // tunePenalties settles the penalty for each depth, on its first candidate.
 func (s *session) tunePenalties(ctx context.Context, candidates []*candidate) error {
 	for _, c := range candidates {
-		if penalty, tuned := s.penalties[len(c.hidden)]; tuned {
-			c.recipe.Penalty = penalty
-			continue
+		depth := len(c.hidden)
+		if _, done := s.tuned[depth]; !done {
+			hidden := c.hidden
+			if !s.racing && s.Method.Hidden == nil { // the papers' strategies begin at an extreme width
+				hidden = slices.Repeat([]int{probeWidth}, depth)
+			}
+			t := tuner{session: s, best: s.trial(hidden)}
+			err := t.tune(ctx)
+			if s.tuned[depth] = t.best.recipe; slices.Equal(hidden, c.hidden) {
+				c.results = t.best.results
+			}
+			if err != nil {
+				c.recipe = t.best.recipe
+				return err
+			}
 		}
-		hidden := c.hidden
-		if !s.racing && s.Method.Hidden == nil { // the papers' strategies begin at an extreme width
-			hidden = slices.Repeat([]int{probeWidth}, len(c.hidden))
+		c.recipe.Penalty, c.recipe.Sparse = s.tuned[depth].Penalty, s.tuned[depth].Sparse
+	}
+	return nil
+}
+
+// A tuner looks for the best penalty for one architecture.
+type tuner struct {
+	*session
+	best *candidate
+}
+
+func (t *tuner) tune(ctx context.Context) error {
+	moves := penaltyMoves
+	linear := len(t.best.hidden) == 0
+	if linear {
+		moves *= 2 // these fits are cheap, and must not lose to a hidden layer that is merely better penalised
+	}
+	if err := t.climb(ctx, moves); err != nil {
+		return err
+	}
+	other := tuner{session: t.session, best: &candidate{hidden: t.best.hidden, recipe: t.best.recipe}}
+	if other.best.recipe.Sparse = !t.best.recipe.Sparse; !linear {
+		moves = 0
+	}
+	if err := other.climb(ctx, moves); err != nil {
+		return err
+	}
+	t.keepIfBetter(other.best, sparseGain)
+	return nil
+}
+
+// climb fits t.best, and then moves its penalty up or else down while that lowers the loss.
+func (t *tuner) climb(ctx context.Context, moves int) error {
+	folds := t.folds
+	if t.searchRows > tuneRows {
+		folds = t.heatFolds()
+	}
+	if err := t.crossValidate(ctx, []*candidate{t.best}, folds); err != nil {
+		return err
+	}
+	first := t.best
+	for _, factor := range []float64{penaltyFactor, 1 / penaltyFactor} {
+		for range moves {
+			trial := &candidate{hidden: first.hidden, recipe: t.best.recipe}
+			trial.recipe.Penalty *= factor
+			if err := t.crossValidate(ctx, []*candidate{trial}, folds); err != nil {
+				return err
+			}
+			if !t.keepIfBetter(trial, penaltyGain) {
+				break
+			}
 		}
-		best, err := s.bestPenalty(ctx, hidden)
-		s.penalties[len(c.hidden)], c.recipe.Penalty = best.recipe.Penalty, best.recipe.Penalty
-		if slices.Equal(hidden, c.hidden) {
-			c.results = best.results
-		}
-		if err != nil {
-			return err
+		if t.best != first {
+			break
 		}
 	}
 	return nil
 }
 
-// bestPenalty moves the penalty up or down by a constant factor, while that lowers the loss.
-func (s *session) bestPenalty(ctx context.Context, hidden []int) (*candidate, error) {
-	folds := s.folds
-	if s.searchRows > tuneRows {
-		folds = s.heatFolds()
+func (t *tuner) keepIfBetter(trial *candidate, gain float64) bool {
+	better := stats.Mean(t.losses(trial)) < (1-gain)*stats.Mean(t.losses(t.best))
+	if better {
+		t.best = trial
 	}
-	best := s.trial(hidden)
-	if err := s.crossValidate(ctx, []*candidate{best}, folds); err != nil {
-		return best, err
-	}
-	for _, factor := range []float64{penaltyFactor, 1 / penaltyFactor} {
-		moves := 0
-		for ; moves < penaltyMoves; moves++ {
-			trial := s.trial(hidden)
-			trial.recipe.Penalty = best.recipe.Penalty * factor
-			if err := s.crossValidate(ctx, []*candidate{trial}, folds); err != nil {
-				return best, err
-			}
-			if stats.Mean(s.losses(trial)) > (1-penaltyGain)*stats.Mean(s.losses(best)) {
-				break
-			}
-			best = trial
-		}
-		if moves > 0 {
-			break
-		}
-	}
-	return best, nil
+	return better
 }

@@ -1,0 +1,138 @@
+package mostnet_test
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/table"
+)
+
+func TestMaxParametersIsAHardLimit(t *testing.T) {
+	data := curved.table(t, 150, 1)
+	for _, method := range []mostnet.Method{{}, {Committee: 2}, {Strategy: "bwd"}, {Preset: "2003"}} {
+		s := train(t, data, mostnet.Options{Effort: "quick", Goal: mostnet.Goal{MaxParameters: 25}, Method: method}).Summary()
+		for _, c := range s.Visited {
+			if c.Parameters > 25 || s.Parameters > 25 || len(s.Hidden) == 0 {
+				t.Errorf("%+v: tried %d parameters, and chose %v with %d", method, c.Parameters, s.Hidden, s.Parameters)
+			}
+		}
+	}
+	_, err := mostnet.Train(t.Context(), data, mostnet.Options{Targets: []string{"y"}, Goal: mostnet.Goal{MaxParameters: 3}})
+	if err == nil || !strings.Contains(err.Error(), "has 4") {
+		t.Errorf("got %v, want the smallest possible size", err)
+	}
+}
+
+func TestToleranceGivesTheSmallestNetworkThatMeetsIt(t *testing.T) {
+	skipWhenShort(t)
+	data := curved.table(t, 600, 1)
+	within := func(tolerance float64) *mostnet.Model {
+		return train(t, data, mostnet.Options{Goal: mostnet.Goal{Tolerance: tolerance}})
+	}
+	last := 0
+	for _, tolerance := range []float64{0.7, 0.35, 0.13} {
+		m := within(tolerance)
+		s := m.Summary()
+		if rmse := curved.onNewRows(t, m).Value; rmse > 1.05*tolerance || s.Parameters <= last || len(s.Warnings) > 0 {
+			t.Errorf("tolerance %v: RMSE %v with %d parameters, warnings %q", tolerance, rmse, s.Parameters, s.Warnings)
+		}
+		for _, c := range s.Visited {
+			if c.Error <= tolerance && c.Parameters < s.Parameters {
+				t.Errorf("tolerance %v: %v was smaller, with an error of %v", tolerance, c.Hidden, c.Error)
+			}
+		}
+		last = s.Parameters
+	}
+	if s := within(0.01).Summary(); !warns(s, "within the tolerance") || !slices.Equal(s.Hidden, within(0).Summary().Hidden) {
+		t.Errorf("an impossible tolerance gave %v, warnings %q", s.Hidden, s.Warnings)
+	}
+}
+
+func TestCommitteeCountsAllItsParameters(t *testing.T) {
+	data, method := curved.table(t, 200, 1), mostnet.Method{Hidden: []int{5}}
+	one := train(t, data, mostnet.Options{Method: method})
+	method.Committee = 3
+	three := train(t, data, mostnet.Options{Method: method})
+	if a, b := one.Summary(), three.Summary(); a.Parameters != 26 || b.Parameters != 78 || b.Committee != 3 || a.Estimate[0].Value == b.Estimate[0].Value {
+		t.Errorf("one: %d parameters, RMSE %v; three: %d, %v", a.Parameters, a.Estimate[0].Value, b.Parameters, b.Estimate[0].Value)
+	}
+	if rmse := curved.onNewRows(t, three).Value; rmse > 0.15 {
+		t.Errorf("RMSE %v", rmse)
+	}
+}
+
+func TestMoreEffortDoesMoreFits(t *testing.T) {
+	skipWhenShort(t)
+	data, last := curved.table(t, 400, 1), 0
+	for _, effort := range []string{"quick", "normal", "thorough"} {
+		fits := 0
+		train(t, data, mostnet.Options{Effort: effort, Run: mostnet.Run{Progress: func(e mostnet.Event) { fits = e.Fits }}})
+		if fits <= last {
+			t.Errorf("%s did %d fits, after %d", effort, fits, last)
+		}
+		last = fits
+	}
+}
+
+func TestHoldoutIsScoredAndNeverFitted(t *testing.T) {
+	data, held := plane.table(t, 150, 1), plane.table(t, 100, 2)
+	with, without := train(t, data, mostnet.Options{Holdout: held}), train(t, data, mostnet.Options{})
+	if got, want := with.Summary().Holdout[0], must(without.Evaluate(held, nil))(t).Scores[0]; got.LogLoss != want.LogLoss || got.Rows != 100 {
+		t.Errorf("log loss %v on %d rows, want %v", got.LogLoss, got.Rows, want.LogLoss)
+	}
+	options := mostnet.Options{Targets: []string{"y"}, Holdout: must(table.New("held", held.Columns[1:]...))(t)}
+	options.Run.Progress = func(mostnet.Event) { t.Error("the search began with a holdout that cannot be scored") }
+	if _, err := mostnet.Train(t.Context(), data, options); err == nil || !strings.Contains(err.Error(), "x0") {
+		t.Errorf("got %v, want the missing column", err)
+	}
+}
+
+func TestThresholdIsStoredAndCarriedOver(t *testing.T) {
+	data := plane.table(t, 150, 1)
+	first := train(t, data, mostnet.Options{Goal: mostnet.Goal{Positive: "NO", Threshold: 0.2}})
+	again := train(t, data, mostnet.Options{Columns: mostnet.Columns{Like: first}})
+	check := func(m *mostnet.Model, override, threshold float64) {
+		answers := must(m.Predict(data, mostnet.PredictOptions{Probabilities: true, Threshold: override}))(t)
+		for row, p := range numbers(t, answers, "probability_no") {
+			if (answers.Columns[0].Text(row) == "no") != (p >= threshold) {
+				t.Fatalf("answered %q at %v, with a threshold of %v", answers.Columns[0].Text(row), p, threshold)
+			}
+		}
+	}
+	check(first, 0, 0.2)
+	check(again, 0, 0.2)
+	check(first, 0.9, 0.9)
+}
+
+func TestInterruptionKeepsTheBestSoFar(t *testing.T) {
+	interrupt, closed := make(chan struct{}), false
+	run := mostnet.Run{Interrupt: interrupt, Progress: func(e mostnet.Event) {
+		if e.Best != nil && !closed {
+			closed = true
+			close(interrupt)
+			time.Sleep(100 * time.Millisecond) // for the search to hear of it
+		}
+	}}
+	m := train(t, linear.table(t, 2000, 1), mostnet.Options{Run: run})
+	if s := m.Summary(); s.Stopped != "interrupted" || !warns(s, "Stopped early") || linear.onNewRows(t, m).R2 < 0.97 {
+		t.Errorf("stopped %q, warnings %q", s.Stopped, s.Warnings)
+	}
+}
+
+func TestNoTimeOrAnEndedContextIsAnError(t *testing.T) {
+	data, options := linear.table(t, 100, 1), mostnet.Options{Targets: []string{"y"}}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := mostnet.Train(ctx, data, options); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	options.Run.Deadline = time.Now()
+	if _, err := mostnet.Train(t.Context(), data, options); err == nil || !strings.Contains(err.Error(), "time limit") {
+		t.Errorf("got %v", err)
+	}
+}

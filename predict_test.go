@@ -1,0 +1,105 @@
+package mostnet_test
+
+import (
+	"bytes"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/table"
+)
+
+func TestEveryWayOfPredictingAgrees(t *testing.T) {
+	data := fuzzyXOR.table(t, 200, 1)
+	m := train(t, data, mostnet.Options{Method: mostnet.Method{Hidden: []int{6}, Committee: 2}})
+	options := mostnet.PredictOptions{Probabilities: true, Notes: true, Explain: 2, Keys: []string{"y"}}
+	answers := must(m.Predict(data, options))(t)
+	want := "y_given y probability_no probability_yes notes reason_1 effect_1 reason_2 effect_2"
+	if got := strings.Join(answers.Names(), " "); got != want {
+		t.Errorf("columns %s", got)
+	}
+
+	var streamed bytes.Buffer
+	writer := table.NewCSVWriter(&streamed)
+	must(m.PredictStream(t.Context(), must(table.NewReader(strings.NewReader(csv(t, data)), "in", table.Options{}))(t), writer, options))(t)
+	if err := writer.Close(); err != nil || streamed.String() != csv(t, answers) {
+		t.Errorf("streaming differs (%v)", err)
+	}
+
+	var group sync.WaitGroup
+	for row, p := range numbers(t, answers, "probability_yes") {
+		var x []float64
+		for _, input := range m.Inputs() {
+			x = append(x, numbers(t, data, input.Name)[row])
+		}
+		group.Go(func() {
+			out := make([]float64, 2)
+			if err := m.PredictRow(x, nil, out); err != nil || float32(out[1]) != float32(p) {
+				t.Errorf("row %d alone gives %v (%v), want %v", row, out[1], err, p)
+			}
+		})
+	}
+	group.Wait()
+	if err := m.PredictRow([]float64{1}, nil, make([]float64, 2)); err == nil {
+		t.Error("a short row was accepted")
+	}
+}
+
+func csv(t *testing.T, data *table.Table) string {
+	t.Helper()
+	var text strings.Builder
+	writer := table.NewCSVWriter(&text)
+	if err := writer.Write(data); err != nil || writer.Close() != nil {
+		t.Fatal("cannot write the table:", err)
+	}
+	return text.String()
+}
+
+func TestPredictRowDoesNotAllocate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector, which runs the short tests, empties pools at random")
+	}
+	m, x, out := train(t, linear.table(t, 60, 1), mostnet.Options{}), make([]float64, 4), make([]float64, 1)
+	if allocations := testing.AllocsPerRun(100, func() { _ = m.PredictRow(x, nil, out) }); allocations != 0 {
+		t.Errorf("%v allocations", allocations)
+	}
+}
+
+func TestExplanationsAreTheColumnsEffects(t *testing.T) {
+	for _, hidden := range [][]int{{0}, {6, 4}} {
+		m := train(t, linear.table(t, 1000, 1), mostnet.Options{Effort: "quick", Method: mostnet.Method{Hidden: hidden}})
+		row := must(table.ParseJSON("row", []byte(`[{"x0": 0.3, "x1": 0.9, "x2": 1, "x3": -1}]`)))(t)
+		answers := must(m.Predict(row, mostnet.PredictOptions{Explain: 2}))(t)
+		first, second := numbers(t, answers, "effect_1")[0], numbers(t, answers, "effect_2")[0]
+		if answers.Columns[1].Text(0) != "x1" || answers.Columns[3].Text(0) != "x0" || math.Abs(first+1.8) > 0.15 || math.Abs(second-0.9) > 0.15 {
+			t.Errorf("hidden %v: %s", hidden, csv(t, answers))
+		}
+	}
+}
+
+func TestEvaluateComparesModels(t *testing.T) {
+	data, fresh := curved.table(t, 200, 1), curved.table(t, 200, 2)
+	fixed := func(units int) *mostnet.Model {
+		return train(t, data, mostnet.Options{Method: mostnet.Method{Hidden: []int{units}}})
+	}
+	poor, good := fixed(0), fixed(6)
+	for _, c := range []struct {
+		model, rival  *mostnet.Model
+		worse, better bool
+	}{{poor, good, true, false}, {good, poor, false, true}, {good, good, false, false}} {
+		e := must(c.model.Evaluate(fresh, c.rival))(t)
+		if e.Against.Worse != c.worse || e.Against.Better != c.better {
+			t.Errorf("got %+v, want worse %v and better %v", e.Against, c.worse, c.better)
+		}
+	}
+	own := must(good.Evaluate(data, nil))(t).Warnings
+	if !slices.ContainsFunc(own, func(w string) bool { return strings.Contains(w, "trained on this very table") }) {
+		t.Errorf("warnings %q", own)
+	}
+	if _, err := good.Evaluate(fresh, train(t, plane.table(t, 60, 1), mostnet.Options{})); err == nil {
+		t.Error("a regression was compared with a classifier")
+	}
+}
