@@ -24,6 +24,9 @@ func trainAdam(ctx context.Context, j *job) error {
 	}
 	optimizer := network.Optimizer{Kind: network.Adam, Beta1: 0.9, Beta2: 0.97, Batch: j.recipe.Batch}
 	trainer := network.NewTrainer(j.net, j.data, j.rows, optimizer, j.seed)
+	if j.recipe.Jitter > 0 {
+		trainer.SetJitter(float32(j.recipe.Jitter), j.seed)
+	}
 	penalties, steps := make([]float32, len(j.net.Weights)), j.recipe.Steps
 	for step := range steps {
 		if step%checkEvery == 0 && ctx.Err() != nil {
@@ -92,7 +95,7 @@ func (j *job) penalise(penalties []float32, trained bool) {
 // noise is near 1 for a fairly noisy target, and near 0 for one that the network fits exactly.
 func (j *job) noise() float64 {
 	var total float64
-	for h, losses := range Measure(j.net, j.data, spread(j.rows, noiseRows)) {
+	for h, losses := range Measure(j.net, j.data, Spread(j.rows, noiseRows)) {
 		if j.net.Heads[h].Kind == network.Linear {
 			total += 1.2 * math.Sqrt(losses.Squared)
 		} else {

@@ -56,6 +56,7 @@ type Recipe struct {
 	Batch      int     // rows in a minibatch; 0 means 32
 	Sharpness  float64 // Adam: scales a random start's first layer, and scatters its biases; 0 means neither
 	Sparse     bool    // Adam: the penalty favours using few inputs
+	Jitter     float64 // Adam: the deviation of noise added to the inputs
 	Penalty    float64 // L2, on the summed loss
 }
 

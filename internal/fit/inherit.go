@@ -17,7 +17,7 @@ func (j *job) inherit(start *Start) {
 	parent.Hidden = start.Hidden
 	for layer, units := range j.net.Hidden {
 		if parent.Hidden[layer] > units {
-			parent = prune(parent, layer, units, j.data, spread(j.rows, 256+2*parent.Hidden[layer]))
+			parent = prune(parent, layer, units, j.data, Spread(j.rows, 256+2*parent.Hidden[layer]))
 		}
 	}
 	from := parent.Layers()
@@ -31,8 +31,8 @@ func (j *job) inherit(start *Start) {
 	}
 }
 
-// spread picks about count rows at even intervals.
-func spread(rows []int32, count int) []int32 {
+// Spread picks about count rows at even intervals.
+func Spread(rows []int32, count int) []int32 {
 	count = min(count, len(rows))
 	picked := make([]int32, count)
 	for i := range picked {

@@ -1,6 +1,10 @@
 package network
 
-import "github.com/mostnet/mostnet/internal/kernel"
+import (
+	"math"
+
+	"github.com/mostnet/mostnet/internal/kernel"
+)
 
 // Tables with more input values than this outgrow a core's own cache.
 const prefetchAbove = 1 << 17
@@ -14,6 +18,8 @@ type Trainer struct {
 	descent descent
 	pass    pass
 
+	jitter        []float32 // nil for none
+	random        stream    // picks its windows
 	upcoming      []int32   // the next step's rows, drawn early to be prefetched
 	blockGradient []float32 // for a batch's blocks after the first
 }
@@ -43,6 +49,22 @@ func (t *Trainer) StepsPerEpoch() int { return t.batches.perEpoch }
 func (t *Trainer) SetPenalty(l2 []float32) {
 	clear(t.descent.Penalty)
 	copy(t.descent.Penalty, l2)
+}
+
+// jitterWindows is how many different blocks of noise a trainer has.
+const jitterWindows = 4096
+
+// SetJitter adds noise of this standard deviation to every input from now on.
+// Drawing it afresh would cost more than the step, so each block gets a random
+// window of one table.
+func (t *Trainer) SetJitter(deviation float32, seed uint64) {
+	t.jitter, t.random = make([]float32, len(t.pass.inputs)+jitterWindows), stream(seed)
+	scale := deviation * float32(0x1p-31*math.Sqrt(1.5)) // two uniform numbers in ±1 have a variance of 2/3 together
+	for i := range t.jitter {
+		var bits uint64
+		t.random, bits = t.random.next()
+		t.jitter[i] = scale * (float32(int32(bits)) + float32(int32(bits>>32)))
+	}
 }
 
 // Sync makes the network's Weights current. Training may go on. If it has
@@ -80,6 +102,11 @@ func (t *Trainer) load(rows []int32, batchSize int) {
 		chosen[lane] = rows[0]
 	}
 	kernel.Gather(t.pass.inputs, t.data.X, &chosen)
+	if t.jitter != nil {
+		var bits uint64
+		t.random, bits = t.random.next()
+		kernel.Add(t.pass.inputs, t.jitter[bits%jitterWindows:][:len(t.pass.inputs)])
+	}
 	kernel.Gather(t.pass.targets, t.data.Y, &chosen)
 
 	shares, share := t.pass.shares, 1/float32(batchSize)

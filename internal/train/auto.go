@@ -17,7 +17,7 @@ const (
 )
 
 // useDefaultSearch makes the default search, one more setting of MOST's loop.
-// Its states have equal layers, so each depth is a line of widths to move along.
+// It begins with equal layers, so that each depth is a line of widths to move along.
 func (s *session) useDefaultSearch(settings *search.Settings[[]int], space search.Space) {
 	effort := efforts[s.Effort]
 	space.MaxUnits, space.MaxLayers = cmp.Or(space.MaxUnits, effort.units), cmp.Or(space.MaxLayers, effort.layers)
@@ -27,19 +27,46 @@ func (s *session) useDefaultSearch(settings *search.Settings[[]int], space searc
 	}
 	settings.Operators = func(from []int, _ *search.Result[[]int]) [][]int {
 		s.incumbent = s.candidate(from)
-		var states [][]int
-		for depth := 1; depth <= space.MaxLayers; depth++ {
-			if line := s.line(depth, space); line.widest > 0 {
-				if width := line.next(); width > 0 && !line.has(width) {
-					states = append(states, line.state(width))
-				}
+		if !s.trimming {
+			if states := s.alongLines(space); states != nil {
+				return states
+			}
+			if states := s.leap(space); states != nil {
+				return states
 			}
 		}
-		if states == nil {
-			return s.leap(space)
-		}
-		return states
+		s.trimming = true
+		return trim(from)
 	}
+}
+
+// alongLines proposes the next width at each depth.
+func (s *session) alongLines(space search.Space) [][]int {
+	if len(s.incumbent.hidden) == 0 && s.Goal.Tolerance == 0 && stats.Mean(s.incumbent.losses) < growthPrice*firstLayerGrowth*s.negligible() {
+		return nil // no layer could save its price
+	}
+	var states [][]int
+	for depth := 1; depth <= space.MaxLayers; depth++ {
+		if line := s.line(depth, space); line.widest > 0 {
+			if width := line.next(); width > 0 && !line.has(width) {
+				states = append(states, line.state(width))
+			}
+		}
+	}
+	return states
+}
+
+// trim takes a third from one layer at a time, once equal layers have had their turn.
+func trim(from []int) [][]int {
+	var states [][]int
+	for layer, width := range from {
+		if len(from) > 1 && width > 1 {
+			state := slices.Clone(from)
+			state[layer] -= max(1, width/3)
+			states = append(states, state)
+		}
+	}
+	return states
 }
 
 // complexity counts parameters, but puts no hidden layer first: it can be read

@@ -12,7 +12,7 @@ import (
 // With enough rows any gain is significant, so the default search also puts a price on size.
 const (
 	// growthPrice is the share of the stake that growing e-fold must save.
-	growthPrice = 0.02
+	growthPrice = 0.03
 	// A first hidden layer is charged as at least this much growth, even where it needs fewer weights.
 	firstLayerGrowth = 0.5
 	// leastStake is a share of the loss, for when the columns explain next to nothing.

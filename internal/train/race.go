@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/mostnet/mostnet/stats"
 )
@@ -52,10 +53,13 @@ func (s *session) adopt(c *candidate) {
 			}
 		}
 	}
+	if s.trimming {
+		nearest = s.incumbent
+	}
 	if c.leap = c.leap || (nearest != nil && nearest.leap); c.leap {
 		c.recipe = s.leapRecipe(c)
 	}
-	if nearest != nil && nearest.hidden[0] > c.hidden[0] {
+	if nearest != nil && slices.Compare(nearest.hidden, c.hidden) > 0 {
 		c.parent = nearest
 		c.recipe.Steps = c.recipe.Steps * 7 / 10
 	}

@@ -7,68 +7,85 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
-	"github.com/mostnet/mostnet/internal/resample"
 )
 
 const (
 	// checkRows is how many rows the networks are compared on.
 	checkRows = 20_000
-	// unlucky is how many times the loss of the search's median network marks a refit as a poor one.
+	// unlucky is how many times the loss of the folds' median network marks a refit as a poor one.
 	unlucky = 1.15
 )
 
-// A contender is a trained network and its loss on the check rows.
-type contender struct {
-	network.Network
-	loss float64
-}
-
 // refit trains the winner on every row, once for each member of the committee.
-//
 // The default recipe carries on from the best of the winner's folds, and the
-// papers start afresh. Either can go wrong, so each refit is compared with the
-// folds' networks, and a clearly worse one is replaced by one of them. So is any
-// that a deadline or an interruption cuts short.
+// papers start afresh. A member that there was no time for has no weights.
 func (s *session) refit(ctx context.Context, c *choice) ([]network.Network, error) {
-	winner, everyRow := c.winner, s.data.Folds[s.refitFold()].Train
-	checked := everyRow
-	if len(everyRow) > checkRows {
-		checked = resample.Sample(s.analysis.Layout, checkRows, s.Seed)
+	winner := c.winner
+	if s.Method.Preset == presetAuto && len(winner.hidden) > 0 && len(winner.results) == s.folds && !c.cutShort() {
+		if err := c.absorb(ctx, s.retune(ctx, winner)); err != nil {
+			return nil, err
+		}
 	}
-	enter := func(result fit.Result) contender {
-		net := s.network(winner, result)
-		return contender{net, fit.Mean(fit.Measure(&net, s.data.Data, checked)).Squared}
-	}
-	var reserves []contender
+	var fitted []network.Network
 	for _, result := range winner.measured() {
-		reserves = append(reserves, enter(result))
+		fitted = append(fitted, s.network(winner, result))
 	}
-	slices.SortStableFunc(reserves, func(a, b contender) int { return cmp.Compare(a.loss, b.loss) })
-
 	var starts [][]float32
-	for _, reserve := range reserves {
-		starts = append(starts, reserve.Weights)
+	for _, start := range s.rank(fitted) {
+		starts = append(starts, start.Weights)
 	}
 	specs := make([]fit.Spec, s.Method.Committee)
 	for member := range specs {
 		specs[member] = s.refitSpec(winner, s.refitFold(), member, starts)
 	}
 	results, err := s.runFits(ctx, specs)
-	if err := c.absorb(ctx, err); err != nil {
-		return nil, err
-	}
 	networks := make([]network.Network, len(results))
 	for member, result := range results {
-		networks[member] = reserves[member%len(reserves)].Network
-		if result.Weights == nil {
-			s.warn("There was no time to refit on all the rows, so the network saved is one that the search trained on most of them.")
-		} else if refitted := enter(result); refitted.loss <= unlucky*reserves[len(reserves)/2].loss {
-			networks[member] = refitted.Network
-		}
-		networks[member].Weights = slices.Clone(networks[member].Weights)
+		networks[member] = s.network(winner, result)
 	}
-	return networks, nil
+	return networks, c.absorb(ctx, err)
+}
+
+// checkRefit replaces a refit that is missing, or clearly worse than the networks
+// that the estimate was made from, with one of those.
+func (s *session) checkRefit(networks []network.Network, winner *candidate, folds []heldOut) {
+	var validated []network.Network
+	for _, fold := range folds {
+		if slices.Equal(fold.networks[0].Hidden, winner.hidden) {
+			validated = append(validated, fold.networks...)
+		}
+	}
+	if validated == nil {
+		validated = append(validated, s.network(winner, winner.results[0]))
+	}
+	reserves := s.rank(validated)
+	for member, net := range networks {
+		if net.Weights == nil {
+			s.warn("There was no time to refit on all the rows, so the network saved is one that the search trained on part of them.")
+		} else if s.rank(networks[member : member+1])[0].loss <= unlucky*reserves[len(reserves)/2].loss {
+			continue
+		}
+		networks[member].Weights = slices.Clone(reserves[member%len(reserves)].Weights)
+	}
+}
+
+// A contender is a trained network and its loss on the table.
+type contender struct {
+	network.Network
+	loss float64
+}
+
+// rank orders networks by their loss on the whole table, or on rows spread evenly through a large one.
+func (s *session) rank(networks []network.Network) []contender {
+	rows := fit.Spread(s.data.Folds[s.refitFold()].Train, checkRows)
+	ranked := make([]contender, len(networks))
+	for i, net := range networks {
+		ranked[i] = contender{net, fit.Mean(fit.Measure(&net, s.data.Data, rows)).Squared}
+	}
+	slices.SortStableFunc(ranked, func(a, b contender) int { return cmp.Compare(a.loss, b.loss) })
+	return ranked
 }
 
 // refitSpec trains one member of the committee on a fold. The default recipe
@@ -76,12 +93,18 @@ func (s *session) refit(ctx context.Context, c *choice) ([]network.Network, erro
 func (s *session) refitSpec(c *candidate, fold, member int, starts [][]float32) fit.Spec {
 	spec := fit.Spec{Fold: fold, Hidden: c.hidden, Recipe: s.recipe(c.hidden, len(s.data.Folds[fold].Train)), Seed: s.Seed, Attempt: member}
 	if s.Method.Preset == presetAuto {
-		spec.Recipe.Steps, spec.Recipe.Penalty, spec.Recipe.Sharpness = 2*spec.Recipe.Steps, c.recipe.Penalty, c.recipe.Sharpness
+		steps, batch, rate := 2*spec.Recipe.Steps, spec.Recipe.Batch, spec.Recipe.Rate
+		spec.Recipe = c.recipe
+		spec.Recipe.Steps, spec.Recipe.Batch, spec.Recipe.Rate = steps, batch, rate
 		if member < len(starts) {
 			spec.Start = &fit.Start{Hidden: c.hidden, Weights: starts[member]}
 		}
 	}
 	return spec
+}
+
+func (c *choice) cutShort() bool {
+	return (&model.Summary{Stopped: c.stopped}).StoppedEarly()
 }
 
 // absorb records an error that is only a deadline or an interruption, and returns any other.

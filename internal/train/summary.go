@@ -109,7 +109,7 @@ func (s *session) why(c *choice) string {
 
 // addCaveats says whatever should temper trust in the result.
 func (s *session) addCaveats(c *choice, estimate []metrics.Scores) {
-	if summary := (model.Summary{Stopped: c.stopped}); summary.StoppedEarly() {
+	if c.cutShort() {
 		s.warn("Stopped early because %s; this is the best network so far.", cutShort(c.stopped).Error())
 	}
 	if rows := s.analysis.Rows; rows < fewRows {

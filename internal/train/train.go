@@ -46,6 +46,7 @@ type session struct {
 	constantLoss   float64            // of always giving the average answer
 	constantLosses []float64          // the same, by fold
 	incumbent      *candidate
+	trimming       bool
 	leapt          bool
 
 	scored          []*candidate
@@ -182,6 +183,7 @@ func (s *session) finish(ctx context.Context, c *choice) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.checkRefit(networks, c.winner, validation)
 	if s.Method.Preset == presetAuto {
 		s.calibrate(validation, networks)
 	}

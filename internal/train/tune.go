@@ -72,6 +72,30 @@ func (s *session) tunePenalties(ctx context.Context, candidates []*candidate) er
 	return nil
 }
 
+// retune suits the refit to the winner, which may be far wider or narrower than
+// the probe. It tries noise on the inputs, which evens out a network that has
+// learnt its rows by heart, and then one more move of the penalty.
+func (s *session) retune(ctx context.Context, winner *candidate) error {
+	t := tuner{session: s, best: &candidate{hidden: winner.hidden, recipe: winner.recipe, parent: winner}}
+	if err := t.climb(ctx, 0); err != nil {
+		return err
+	}
+	for _, jitter := range []float64{0.1, 0.2, 0.4, 0.8} {
+		trial := t.variant()
+		trial.recipe.Jitter, trial.recipe.Penalty = jitter, winner.recipe.Penalty/2
+		better, err := t.try(ctx, trial)
+		if err != nil {
+			return err
+		}
+		if !better {
+			break
+		}
+	}
+	err := t.climb(ctx, 1)
+	winner.recipe = t.best.recipe
+	return err
+}
+
 // A tuner looks for the best penalty for one architecture.
 type tuner struct {
 	*session
@@ -87,7 +111,7 @@ func (t *tuner) tune(ctx context.Context) error {
 	if err := t.climb(ctx, moves); err != nil {
 		return err
 	}
-	other := tuner{session: t.session, best: &candidate{hidden: t.best.hidden, recipe: t.best.recipe}}
+	other := tuner{session: t.session, best: t.variant()}
 	if other.best.recipe.Sparse = !t.best.recipe.Sparse; !linear {
 		moves = 0
 	}
@@ -100,22 +124,19 @@ func (t *tuner) tune(ctx context.Context) error {
 
 // climb fits t.best, and then moves its penalty up or else down while that lowers the loss.
 func (t *tuner) climb(ctx context.Context, moves int) error {
-	folds := t.folds
-	if t.searchRows > tuneRows {
-		folds = t.heatFolds()
-	}
-	if err := t.crossValidate(ctx, []*candidate{t.best}, folds); err != nil {
+	if err := t.fit(ctx, t.best); err != nil {
 		return err
 	}
 	first := t.best
 	for _, factor := range []float64{penaltyFactor, 1 / penaltyFactor} {
 		for range moves {
-			trial := &candidate{hidden: first.hidden, recipe: t.best.recipe}
+			trial := t.variant()
 			trial.recipe.Penalty *= factor
-			if err := t.crossValidate(ctx, []*candidate{trial}, folds); err != nil {
+			better, err := t.try(ctx, trial)
+			if err != nil {
 				return err
 			}
-			if !t.keepIfBetter(trial, penaltyGain) {
+			if !better {
 				break
 			}
 		}
@@ -124,6 +145,24 @@ func (t *tuner) climb(ctx context.Context, moves int) error {
 		}
 	}
 	return nil
+}
+
+// variant is a copy of t.best with no fits yet.
+func (t *tuner) variant() *candidate {
+	return &candidate{hidden: t.best.hidden, recipe: t.best.recipe, parent: t.best.parent}
+}
+
+func (t *tuner) fit(ctx context.Context, c *candidate) error {
+	folds := t.folds
+	if t.searchRows > tuneRows {
+		folds = t.heatFolds()
+	}
+	return t.crossValidate(ctx, []*candidate{c}, folds)
+}
+
+func (t *tuner) try(ctx context.Context, trial *candidate) (better bool, err error) {
+	err = t.fit(ctx, trial)
+	return err == nil && t.keepIfBetter(trial, penaltyGain), err
 }
 
 func (t *tuner) keepIfBetter(trial *candidate, gain float64) bool {
