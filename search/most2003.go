@@ -21,6 +21,7 @@ func (r rules2003) settings() Settings[[]int] {
 		Beam:       AsProposed,
 		Rule:       stats.Rule{Test: stats.FiveByTwoF},
 		Accept:     r.accept,
+		Returns:    1, // growing back is what sets off the loop guard, and the search goes on from there
 	}
 }
 

@@ -81,6 +81,7 @@ type Settings[S any] struct {
 	Target   *float64 // stop once the best state's mean loss is at most this; nil means never
 	MaxSteps int      // stop after this many steps; 0 means no limit
 	Patience int      // for BestFirst; 0 means 3
+	Returns  int      // how often a former incumbent may win again without ending the search as a Cycle
 
 	// OnStep, if set, is called once the start is scored and after each step.
 	OnStep func(sofar *Result[S])
@@ -94,8 +95,8 @@ func (s Settings[S]) validate() error {
 		return fmt.Errorf("there is no beam %d", s.Beam)
 	case s.Accept != nil && s.Beam < SimplestFirst:
 		return errors.New("only a depth-first beam can use Accept")
-	case s.MaxSteps < 0 || s.Patience < 0:
-		return fmt.Errorf("MaxSteps (%d) and Patience (%d) cannot be negative", s.MaxSteps, s.Patience)
+	case s.MaxSteps < 0 || s.Patience < 0 || s.Returns < 0:
+		return fmt.Errorf("MaxSteps (%d), Patience (%d) and Returns (%d) cannot be negative", s.MaxSteps, s.Patience, s.Returns)
 	}
 	return s.Rule.Validate()
 }

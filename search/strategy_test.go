@@ -81,9 +81,7 @@ func TestAnchorOf2003KeepsWhatGrowthWon(t *testing.T) {
 	// A gap of 0.06 is too small to be clear, but one of 0.12 is not.
 	winner := func(space search.Space, levels script) []int {
 		settings := settingsFor(t, space, search.MOST2003)
-		settings.Test = func(favoured, challenger search.Visit[[]int]) (float64, error) {
-			return math.Exp(-30 * max(0, favoured.Mean()-challenger.Mean())), nil
-		}
+		settings.Test = clearFromATenth
 		return run(t, levels, settings).Winner().State
 	}
 	expect(t, "three units tie the anchor and have fewer connections",
@@ -98,6 +96,19 @@ func TestLoopGuardOf2003(t *testing.T) {
 	settings.Start = []int{12}
 	levels := script{"[12]": 0.3, "[6]": 0.3, "[7]": 0.3, "[3]": 0.4, "[5]": 0.4}
 	expect(t, "trace", trace(run(t, levels, settings)), "[[12] [6] [3] [5] [7] [9] [10] [13]] -> [9]")
+}
+
+func TestThe2003SearchGoesOnAfterGrowingBack(t *testing.T) {
+	// 6 slips to 5 and 4 by steps too small to be clear, and then clearly beats 4.
+	settings := settingsFor(t, search.Space{Inputs: 4, Outputs: 2, MaxLayers: 1}, search.MOST2003)
+	settings.Start, settings.Test = []int{6}, clearFromATenth
+	result := run(t, script{"[3]": 0.9, "[4]": 0.52, "[5]": 0.46, "[6]": 0.4, "[7]": 0.4}, settings)
+	expect(t, "trace", trace(result), "[[6] [3] [5] [4] [7] [9] [10] [13]] -> [9]")
+}
+
+// clearFromATenth is a test that rejects when the mean losses are 0.1 apart.
+func clearFromATenth(favoured, challenger search.Visit[[]int]) (float64, error) {
+	return math.Exp(-30 * max(0, favoured.Mean()-challenger.Mean())), nil
 }
 
 func TestNeighbours(t *testing.T) {

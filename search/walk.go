@@ -85,8 +85,15 @@ func (w *walk[S]) byComplexity(a, b int) int {
 	return w.Complexity(w.Visited[a].State, w.Visited[b].State)
 }
 
-func (w *walk[S]) expanded(state int) bool {
-	return slices.ContainsFunc(w.Steps, func(s Step) bool { return s.From == state })
+// expansions counts the finished steps that began at a state.
+func (w *walk[S]) expansions(state int) int {
+	count := 0
+	for _, step := range w.Steps {
+		if step.From == state {
+			count++
+		}
+	}
+	return count
 }
 
 // visit scores the states that are new, and returns all those that now have losses.
@@ -189,7 +196,7 @@ func (w *walk[S]) follow(order []int, step *Step) Stop {
 	switch {
 	case w.Beam == Breadth && winner == w.Best:
 		return NoImprovement
-	case w.Beam == Breadth && w.expanded(winner):
+	case w.Beam == Breadth && w.expansions(winner) > w.Returns:
 		return Cycle
 	}
 	step.Best, w.next = winner, winner
@@ -199,7 +206,7 @@ func (w *walk[S]) follow(order []int, step *Step) Stop {
 	if w.stale++; winner != w.Best {
 		w.stale = 0
 	}
-	open := slices.IndexFunc(order, func(state int) bool { return state != step.From && !w.expanded(state) })
+	open := slices.IndexFunc(order, func(state int) bool { return state != step.From && w.expansions(state) == 0 })
 	if open < 0 || w.stale >= cmp.Or(w.Patience, 3) {
 		return NoImprovement
 	}
@@ -236,7 +243,7 @@ func (w *walk[S]) stepInTurn(ctx context.Context, candidates []S, step *Step) (S
 		}
 		if accepted {
 			step.Best, w.next = candidate, candidate
-			if w.expanded(candidate) {
+			if w.expansions(candidate) > w.Returns {
 				return Cycle, nil
 			}
 			return "", nil
