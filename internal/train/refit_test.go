@@ -1,0 +1,62 @@
+package train
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/table"
+)
+
+// spoiler is a runner whose fit on all rows lands in a useless minimum.
+type spoiler struct {
+	fit.Runner
+	spoilt int
+}
+
+func (s *spoiler) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, done func(int, fit.Result)) error {
+	return s.Runner.Run(ctx, data, specs, func(i int, result fit.Result) {
+		if len(data.Folds[specs[i].Fold].Test) == 0 {
+			clear(result.Weights)
+			s.spoilt++
+		}
+		done(i, result)
+	})
+}
+
+func TestAnUnluckyRefitIsNeverSaved(t *testing.T) {
+	pumps, err := table.ReadFile("../../examples/pumps.csv", table.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, preset := range []string{presetAuto, preset2009} {
+		runner := &spoiler{Runner: fit.NewPool(0)}
+		settings, err := Settings{
+			Columns: encode.Options{Targets: []string{"state"}}, Effort: "quick",
+			Method: Method{Preset: preset, Hidden: []int{4}, Resampling: "3-fold"}, Run: Run{Runner: runner},
+		}.Resolve()
+		if err != nil {
+			t.Fatal(err)
+		}
+		m, err := Train(t.Context(), pumps, settings)
+		if err != nil {
+			t.Fatal(err)
+		}
+		evaluation, err := model.NewEngine(m).Evaluate(pumps, nil)
+		if err != nil || runner.spoilt != 1 || evaluation.Scores[0].Value < 0.85 {
+			t.Errorf("%s: %d spoilt, %+v, %v", preset, runner.spoilt, evaluation, err)
+		}
+	}
+}
+
+func TestSlopeUndoesOverconfidence(t *testing.T) {
+	// The network says odds of 9 to 1, and is right at odds of 3 to 1: half the log-odds.
+	said := []float64{-1.0986, 1.0986}
+	cases := slices.Repeat([]evidence{{said, 1, 3}, {said, 0, 1}}, 2000)
+	if slope := fitSlope(cases, []float64{0.5, 0.5}); slope < 0.49 || slope > 0.51 {
+		t.Errorf("slope %v", slope)
+	}
+}
