@@ -3,18 +3,22 @@ package encode
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/mostnet/mostnet/internal/kernel"
 	"github.com/mostnet/mostnet/table"
 )
 
 // An Encoder applies a Transform, in training and prediction alike. It is safe
 // for use by many goroutines.
 type Encoder struct {
-	features []feature
-	width    int
+	features        []feature
+	width           int
+	numbers, labels int            // features of each sort
+	scaler          *kernel.Scaler // nil unless every feature is plain
 }
 
 // A feature is a Feature with its place among the inputs and its levels indexed.
@@ -22,6 +26,7 @@ type feature struct {
 	Feature
 	start, end int
 	plain      bool             // a number that makes one input, its value
+	scale      kernel.Scale     // of a number
 	slots      map[string]int32 // by spelling, and in lower case unless case is exact
 }
 
@@ -34,14 +39,23 @@ const (
 // NewEncoder prepares a valid transform, which must not change afterwards.
 func NewEncoder(t Transform) *Encoder {
 	e := &Encoder{features: make([]feature, len(t))}
+	var plain []kernel.Scale
 	for i, described := range t {
 		f := feature{Feature: described, start: e.width, end: e.width + described.Width()}
 		if f.Category != nil {
 			f.slots = indexLevels(f.Category)
+			e.labels++
 		} else {
-			f.plain = !f.Number.NoValue && f.Width() == 1
+			f.plain, f.scale = !f.Number.NoValue && f.Width() == 1, f.Number.scale()
+			e.numbers++
+		}
+		if f.plain {
+			plain = append(plain, f.scale)
 		}
 		e.features[i], e.width = f, f.end
+	}
+	if len(plain) == len(t) && len(t) > 0 {
+		e.scaler = kernel.NewScaler(plain)
 	}
 	return e
 }
@@ -65,27 +79,58 @@ func indexLevels(c *Category) map[string]int32 {
 // Width is the number of inputs that each row makes.
 func (e *Encoder) Width() int { return e.width }
 
+// Cells counts a row's numeric and date features, and its categorical ones.
+func (e *Encoder) Cells() (numbers, labels int) { return e.numbers, e.labels }
+
 // Row encodes one row into x without allocating. It takes the cells of the
 // numeric and date features in order, with NaN for a missing one, and those of
 // the categorical features in order.
 func (e *Encoder) Row(numbers []float64, labels []string, x []float32) {
-	for i := range e.features {
-		switch f := &e.features[i]; {
-		case f.plain:
-			x[f.start], numbers = f.Number.value(numbers[0]), numbers[1:]
-		case f.Number != nil:
-			f.Number.encode(numbers[0], x[f.start:f.end])
-			numbers = numbers[1:]
-		default:
-			f.Category.encode(f.slot(labels[0]), x[f.start:f.end])
-			labels = labels[1:]
+	e.Rows(numbers, labels, x[:e.width])
+}
+
+// Rows is Row for rows that follow one another, until x is full.
+func (e *Encoder) Rows(numbers []float64, labels []string, x []float32) {
+	if e.scaler != nil {
+		e.scaler.Rows(x, numbers[:len(x)])
+		return
+	}
+	for ; len(x) > 0; x = x[e.width:] {
+		for i := range e.features {
+			switch f := &e.features[i]; {
+			case f.plain:
+				x[f.start], numbers = f.scale.Apply(numbers[0]), numbers[1:]
+			case f.Number != nil:
+				f.encodeNumber(numbers[0], x[f.start:f.end])
+				numbers = numbers[1:]
+			default:
+				f.Category.encode(f.slot(labels[0]), x[f.start:f.end])
+				labels = labels[1:]
+			}
 		}
 	}
 }
 
 // Table encodes every row into x, which holds Rows×Width values, and lists the
-// cells worth remarking on, row by row. Columns are matched by name.
+// cells worth remarking on, row by row.
 func (e *Encoder) Table(t *table.Table, x []float32) ([]Remark, error) {
+	source, err := e.Read(t)
+	if err != nil {
+		return nil, err
+	}
+	source.Encode(0, x[:t.Rows()*e.width])
+	return source.Remarks(), nil
+}
+
+// A Source is a table's cells, ready to be encoded. It is for one goroutine.
+type Source struct {
+	*Encoder
+	columns []cells
+	byRow   []float64 // a block of numbers on its way to the scaler
+}
+
+// Read finds the features' columns by name, and reads them.
+func (e *Encoder) Read(t *table.Table) (*Source, error) {
 	columns := make([]cells, len(e.features))
 	for i := range e.features {
 		f := &e.features[i]
@@ -100,8 +145,7 @@ func (e *Encoder) Table(t *table.Table, x []float32) ([]Remark, error) {
 			return nil, err
 		}
 	}
-	e.fill(columns, t.Rows(), x)
-	return e.remarks(columns), nil
+	return &Source{Encoder: e, columns: columns}, nil
 }
 
 func (e *Encoder) hasFeature(column string) bool {
@@ -141,28 +185,52 @@ func (f *feature) labelled(codes []int32, levels []string) cells {
 	return cells{codes: codes, levels: levels, slots: slots}
 }
 
-// fill works on a block of rows at a time, so that the block stays in the cache
-// while column after column is written into it.
-func (e *Encoder) fill(columns []cells, rows int, x []float32) {
-	block := max(16, 8192/max(1, e.width))
-	for first := 0; first < rows; first += block {
-		last := min(rows, first+block)
-		for i := range e.features {
-			f, c := &e.features[i], &columns[i]
-			at, width := first*e.width+f.start, f.end-f.start
-			switch {
-			case f.plain:
-				for k, number := range c.numbers[first:last] {
-					x[at+k*e.width] = f.Number.value(number)
-				}
-			case f.Number != nil:
-				for k, number := range c.numbers[first:last] {
-					f.Number.encode(number, x[at+k*e.width:][:width])
-				}
-			default:
-				for k, code := range c.codes[first:last] {
-					f.Category.encode(c.slots[code+1], x[at+k*e.width:][:width])
-				}
+// Encode fills x with rows, from first on. It works on a block at a time, so
+// that the block stays in the cache while column after column is written into it.
+func (s *Source) Encode(first int, x []float32) {
+	if s.width == 0 {
+		return
+	}
+	for block := range slices.Chunk(x, max(16, 2048/s.width)*s.width) {
+		last := first + len(block)/s.width
+		if s.scaler != nil {
+			s.scaleBlock(first, last, block)
+		} else {
+			s.encodeBlock(first, last, block)
+		}
+		first = last
+	}
+}
+
+func (s *Source) scaleBlock(first, last int, x []float32) {
+	s.byRow = slices.Grow(s.byRow[:0], len(x))[:len(x)]
+	byRow, width := s.byRow, s.width
+	for i := range s.columns {
+		at := i
+		for _, number := range s.columns[i].numbers[first:last] {
+			byRow[at] = number
+			at += width
+		}
+	}
+	s.scaler.Rows(x, byRow)
+}
+
+func (s *Source) encodeBlock(first, last int, x []float32) {
+	for i := range s.features {
+		f, c := &s.features[i], &s.columns[i]
+		width := f.end - f.start
+		switch {
+		case f.plain:
+			for k, number := range c.numbers[first:last] {
+				x[f.start+k*s.width] = f.scale.Apply(number)
+			}
+		case f.Number != nil:
+			for k, number := range c.numbers[first:last] {
+				f.encodeNumber(number, x[f.start+k*s.width:][:width])
+			}
+		default:
+			for k, code := range c.codes[first:last] {
+				f.Category.encode(c.slots[code+1], x[f.start+k*s.width:][:width])
 			}
 		}
 	}
@@ -171,24 +239,12 @@ func (e *Encoder) fill(columns []cells, rows int, x []float32) {
 // absent reports NaN and the infinities.
 func absent(x float64) bool { return math.IsNaN(x - x) }
 
-func (n *Number) value(x float64) float32 {
-	switch {
-	case x >= n.Low && x <= n.High:
-	case absent(x):
-		return 0
-	case x < n.Low:
-		x = n.Low
-	default:
-		x = n.High
-	}
-	v := (x - n.Center) / n.Scale
-	if n.Bend != 0 {
-		v /= 1 + float64(n.Bend*math.Abs(v)) // the conversion forbids fusing, so every CPU agrees
-	}
-	return float32(v)
+func (n *Number) scale() kernel.Scale {
+	return kernel.Scale{Low: n.Low, High: n.High, Center: n.Center, Unit: n.Scale, Bend: n.Bend}
 }
 
-func (n *Number) encode(x float64, inputs []float32) {
+func (f *feature) encodeNumber(x float64, inputs []float32) {
+	n := f.Number
 	clear(inputs)
 	if absent(x) {
 		if n.FlagMissing {
@@ -197,7 +253,7 @@ func (n *Number) encode(x float64, inputs []float32) {
 		return
 	}
 	if !n.NoValue {
-		inputs[0], inputs = n.value(x), inputs[1:]
+		inputs[0], inputs = f.scale.Apply(x), inputs[1:]
 	}
 	for i, period := range n.Periods {
 		sin, cos := math.Sincos(2 * math.Pi * (x / period))

@@ -34,7 +34,7 @@ func (a *Analysis) Encode(s Scaling) (Transform, *network.Data) {
 	}
 	data := &network.Data{Rows: a.Rows, Inputs: encoder.width, Weights: a.weights}
 	data.X = make([]float32, a.Rows*data.Inputs)
-	encoder.fill(columns, a.Rows, data.X)
+	(&Source{Encoder: encoder, columns: columns}).Encode(0, data.X)
 
 	data.Y = make([]float32, a.Rows*len(a.targets))
 	for i, v := range a.targets {

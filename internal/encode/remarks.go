@@ -29,10 +29,10 @@ type Remark struct {
 	Value        float64 // an OutOfRange number
 }
 
-// remarks lists the unusual cells by row, and within a row by feature.
-func (e *Encoder) remarks(columns []cells) []Remark {
+// Remarks lists the unusual cells by row, and within a row by feature.
+func (s *Source) Remarks() []Remark {
 	var remarks []Remark
-	for i, c := range columns {
+	for i, c := range s.columns {
 		for row, code := range c.codes {
 			if code < 0 {
 				remarks = append(remarks, Remark{Row: row, Feature: i, Kind: Missing})
@@ -40,10 +40,14 @@ func (e *Encoder) remarks(columns []cells) []Remark {
 				remarks = append(remarks, Remark{Row: row, Feature: i, Kind: Unseen, Text: c.levels[code]})
 			}
 		}
-		f := &e.features[i]
+		f := &s.features[i]
+		if f.Number == nil {
+			continue
+		}
+		least, most := f.Number.Min, f.Number.Max
 		for row, x := range c.numbers {
 			switch {
-			case x >= f.Number.Min && x <= f.Number.Max:
+			case x >= least && x <= most:
 			case absent(x):
 				remarks = append(remarks, Remark{Row: row, Feature: i, Kind: Missing})
 			case f.Role == Numeric:

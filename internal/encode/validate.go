@@ -49,14 +49,14 @@ func (f Feature) validate() error {
 }
 
 func (n *Number) validate() error {
-	switch {
+	switch scale := n.scale(); {
 	case slices.ContainsFunc([]float64{n.Min, n.Max, n.Low, n.High, n.Center, n.Scale, n.Bend}, absent):
 		return errors.New("its scaling is not finite")
 	case n.Min > n.Max || n.Low > n.High:
 		return errors.New("its range runs backwards")
 	case n.Scale <= 0 || n.Bend < 0:
 		return errors.New("its scale must be positive, and its bend not negative")
-	case absent(float64(n.value(n.Low))) || absent(float64(n.value(n.High))):
+	case absent(float64(scale.Apply(n.Low))) || absent(float64(scale.Apply(n.High))):
 		return errors.New("its scaling overflows")
 	case slices.ContainsFunc(n.Periods, func(period float64) bool { return absent(period) || period < 2*math.Pi }):
 		return errors.New("it has a cycle that is too short")

@@ -5362,6 +5362,240 @@ avx2_done2:
 	VZEROUPPER
 	RET
 
+// func standardise(dst []float32, src []float64, scales []float64, n int, bends int)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·standardise(SB), NOSPLIT, $0-88
+	CMPB ·active+0(SB), $0x02
+	JEQ  avx2
+	JHI  avx512
+	JMP  ·standardiseGo+0(SB)
+
+avx512:
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   scales_base+48(FP), DX
+	MOVQ   bends+80(FP), BX
+	VPXORD Z0, Z0, Z0
+	MOVQ   n+72(FP), SI
+	CMPQ   SI, $+16
+	JLT    avx512_done2
+
+avx512_loop1:
+	VMOVUPS (CX), Z1
+	VMAXPD  (DX), Z1, Z2
+	VMINPD  128(DX), Z2, Z2
+	VSUBPD  256(DX), Z2, Z2
+	VDIVPD  384(DX), Z2, Z2
+	CMPQ    BX, $+1
+	JLT     avx512_skip3
+	VSUBPD  Z2, Z0, Z4
+	VMAXPD  Z4, Z2, Z4
+	VMULPD  512(DX), Z4, Z4
+	VADDPD  640(DX), Z4, Z4
+	VDIVPD  Z4, Z2, Z2
+
+avx512_skip3:
+	VSUBPD  Z1, Z1, Z1
+	VSUBPD  Z1, Z2, Z1
+	VMOVUPS 64(CX), Z2
+	VMAXPD  64(DX), Z2, Z4
+	VMINPD  192(DX), Z4, Z4
+	VSUBPD  320(DX), Z4, Z4
+	VDIVPD  448(DX), Z4, Z4
+	CMPQ    BX, $+1
+	JLT     avx512_skip4
+	VSUBPD  Z4, Z0, Z5
+	VMAXPD  Z5, Z4, Z5
+	VMULPD  576(DX), Z5, Z5
+	VADDPD  704(DX), Z5, Z5
+	VDIVPD  Z5, Z4, Z4
+
+avx512_skip4:
+	VSUBPD       Z2, Z2, Z2
+	VSUBPD       Z2, Z4, Z2
+	VCVTPD2PS    Z1, Y3
+	VCVTPD2PS    Z2, Y1
+	VINSERTF64X4 $0x01, Y1, Z3, Z3
+	VSUBPS       Z3, Z3, Z1
+	VPSLLD       $0x01, Z1, Z1
+	VPSRLD       $0x1f, Z1, Z1
+	VPSUBD       Z1, Z0, Z1
+	VPANDD       Z1, Z3, Z1
+	VPSUBD       Z1, Z3, Z1
+	VMOVUPS      Z1, (AX)
+	ADDQ         $+64, AX
+	ADDQ         $+128, CX
+	ADDQ         $+768, DX
+	ADDQ         $-16, SI
+	CMPQ         SI, $+16
+	JGE          avx512_loop1
+
+avx512_done2:
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ   dst_base+0(FP), AX
+	MOVQ   src_base+24(FP), CX
+	MOVQ   scales_base+48(FP), DX
+	MOVQ   bends+80(FP), BX
+	VXORPS Y0, Y0, Y0
+	MOVQ   n+72(FP), SI
+	CMPQ   SI, $+16
+	JLT    avx2_done2
+
+avx2_loop1:
+	VMOVUPS (CX), Y1
+	VMAXPD  (DX), Y1, Y2
+	VMINPD  128(DX), Y2, Y2
+	VSUBPD  256(DX), Y2, Y2
+	VDIVPD  384(DX), Y2, Y2
+	CMPQ    BX, $+1
+	JLT     avx2_skip3
+	VSUBPD  Y2, Y0, Y5
+	VMAXPD  Y5, Y2, Y5
+	VMULPD  512(DX), Y5, Y5
+	VADDPD  640(DX), Y5, Y5
+	VDIVPD  Y5, Y2, Y2
+
+avx2_skip3:
+	VSUBPD  Y1, Y1, Y1
+	VSUBPD  Y1, Y2, Y1
+	VMOVUPS 32(CX), Y2
+	VMAXPD  32(DX), Y2, Y5
+	VMINPD  160(DX), Y5, Y5
+	VSUBPD  288(DX), Y5, Y5
+	VDIVPD  416(DX), Y5, Y5
+	CMPQ    BX, $+1
+	JLT     avx2_skip4
+	VSUBPD  Y5, Y0, Y6
+	VMAXPD  Y6, Y5, Y6
+	VMULPD  544(DX), Y6, Y6
+	VADDPD  672(DX), Y6, Y6
+	VDIVPD  Y6, Y5, Y5
+
+avx2_skip4:
+	VSUBPD      Y2, Y2, Y2
+	VSUBPD      Y2, Y5, Y2
+	VCVTPD2PSY  Y1, X3
+	VCVTPD2PSY  Y2, X1
+	VINSERTF128 $0x01, X1, Y3, Y3
+	VSUBPS      Y3, Y3, Y1
+	VPSLLD      $0x01, Y1, Y1
+	VPSRLD      $0x1f, Y1, Y1
+	VPSUBD      Y1, Y0, Y1
+	VPAND       Y1, Y3, Y1
+	VPSUBD      Y1, Y3, Y1
+	VMOVUPS     Y1, (AX)
+	VMOVUPS     64(CX), Y1
+	VMAXPD      64(DX), Y1, Y2
+	VMINPD      192(DX), Y2, Y2
+	VSUBPD      320(DX), Y2, Y2
+	VDIVPD      448(DX), Y2, Y2
+	CMPQ        BX, $+1
+	JLT         avx2_skip5
+	VSUBPD      Y2, Y0, Y5
+	VMAXPD      Y5, Y2, Y5
+	VMULPD      576(DX), Y5, Y5
+	VADDPD      704(DX), Y5, Y5
+	VDIVPD      Y5, Y2, Y2
+
+avx2_skip5:
+	VSUBPD  Y1, Y1, Y1
+	VSUBPD  Y1, Y2, Y1
+	VMOVUPS 96(CX), Y2
+	VMAXPD  96(DX), Y2, Y5
+	VMINPD  224(DX), Y5, Y5
+	VSUBPD  352(DX), Y5, Y5
+	VDIVPD  480(DX), Y5, Y5
+	CMPQ    BX, $+1
+	JLT     avx2_skip6
+	VSUBPD  Y5, Y0, Y6
+	VMAXPD  Y6, Y5, Y6
+	VMULPD  608(DX), Y6, Y6
+	VADDPD  736(DX), Y6, Y6
+	VDIVPD  Y6, Y5, Y5
+
+avx2_skip6:
+	VSUBPD      Y2, Y2, Y2
+	VSUBPD      Y2, Y5, Y2
+	VCVTPD2PSY  Y1, X4
+	VCVTPD2PSY  Y2, X1
+	VINSERTF128 $0x01, X1, Y4, Y4
+	VSUBPS      Y4, Y4, Y1
+	VPSLLD      $0x01, Y1, Y1
+	VPSRLD      $0x1f, Y1, Y1
+	VPSUBD      Y1, Y0, Y1
+	VPAND       Y1, Y4, Y1
+	VPSUBD      Y1, Y4, Y1
+	VMOVUPS     Y1, 32(AX)
+	ADDQ        $+64, AX
+	ADDQ        $+128, CX
+	ADDQ        $+768, DX
+	ADDQ        $-16, SI
+	CMPQ        SI, $+16
+	JGE         avx2_loop1
+
+avx2_done2:
+	VZEROUPPER
+	RET
+
+// func widen(dst []float64, src []float32, n int)
+// Requires: AVX, AVX512F
+TEXT ·widen(SB), NOSPLIT, $0-56
+	CMPB ·active+0(SB), $0x02
+	JEQ  avx2
+	JHI  avx512
+	JMP  ·widenGo+0(SB)
+
+avx512:
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ n+48(FP), DX
+	CMPQ DX, $+16
+	JLT  avx512_done2
+
+avx512_loop1:
+	VCVTPS2PD (CX), Z0
+	VMOVUPS   Z0, (AX)
+	VCVTPS2PD 32(CX), Z0
+	VMOVUPS   Z0, 64(AX)
+	ADDQ      $+128, AX
+	ADDQ      $+64, CX
+	ADDQ      $-16, DX
+	CMPQ      DX, $+16
+	JGE       avx512_loop1
+
+avx512_done2:
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ n+48(FP), DX
+	CMPQ DX, $+16
+	JLT  avx2_done2
+
+avx2_loop1:
+	VCVTPS2PD (CX), Y0
+	VMOVUPS   Y0, (AX)
+	VCVTPS2PD 16(CX), Y0
+	VMOVUPS   Y0, 32(AX)
+	VCVTPS2PD 32(CX), Y0
+	VMOVUPS   Y0, 64(AX)
+	VCVTPS2PD 48(CX), Y0
+	VMOVUPS   Y0, 96(AX)
+	ADDQ      $+128, AX
+	ADDQ      $+64, CX
+	ADDQ      $-16, DX
+	CMPQ      DX, $+16
+	JGE       avx2_loop1
+
+avx2_done2:
+	VZEROUPPER
+	RET
+
 // func spin(sums []float32, n int, factor float32)
 // Requires: AVX, AVX512F, FMA3
 TEXT ·spin(SB), NOSPLIT, $0-36

@@ -90,6 +90,16 @@ func adam(weights, gradient, penalty, velocity, energy []float32, n int, rate, v
 var _ func(weights, gradient, penalty, velocity, energy []float32, n int, rate, velocityDecay, energyDecay float32) = adamGo
 
 //go:noescape
+func standardise(dst []float32, src, scales []float64, n, bends int)
+
+var _ func(dst []float32, src, scales []float64, n, bends int) = standardiseGo
+
+//go:noescape
+func widen(dst []float64, src []float32, n int)
+
+var _ func(dst []float64, src []float32, n int) = widenGo
+
+//go:noescape
 func spin(sums []float32, n int, factor float32)
 
 var _ func(sums []float32, n int, factor float32) = spinGo

@@ -72,6 +72,14 @@ func adam(weights, gradient, penalty, velocity, energy []float32, n int, rate, v
 	adamGo(weights, gradient, penalty, velocity, energy, n, rate, velocityDecay, energyDecay)
 }
 
+func standardise(dst []float32, src, scales []float64, n, bends int) {
+	standardiseGo(dst, src, scales, n, bends)
+}
+
+func widen(dst []float64, src []float32, n int) {
+	widenGo(dst, src, n)
+}
+
 func spin(sums []float32, n int, factor float32) {
 	spinGo(sums, n, factor)
 }

@@ -15,7 +15,8 @@ type Predictor struct {
 	activation      Activation
 	layers          []Layer
 	inputs, outputs int
-	widest          int // the most units in a layer, padded
+	widest          int  // the most units in a layer, padded
+	skipsFirst      bool // the first layer changes nothing, as in a Tail
 	weights         []float32
 	rowMatrices     [][]float32 // each layer as kernel.ProductRow reads it
 }
@@ -25,6 +26,9 @@ func NewPredictor(net *Network) *Predictor {
 	p := &Predictor{
 		heads: slices.Clone(net.Heads), activation: net.Activation, layers: net.Layers(),
 		inputs: net.Inputs, outputs: net.Outputs(), weights: slices.Clone(net.Weights),
+	}
+	if first := p.layers[0]; first.Inputs == first.Units {
+		p.skipsFirst = slices.Equal(p.weights[:first.Biases+first.Units], identity(first.Units))
 	}
 	for _, layer := range p.layers {
 		width := kernel.Pad(layer.Units)
@@ -88,6 +92,8 @@ func (p *Predictor) blocks(x []float32, rows []int32, out []float32) {
 		for i := range p.layers {
 			if i > 0 {
 				p.activation.apply(values, nil)
+			} else if p.skipsFirst {
+				continue
 			}
 			layer := &p.layers[i]
 			values, spare = spare[:layer.Units*lanes], values

@@ -28,6 +28,7 @@ const (
 	opMin // passes on a NaN in its second operand
 	opMax // likewise
 	opSubBits
+	opAndBits
 	opAddProduct // dst += a*b, rounded once
 	opSubProduct // dst -= a*b, rounded once
 )
@@ -67,7 +68,10 @@ type machine interface {
 	prefetch(a address)
 
 	apply(op operation, dst, a, b vector)
-	shiftBits(v vector, left int) vector // rightwards if negative
+	applyWide(op operation, dst, a, b vector) // opAdd to opMax, on vectors that hold float64s
+	loadWide(a address) vector                // half a vector of float32s, as float64s
+	narrow(first, second vector) vector       // two vectors of float64s, as float32s
+	shiftBits(v vector, left int) vector      // rightwards if negative
 	// split cuts a and b into runs of so many lanes, and returns the even runs
 	// and the odd ones, a's before b's. Runs under 4 stay within their quad.
 	split(a, b vector, run int) (even, odd vector)

@@ -91,7 +91,7 @@ func (m *neon) text(instruction string, registers ...int) {
 	}, registers...)
 }
 
-// An encoding is a three-register instruction that Go's assembler lacks.
+// An encoding is an instruction that Go's assembler lacks.
 type encoding struct {
 	name string
 	bits int
@@ -100,14 +100,41 @@ type encoding struct {
 var neonOperations = map[operation]encoding{
 	opAdd: {"FADD", 0x4e20d400}, opSub: {"FSUB", 0x4ea0d400}, opMul: {"FMUL", 0x6e20dc00}, opDiv: {"FDIV", 0x6e20fc00},
 	opMin: {"FMIN", 0x4ea0f400}, opMax: {"FMAX", 0x4e20f400}, opSubBits: {"SUB", 0x6ea08400},
-	opAddProduct: {"FMLA", 0x4e20cc00}, opSubProduct: {"FMLS", 0x4ea0cc00},
+	opAddProduct: {"FMLA", 0x4e20cc00}, opSubProduct: {"FMLS", 0x4ea0cc00}, opAndBits: {"AND", 0x4e201c00},
 }
 
-func (m *neon) apply(op operation, dst, a, b vector) {
+func (m *neon) apply(op operation, dst, a, b vector) { m.combine(neonOperations[op], "4S", dst, a, b) }
+
+func (m *neon) applyWide(op operation, dst, a, b vector) {
+	const doublePrecision = 1 << 22
 	e := neonOperations[op]
+	m.combine(encoding{e.name, e.bits | doublePrecision}, "2D", dst, a, b)
+}
+
+func (m *neon) combine(e encoding, arrangement string, dst, a, b vector) {
 	m.add(func(n []int) string {
-		return fmt.Sprintf("\tWORD $%#08x // %s V%d.4S, V%d.4S, V%d.4S", e.bits|n[2]<<16|n[1]<<5|n[0], e.name, n[0], n[1], n[2])
+		return fmt.Sprintf("\tWORD $%#08x // %s V%d.%[6]s, V%[4]d.%[6]s, V%[5]d.%[6]s", e.bits|n[2]<<16|n[1]<<5|n[0], e.name, n[0], n[1], n[2], arrangement)
 	}, int(dst), int(a), int(b))
+}
+
+func (m *neon) convert(e encoding, dst, src vector) {
+	m.add(func(n []int) string {
+		return fmt.Sprintf("\tWORD $%#08x // %s V%d, V%d", e.bits|n[1]<<5|n[0], e.name, n[0], n[1])
+	}, int(dst), int(src))
+}
+
+func (m *neon) loadWide(a address) vector {
+	source, base := m.memory(a)
+	v := m.produceVector("FMOVD "+source+", F#", base)
+	m.convert(encoding{"FCVTL", 0x0e617800}, v, v)
+	return v
+}
+
+func (m *neon) narrow(first, second vector) vector {
+	v := m.newVector()
+	m.convert(encoding{"FCVTN", 0x0e616800}, v, first)
+	m.convert(encoding{"FCVTN2", 0x4e616800}, v, second)
+	return v
 }
 
 func (m *neon) width() int     { return 4 }

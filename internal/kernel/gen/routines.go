@@ -37,6 +37,8 @@ var routines = []routine{
 	{"add", "sums, terms []float32, n int", add},
 	{"momentum", "weights, gradient, penalty, velocity []float32, n int, rate, decay float32", momentum},
 	{"adam", "weights, gradient, penalty, velocity, energy []float32, n int, rate, velocityDecay, energyDecay float32", adam},
+	{"standardise", "dst []float32, src, scales []float64, n, bends int", standardise},
+	{"widen", "dst []float64, src []float32, n int", widen},
 	{"spin", "sums []float32, n int, factor float32", spin},
 }
 

@@ -230,8 +230,39 @@ func (m *x86) apply(op operation, dst, a, b vector) {
 	instructions := map[operation]func(...operand.Op){
 		opAdd: c.VADDPS, opSub: c.VSUBPS, opMul: c.VMULPS, opDiv: c.VDIVPS, opMin: c.VMINPS, opMax: c.VMAXPS,
 		opSubBits: c.VPSUBD, opAddProduct: c.VFMADD231PS, opSubProduct: c.VFNMADD231PS,
+		opAndBits: func(o ...operand.Op) { c.VPAND(o[0], o[1], o[2]) },
+	}
+	if m.wide() {
+		instructions[opAndBits] = c.VPANDD
 	}
 	instructions[op](m.values[b], m.values[a], m.values[dst])
+}
+
+func (m *x86) applyWide(op operation, dst, a, b vector) {
+	c := m.ctx
+	instructions := map[operation]func(...operand.Op){
+		opAdd: c.VADDPD, opSub: c.VSUBPD, opMul: c.VMULPD, opDiv: c.VDIVPD, opMin: c.VMINPD, opMax: c.VMAXPD,
+	}
+	instructions[op](m.values[b], m.values[a], m.values[dst])
+}
+
+func (m *x86) loadWide(a address) vector { return m.emit(m.ctx.VCVTPS2PD, m.memory(a)) }
+
+func (m *x86) narrow(first, second vector) vector {
+	v := m.newVector()
+	whole := m.values[v].(reg.VecVirtual)
+	if m.wide() {
+		upper := m.ctx.YMM()
+		m.ctx.VCVTPD2PS(m.values[first], whole.AsY())
+		m.ctx.VCVTPD2PS(m.values[second], upper)
+		m.ctx.VINSERTF64X4(operand.U8(1), upper, whole, whole)
+		return v
+	}
+	upper := m.ctx.XMM()
+	m.ctx.VCVTPD2PSY(m.values[first], whole.AsX())
+	m.ctx.VCVTPD2PSY(m.values[second], upper)
+	m.ctx.VINSERTF128(operand.U8(1), upper, whole, whole)
+	return v
 }
 
 func (m *x86) shiftBits(v vector, left int) vector {
