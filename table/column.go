@@ -3,6 +3,7 @@ package table
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"time"
 )
@@ -20,7 +21,7 @@ type Column struct {
 type content struct {
 	cells
 	declared  bool
-	isText    bool     // made by Texts
+	isText    bool     // made by Texts or Categories
 	inherited *verdict // set when the cells were selected from a longer column
 
 	once    sync.Once
@@ -34,8 +35,13 @@ func Numbers(name string, values []float64) *Column { return typedColumn(name, v
 func Float32s(name string, values []float32) *Column { return typedColumn(name, values, shortest32) }
 
 func typedColumn[F float32 | float64](name string, values []F, spelling style) *Column {
-	c := cells{styles: make([]style, 0, len(values)), values: make([]float64, 0, len(values))}
-	for _, value := range values {
+	c := cells{styles: slices.Repeat([]style{spelling}, len(values)), values: make([]float64, len(values))}
+	finite := 0
+	for ; finite < len(values) && math.Abs(float64(values[finite])) <= math.MaxFloat64; finite++ {
+		c.values[finite] = float64(values[finite])
+	}
+	c.styles, c.values = c.styles[:finite], c.values[:finite]
+	for _, value := range values[finite:] {
 		c.addTyped(float64(value), spelling)
 	}
 	return newColumn(name, c)
@@ -51,6 +57,28 @@ func Texts(name string, values []string) *Column {
 		}
 		c.padTo(row + 1)
 	}
+	return textColumn(name, c)
+}
+
+// Categories is [Texts] for cells that are given as positions in levels, as
+// [Column.Labels] returns them: -1 is a blank.
+func Categories(name string, codes []int32, levels []string) *Column {
+	c := cells{styles: make([]style, len(codes)), codes: make([]int32, len(codes))}
+	recoded := make([]int32, len(levels)) // plus one, as only the levels in use are kept
+	for row, code := range codes {
+		if code < 0 || levels[code] == "" {
+			continue
+		}
+		if recoded[code] == 0 {
+			c.texts = append(c.texts, levels[code])
+			recoded[code] = int32(len(c.texts))
+		}
+		c.styles[row], c.codes[row] = textCell, recoded[code]-1
+	}
+	return textColumn(name, c)
+}
+
+func textColumn(name string, c cells) *Column {
 	column := newColumn(name, c)
 	column.isText = true
 	return column

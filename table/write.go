@@ -30,9 +30,10 @@ type textWriter struct {
 
 // NewCSVWriter writes CSV with a header. Text that a spreadsheet would run as a
 // formula gets an apostrophe before it.
-func NewCSVWriter(w io.Writer) Writer {
-	return &textWriter{out: w, appendHeader: appendCSVHeader, appendRow: appendCSVRow}
-}
+func NewCSVWriter(w io.Writer) Writer { return separator(',').writer(w) }
+
+// NewTSVWriter is [NewCSVWriter] with tabs between the cells.
+func NewTSVWriter(w io.Writer) Writer { return separator('\t').writer(w) }
 
 // NewJSONLinesWriter writes each row as [AppendJSONRow] does, on a line of its own.
 func NewJSONLinesWriter(w io.Writer) Writer { return &textWriter{out: w, appendRow: AppendJSONRow} }
@@ -63,21 +64,28 @@ func (w *textWriter) flush() error {
 
 func (w *textWriter) Close() error { return nil }
 
-func appendCSVHeader(dst []byte, names []string) []byte {
+// A separator goes between the cells of a line.
+type separator byte
+
+func (s separator) writer(w io.Writer) Writer {
+	return &textWriter{out: w, appendHeader: s.appendHeader, appendRow: s.appendRow}
+}
+
+func (s separator) appendHeader(dst []byte, names []string) []byte {
 	for i, name := range names {
 		if i > 0 {
-			dst = append(dst, ',')
+			dst = append(dst, byte(s))
 		}
 		dst = appendCSVText(dst, name)
 	}
 	return dst
 }
 
-func appendCSVRow(dst []byte, t *Table, row int) []byte {
+func (s separator) appendRow(dst []byte, t *Table, row int) []byte {
 	start := len(dst)
 	for i, c := range t.Columns {
 		if i > 0 {
-			dst = append(dst, ',')
+			dst = append(dst, byte(s))
 		}
 		if spelling := c.styles[row]; spelling.isNumber() && spelling.notation() != withComma {
 			dst = spelling.appendNumber(dst, c.values[row])

@@ -56,3 +56,13 @@ func TestWriterRefusesOtherColumns(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTSVOfCategories(t *testing.T) {
+	levels := []string{"unused", "a\tb", "c,d", "", "7"}
+	table, _ := New("t", Categories("label", []int32{2, -1, 1, 3, 4, 2}, levels), Numbers("n", []float64{1, 2, math.Inf(1), math.NaN(), 5, 6}))
+	var out bytes.Buffer
+	const want = "label\tn\n\"c,d\"\t1\n\t2\n\"a\tb\"\tinf\n\t\n7\t5\n\"c,d\"\t6\n"
+	if got := written(t, NewTSVWriter(&out), &out, table); got != want {
+		t.Errorf("TSV is %q", got)
+	}
+}

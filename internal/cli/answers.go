@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"compress/gzip"
 	"io"
@@ -52,7 +51,7 @@ func (f answerFormat) write(w io.Writer, fill func(table.Writer) error) error {
 	case "jsonl":
 		answers = table.NewJSONLinesWriter(w)
 	case "tsv":
-		answers = table.NewCSVWriter(&tabbed{out: w})
+		answers = table.NewTSVWriter(w)
 	case "xlsx":
 		if onScreen {
 			return usagef("an Excel workbook is not text: name a file with -o")
@@ -68,24 +67,6 @@ func (f answerFormat) write(w io.Writer, fill func(table.Writer) error) error {
 		return err
 	}
 	return answers.Close()
-}
-
-// tabbed turns CSV into TSV. The CSV writer already quotes a cell that holds a tab.
-type tabbed struct {
-	out    io.Writer
-	quoted bool
-}
-
-func (t *tabbed) Write(csv []byte) (int, error) {
-	tsv := bytes.Clone(csv)
-	for i, b := range tsv {
-		if b == '"' {
-			t.quoted = !t.quoted
-		} else if b == ',' && !t.quoted {
-			tsv[i] = '\t'
-		}
-	}
-	return t.out.Write(tsv)
 }
 
 // visibleCells spells out the line breaks and escapes in names and cells.
