@@ -1,9 +1,11 @@
 package mostnet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"runtime"
 
 	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/model"
@@ -36,36 +38,58 @@ func (m *Model) Predict(t *table.Table, options PredictOptions) (*table.Table, e
 	return answers, nil
 }
 
-// chunkCells is about how many cells PredictStream holds at a time.
-const chunkCells = 1 << 17
+// PredictStream's memory is set by about how many cells make a chunk, and how many chunks it works on at once.
+const (
+	chunkCells = 1 << 17
+	mostChunks = 8
+)
 
-// PredictStream is Predict for input of any length, in constant memory. It
-// returns the warnings, and leaves w open.
+// PredictStream is Predict for input of any length, in constant memory and on
+// several cores. Input with no rows still has its columns checked, and gets a
+// header. It returns the warnings, and leaves w open.
 func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writer, options PredictOptions) ([]string, error) {
 	job, err := m.engine.NewJob(options)
 	if err != nil {
 		return nil, err
 	}
 	tally, net := encode.NewTally(m.engine.Transform), m.engine.Networks[0]
-	chunkRows := max(chunkCells/max(len(r.Names()), net.Inputs, net.Outputs()), 32)
-	for ctx.Err() == nil {
-		chunk, err := r.Next(chunkRows)
+	chunkRows := max(chunkCells/max(len(r.Names()), net.Outputs()), 32)
+	line := newConveyor(min(runtime.GOMAXPROCS(0), mostChunks))
+	for isFirst := true; !line.failed.Load(); isFirst = false {
+		chunk, err := nextChunk(ctx, r, chunkRows, isFirst)
 		if errors.Is(err, io.EOF) {
-			return tally.Warnings(), nil
+			break
 		}
 		if err != nil {
-			return nil, err
+			return nil, cmp.Or(line.wait(), err)
 		}
-		answers, remarks, err := job.Predict(chunk)
-		if err != nil {
-			return nil, err
-		}
-		tally.Add(chunk, remarks)
-		if err := w.Write(answers); err != nil {
-			return nil, err
-		}
+		line.add(func() func() error {
+			answers, remarks, err := job.Predict(chunk)
+			return func() error {
+				if err != nil {
+					return err
+				}
+				tally.Add(chunk, remarks)
+				return w.Write(answers)
+			}
+		})
 	}
-	return nil, context.Cause(ctx)
+	if err := line.wait(); err != nil {
+		return nil, err
+	}
+	return tally.Warnings(), nil
+}
+
+// nextChunk is r.Next, except that the first chunk may have no rows.
+func nextChunk(ctx context.Context, r *table.Reader, rows int, isFirst bool) (*table.Table, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	chunk, err := r.Next(rows)
+	if isFirst && errors.Is(err, io.EOF) {
+		return r.ReadAll()
+	}
+	return chunk, err
 }
 
 // PredictRow is the fastest way to predict one row, and allocates nothing.
@@ -75,6 +99,12 @@ func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writ
 // out receives a number's value, or a probability for each class.
 func (m *Model) PredictRow(numbers []float64, labels []string, out []float64) error {
 	return m.engine.Row(numbers, labels, out)
+}
+
+// PredictRows is the fastest way to predict many rows, and allocates nothing.
+// Its arguments hold those of PredictRow, row after row. It uses one core.
+func (m *Model) PredictRows(numbers []float64, labels []string, out []float64) error {
+	return m.engine.Rows(numbers, labels, out)
 }
 
 // Evaluate scores the model on t's labelled rows. With another model to compare

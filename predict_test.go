@@ -2,6 +2,7 @@ package mostnet_test
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ func TestEveryWayOfPredictingAgrees(t *testing.T) {
 
 	var streamed bytes.Buffer
 	writer := table.NewCSVWriter(&streamed)
-	must(m.PredictStream(t.Context(), must(table.NewReader(strings.NewReader(csv(t, data)), "in", table.Options{}))(t), writer, options))(t)
+	must(m.PredictStream(t.Context(), reader(t, csv(t, data)), writer, options))(t)
 	if err := writer.Close(); err != nil || streamed.String() != csv(t, answers) {
 		t.Errorf("streaming differs (%v)", err)
 	}
@@ -48,6 +49,97 @@ func TestEveryWayOfPredictingAgrees(t *testing.T) {
 	}
 }
 
+func TestAnswersDoNotDependOnTheRowsAround(t *testing.T) {
+	const rows = 30_000 // several blocks, and several chunks of a stream
+	data := linear.table(t, rows, 2)
+	bands := make([]string, rows)
+	for row, y := range numbers(t, data, "y") {
+		bands[row] = fmt.Sprint("band ", int(y/2))
+	}
+	data = must(table.New("in", append(data.Columns, table.Texts("band", bands))...))(t)
+	for _, c := range []struct{ targets, ignored []string }{
+		{[]string{"band"}, []string{"y"}}, {[]string{"band", "y"}, nil}, {[]string{"y"}, nil},
+	} {
+		few := make([]int32, 300)
+		for i := range few {
+			few[i] = int32(i * rows / len(few))
+		}
+		m := train(t, data.Select(few), mostnet.Options{
+			Targets: c.targets, Effort: "quick", Columns: mostnet.Columns{Ignore: c.ignored}, Method: mostnet.Method{Hidden: []int{3}},
+		})
+		options := mostnet.PredictOptions{Probabilities: true, Explain: 2}
+		answers := must(m.Predict(data, options))(t)
+		if csv(t, must(m.Predict(data.Select(few), options))(t)) != csv(t, answers.Select(few)) {
+			t.Errorf("%v: chosen rows get other answers alone", c.targets)
+		}
+		var streamed strings.Builder
+		must(m.PredictStream(t.Context(), reader(t, csv(t, data)), table.NewCSVWriter(&streamed), options))(t)
+		if streamed.String() != csv(t, answers) {
+			t.Errorf("%v: streaming differs", c.targets)
+		}
+		checkPredictRows(t, m, data, answers)
+	}
+}
+
+func checkPredictRows(t *testing.T, m *mostnet.Model, data, answers *table.Table) {
+	t.Helper()
+	var fields, labels []string
+	for _, output := range m.Outputs() {
+		if fields = append(fields, output.Probabilities...); output.Classes == nil {
+			fields = append(fields, output.Name)
+		}
+	}
+	var x, want []float64
+	inputs := m.Inputs()
+	for row := range data.Rows() {
+		for _, input := range inputs {
+			if input.Role == "categorical" {
+				labels = append(labels, must(data.Column(input.Name))(t).Text(row))
+			} else {
+				x = append(x, numbers(t, data, input.Name)[row])
+			}
+		}
+		for _, field := range fields {
+			want = append(want, numbers(t, answers, field)[row])
+		}
+	}
+	out := make([]float64, len(want))
+	if err := m.PredictRows(x, labels, out); err != nil || !slices.Equal(out, want) {
+		t.Errorf("%v: PredictRows differs (%v)", fields, err)
+	}
+	if m.PredictRows(x, labels, out[1:]) == nil || m.PredictRow(x, labels, out) == nil {
+		t.Errorf("%v: lengths that do not fit were accepted", fields)
+	}
+}
+
+func TestPredictStreamWithNoRowsOrABadOne(t *testing.T) {
+	m := train(t, linear.table(t, 60, 1), mostnet.Options{Method: mostnet.Method{Hidden: []int{0}}})
+	const header = "x0,x1,x2,x3\n"
+	good := strings.Repeat("1,0,1,0\n", 200_000)
+	for _, c := range []struct{ input, complaint string }{
+		{header, ""},
+		{"x0,x1,x2\n", `"x3"`},
+		{header + good + "1,oops,1,0\n" + good + "1,2\n", "oops"},
+		{header + good + "1,2\n" + good + "1,oops,1,0\n", "2 fields"},
+	} {
+		var out strings.Builder
+		_, err := m.PredictStream(t.Context(), reader(t, c.input), table.NewCSVWriter(&out), mostnet.PredictOptions{})
+		switch {
+		case c.complaint == "" && (err != nil || out.String() != "y\n"):
+			t.Errorf("got %q (%v), want a header", out.String(), err)
+		case c.complaint != "" && (err == nil || !strings.Contains(err.Error(), c.complaint)):
+			t.Errorf("got %v, want an error about %s", err, c.complaint)
+		case strings.Count(out.String(), "\n") > 1+200_000:
+			t.Errorf("rows after the fault (%s) were answered", c.complaint)
+		}
+	}
+}
+
+func reader(t *testing.T, text string) *table.Reader {
+	t.Helper()
+	return must(table.NewReader(strings.NewReader(text), "in", table.Options{}))(t)
+}
+
 func csv(t *testing.T, data *table.Table) string {
 	t.Helper()
 	var text strings.Builder
@@ -62,8 +154,8 @@ func TestPredictRowDoesNotAllocate(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the race detector, which runs the short tests, empties pools at random")
 	}
-	m, x, out := train(t, linear.table(t, 60, 1), mostnet.Options{}), make([]float64, 4), make([]float64, 1)
-	if allocations := testing.AllocsPerRun(100, func() { _ = m.PredictRow(x, nil, out) }); allocations != 0 {
+	m, x, out := train(t, linear.table(t, 60, 1), mostnet.Options{}), make([]float64, 4*50), make([]float64, 50)
+	if allocations := testing.AllocsPerRun(100, func() { _, _ = m.PredictRow(x[:4], nil, out[:1]), m.PredictRows(x, nil, out) }); allocations != 0 {
 		t.Errorf("%v allocations", allocations)
 	}
 }

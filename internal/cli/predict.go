@@ -71,10 +71,8 @@ func (a *app) predict(ctx context.Context, modelPath, dataPath string, flags *pr
 	var warnings []string
 	err = a.writeOutput(flags.output, func(w io.Writer) error {
 		return format.write(w, func(answers table.Writer) (err error) {
-			if warnings, err = loaded.PredictStream(ctx, reader, answers, options); err != nil {
-				return err
-			}
-			return answerNoRows(loaded, reader, answers, options)
+			warnings, err = loaded.PredictStream(ctx, reader, answers, options)
+			return err
 		})
 	})
 	if err != nil {
@@ -83,18 +81,4 @@ func (a *app) predict(ctx context.Context, modelPath, dataPath string, flags *pr
 	a.remark(reader.Notes(), warnings)
 	a.saved("the answers", flags.output)
 	return nil
-}
-
-// answerNoRows predicts what is left of a finished reader, so that a table
-// without rows still has its columns checked and gets a header.
-func answerNoRows(m *mostnet.Model, finished *table.Reader, w table.Writer, options mostnet.PredictOptions) error {
-	empty, err := finished.ReadAll()
-	if err != nil {
-		return err
-	}
-	header, err := m.Predict(empty, options)
-	if err != nil {
-		return err
-	}
-	return w.Write(header)
 }

@@ -8,35 +8,51 @@ import (
 
 // Decide turns rows of network outputs into each target's answers and probabilities.
 func Decide(targets []Target, outputs []float32) []*metrics.Outcome {
-	stride := 0
-	for _, target := range targets {
-		stride += target.Head().Size
+	outcomes := newOutcomes(targets, len(outputs)/outputsPerRow(targets), true)
+	decideRows(outcomes, 0, targets, outputs)
+	return outcomes
+}
+
+func outputsPerRow(targets []Target) (count int) {
+	for i := range targets {
+		count += targets[i].Head().Size
 	}
-	rows, offset := len(outputs)/stride, 0
+	return count
+}
+
+func newOutcomes(targets []Target, rows int, probabilities bool) []*metrics.Outcome {
 	outcomes := make([]*metrics.Outcome, len(targets))
 	for i, target := range targets {
-		size, classes := target.Head().Size, len(target.Classes)
-		o := &metrics.Outcome{
-			Target: target.Name, Classes: target.Classes, Positive: target.Positive,
-			Answers: make([]float64, rows), Probabilities: make([]float32, rows*classes),
+		outcomes[i] = &metrics.Outcome{Target: target.Name, Classes: target.Classes, Positive: target.Positive, Answers: make([]float64, rows)}
+		if probabilities {
+			outcomes[i].Probabilities = make([]float32, rows*len(target.Classes))
 		}
-		for row := range rows {
-			head := outputs[row*stride+offset:][:size]
-			if classes == 0 {
-				o.Answers[row] = target.Value(head[0])
-				continue
-			}
-			probabilities := o.Probabilities[row*classes:][:classes]
-			if classes == 2 {
-				probabilities[0], probabilities[1] = 1-head[0], head[0]
-			} else {
-				copy(probabilities, head)
-			}
-			o.Answers[row] = float64(target.class(probabilities))
-		}
-		outcomes[i], offset = o, offset+size
 	}
 	return outcomes
+}
+
+// decideRows fills in the outcomes from row first on.
+func decideRows(outcomes []*metrics.Outcome, first int, targets []Target, outputs []float32) {
+	stride, offset := outputsPerRow(targets), 0
+	for i, o := range outcomes {
+		target := &targets[i]
+		size, classes := target.Head().Size, len(target.Classes)
+		for row, at := first, offset; at < len(outputs); row, at = row+1, at+stride {
+			head := outputs[at:][:size]
+			switch classes {
+			case 0:
+				o.Answers[row] = target.Value(head[0])
+				continue
+			case 2:
+				head = []float32{1 - head[0], head[0]}
+			}
+			if o.Probabilities != nil {
+				copy(o.Probabilities[row*classes:], head)
+			}
+			o.Answers[row] = float64(target.class(head))
+		}
+		offset += size
+	}
 }
 
 // Value converts a numeric target's output to its units. The result is always finite.
@@ -52,11 +68,11 @@ func (t *Target) class(probabilities []float32) int {
 		}
 		return 1 - t.Positive
 	}
-	likeliest := 0
+	// Probabilities are in the order of their bits. With the class below those,
+	// the largest integer gives the answer, and there is no branch to mispredict.
+	var best uint64
 	for class, p := range probabilities {
-		if p > probabilities[likeliest] {
-			likeliest = class
-		}
+		best = max(best, uint64(math.Float32bits(p))<<32|uint64(^uint32(class)))
 	}
-	return likeliest
+	return int(^uint32(best))
 }

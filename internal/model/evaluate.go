@@ -120,8 +120,7 @@ func (e *Engine) weights(t *table.Table) ([]float64, error) {
 
 // outcomes sets the model's answers beside the truth, on rows that are all labelled.
 func (e *Engine) outcomes(t *table.Table) ([]*metrics.Outcome, []string, error) {
-	x := make([]float32, t.Rows()*e.inputs)
-	remarks, err := e.encoder.Table(t, x)
+	outcomes, remarks, err := e.decide(t, e.Targets, true, nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -131,7 +130,7 @@ func (e *Engine) outcomes(t *table.Table) ([]*metrics.Outcome, []string, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	outcomes, warnings, groups := Decide(e.Targets, e.forward(x)), tally.Warnings(), e.groups(t)
+	warnings, groups := tally.Warnings(), e.groups(t)
 	for i, outcome := range outcomes {
 		if outcome.Truth, err = e.Targets[i].Truth(t); err != nil {
 			return nil, nil, err

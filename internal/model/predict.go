@@ -68,14 +68,16 @@ func (e *Engine) NewJob(options PredictOptions) (*Job, error) {
 // Predict returns a row of answers for each row of t, and remarks on t's cells.
 func (j *Job) Predict(t *table.Table) (*table.Table, []encode.Remark, error) {
 	e := j.engine
-	x := e.borrow(t.Rows() * e.inputs)
-	defer e.scratch.Put(x)
-	remarks, err := e.encoder.Table(t, *x)
+	reasons := make([][]reason, len(j.targets))
+	var explain func(int, []float32, []*metrics.Outcome)
+	if j.explainer != nil {
+		explain = j.explainer.into(reasons, t.Rows(), j.options.Explain)
+	}
+	outcomes, remarks, err := e.decide(t, j.targets, j.options.Probabilities, explain)
 	if err != nil {
 		return nil, nil, err
 	}
-	outcomes, record := Decide(j.targets, e.forward(*x)), e.Record()
-
+	record := e.Record()
 	var columns []*table.Column
 	for i, outcome := range outcomes {
 		columns = append(columns, answerColumn(record.Answers[i], outcome))
@@ -94,7 +96,7 @@ func (j *Job) Predict(t *table.Table) (*table.Table, []encode.Remark, error) {
 		columns = append(columns, table.Texts(record.Notes, e.notes(remarks, t.Rows())))
 	}
 	if j.explainer != nil {
-		columns = append(columns, j.reasonColumns(record, j.explainer.explain(*x, outcomes, j.options.Explain))...)
+		columns = append(columns, j.reasonColumns(record, reasons)...)
 	}
 	keys, err := keyColumns(t, j.options.Keys, columns)
 	if err != nil {
@@ -131,17 +133,16 @@ func answerColumn(name string, o *metrics.Outcome) *table.Column {
 	if len(o.Classes) == 0 {
 		return table.Numbers(name, o.Answers)
 	}
-	labels := make([]string, len(o.Answers))
+	classes := make([]int32, len(o.Answers))
 	for row, class := range o.Answers {
-		labels[row] = o.Classes[int(class)]
+		classes[row] = int32(class)
 	}
-	return table.Texts(name, labels)
+	return table.Categories(name, classes, o.Classes)
 }
 
 func probabilityColumns(names []string, o *metrics.Outcome) []*table.Column {
-	columns := make([]*table.Column, len(names))
+	columns, values := make([]*table.Column, len(names)), make([]float32, len(o.Answers))
 	for class, name := range names {
-		values := make([]float32, len(o.Answers))
 		for row := range values {
 			values[row] = o.Probabilities[row*len(names)+class]
 		}
@@ -172,20 +173,20 @@ func (e *Engine) notes(remarks []encode.Remark, rows int) []string {
 
 func (j *Job) reasonColumns(record *Record, reasons [][]reason) []*table.Column {
 	var columns []*table.Column
-	count := j.options.Explain
+	count, names := j.options.Explain, j.explainer.columns
 	for t, target := range j.targets {
 		prefix, rows := "", len(reasons[t])/count
 		if len(j.targets) > 1 {
 			prefix = target.Name + "_"
 		}
 		for rank := range count {
-			names, effects := make([]string, rows), make([]float32, rows)
+			features, effects := make([]int32, rows), make([]float32, rows)
 			for row := range rows {
 				r := reasons[t][row*count+rank]
-				names[row], effects[row] = j.engine.Transform[r.feature].Column, float32(r.effect)
+				features[row], effects[row] = int32(r.feature), float32(r.effect)
 			}
 			columns = append(columns,
-				table.Texts(record.claim(fmt.Sprintf("%sreason_%d", prefix, rank+1)), names),
+				table.Categories(record.claim(fmt.Sprintf("%sreason_%d", prefix, rank+1)), features, names),
 				table.Float32s(record.claim(fmt.Sprintf("%seffect_%d", prefix, rank+1)), effects))
 		}
 	}
