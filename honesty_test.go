@@ -3,6 +3,7 @@ package mostnet_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/mostnet/mostnet"
@@ -40,6 +41,19 @@ func TestNoiseSeldomGetsAHiddenLayer(t *testing.T) {
 		t.Logf("%s: a hidden layer in %d of %d", name, layered, runs)
 		if layered > runs/10 {
 			t.Errorf("%s: pure noise got a hidden layer %d times in %d", name, layered, runs)
+		}
+	}
+}
+
+func TestAWeakTestDoesNotSinkTheEstimate(t *testing.T) {
+	skipWhenShort(t)
+	for seed := range uint64(8) {
+		method := mostnet.Method{Preset: "2009", Resampling: "4-fold", Test: "corrected-t"}
+		s := train(t, xor.table(t, 300, seed), mostnet.Options{Method: method}).Summary()
+		for _, c := range s.Visited {
+			if slices.Equal(c.Hidden, s.Hidden) && math.Abs(1-s.Estimate[0].Value-c.Error) > 0.03 {
+				t.Errorf("seed %d: %v erred on %v of its folds, but its accuracy is given as %v", seed, c.Hidden, c.Error, s.Estimate[0].Value)
+			}
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
 	"github.com/mostnet/mostnet"
@@ -48,6 +50,7 @@ func (a *app) inspect(path string, flags *inspectFlags) (err error) {
 	if err != nil {
 		return err
 	}
+	found.Notes = slices.Insert(found.Notes, 0, data.Notes...)
 	if a.json {
 		a.remark(nil, found.Warnings)
 		return printJSON(a, found)

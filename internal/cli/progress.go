@@ -84,6 +84,8 @@ func (p *progress) stop() {
 func (p *progress) followSearch() func(mostnet.Event) {
 	const columns = "  %-14s %10s %10s"
 	var best *mostnet.Candidate
+	const pipePause = 2 * time.Second // keeps a quick search to a few lines
+	var said time.Time
 	tried := 0
 	return func(event mostnet.Event) {
 		if c := event.Tried; c != nil && p.app.stderr.terminal {
@@ -101,7 +103,8 @@ func (p *progress) followSearch() func(mostnet.Event) {
 				why = ", which is smaller and not clearly worse"
 			}
 			best = new(*c)
-			if !p.app.stderr.terminal {
+			if !p.app.stderr.terminal && time.Since(said) > pipePause {
+				said = time.Now()
 				p.line("Best so far: %s%s", describeCandidate(best, event.Metric), why)
 			}
 		}

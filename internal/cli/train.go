@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -74,7 +76,13 @@ func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
 			return err
 		}
 	}
-	progress.line("Read %s and %s from %s.", counted(data.Rows(), "row"), counted(len(data.Columns), "column"), inputName(path))
+	// This waits for the first fit, so that a table that is refused gets one message.
+	read := fmt.Sprintf("Read %s and %s from %s.", counted(data.Rows(), "row"), counted(len(data.Columns), "column"), inputName(path))
+	readingNotes := data.Notes
+	announce := sync.OnceFunc(func() {
+		progress.line("%s", read)
+		a.remark(readingNotes, nil)
+	})
 	progress.update("looking at the columns")
 
 	run, finish, err := a.startRun(ctx, &flags.run, flags.saveTo.model)
@@ -89,6 +97,7 @@ func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
 		if event.Best != nil {
 			liftTimeLimit() // the library winds down by itself, and quitting would now lose a model
 		}
+		announce()
 		follow(event)
 	}
 	trained, err := mostnet.Train(ctx, data, options)

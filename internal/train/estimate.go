@@ -1,132 +1,14 @@
 package train
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
-	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
-	"github.com/mostnet/mostnet/search"
-	"github.com/mostnet/mostnet/stats"
 	"gonum.org/v1/gonum/stat"
 )
-
-// A heldOut is one fold's test rows, and a committee that did not train on them.
-type heldOut struct {
-	rows     []int32
-	networks []network.Network
-}
-
-// validate gathers the networks that the estimate is made from.
-//
-// The winner's own folds flatter it, since it won on them. So the choice is
-// made again without each fold in turn, and where that changes it, the fold is
-// predicted by the network that would then have won.
-func (s *session) validate(ctx context.Context, c *choice) ([]heldOut, error) {
-	winner := c.winner
-	if len(winner.results) == 0 { // a criterion chose it, with no folds
-		if err := c.absorb(ctx, s.crossValidate(ctx, []*candidate{winner}, s.folds)); err != nil {
-			return nil, err
-		}
-		if len(winner.results) == 0 {
-			return nil, errors.Join(fmt.Errorf("%s: no network could be scored in time", s.name), context.Cause(ctx))
-		}
-	}
-	places, usual := make([]rehearsal, len(winner.results)), s.chooseWithout(c, -1)
-	for fold := range places {
-		places[fold] = rehearsal{fold, winner, winner.results[fold]}
-		if other := s.chooseWithout(c, fold); other != usual {
-			places[fold] = rehearsal{fold, other, other.results[fold]}
-		}
-	}
-	if s.wideFold > 0 {
-		places = places[:1]
-		places[0].fold = s.wideFold
-	}
-	folds, err := s.rehearse(ctx, places)
-	return folds, c.absorb(ctx, err)
-}
-
-// A rehearsal is a fold, and the candidate and fit that stand in for the winner there.
-type rehearsal struct {
-	fold      int
-	candidate *candidate
-	result    fit.Result
-}
-
-// rehearse does in each fold what the refit does on all rows, so that the
-// estimate describes the saved model: it trains on for longer, and makes up the
-// committee. Where there is no time, the search's own fit stays.
-func (s *session) rehearse(ctx context.Context, places []rehearsal) ([]heldOut, error) {
-	var specs []fit.Spec
-	var owners []int
-	folds := make([]heldOut, len(places))
-	for i, place := range places {
-		net := s.network(place.candidate, place.result)
-		net.Weights = slices.Clone(net.Weights)
-		folds[i] = heldOut{rows: s.data.Folds[place.fold].Test, networks: []network.Network{net}}
-		for member := range s.Method.Committee {
-			if member > 0 || s.Method.Preset == presetAuto {
-				specs, owners = append(specs, s.refitSpec(place.candidate, place.fold, member, [][]float32{net.Weights})), append(owners, i)
-			}
-		}
-	}
-	results, err := s.runFits(ctx, specs)
-	for i, result := range results {
-		switch fold := &folds[owners[i]]; {
-		case result.Weights == nil:
-		case specs[i].Attempt == 0:
-			fold.networks[0].Weights = result.Weights
-		default:
-			fold.networks = append(fold.networks, network.Network{Shape: fold.networks[0].Shape, Weights: result.Weights})
-		}
-	}
-	return folds, err
-}
-
-// chooseWithout runs MultiTest on the fully validated candidates, leaving out
-// one fold, or none for -1. It is nil when there is nothing to choose.
-func (s *session) chooseWithout(c *choice, fold int) *candidate {
-	if s.folds < 3 || s.Method.Criterion != "" {
-		return nil
-	}
-	var rivals []search.Visit[[]int]
-	for _, visit := range c.Visited {
-		if len(visit.Losses) == s.folds {
-			visit.Losses = without(visit.Losses, fold)
-			rivals = append(rivals, visit)
-		}
-	}
-	if len(rivals) < 2 {
-		return nil
-	}
-	slices.SortFunc(rivals, func(a, b search.Visit[[]int]) int { return c.settings.Complexity(a.State, b.State) })
-	rule := c.settings.Rule
-	if rule.Test.CheckFolds(s.folds-1) != nil {
-		rule.Test = stats.PairedT // the 5×2 tests cannot spare a fold
-	}
-	var pValues []float64
-	test := s.test(rule, fold)
-	for i, simpler := range rivals {
-		for _, challenger := range rivals[i+1:] {
-			p, err := test(simpler, challenger)
-			if err != nil {
-				return nil
-			}
-			pValues = append(pValues, p)
-		}
-	}
-	ranking, err := rule.RankPairs(len(rivals), pValues)
-	if err != nil {
-		return nil
-	}
-	return s.candidate(rivals[ranking.Order[0]].State)
-}
 
 // outOfFold predicts each fold's test rows, and returns those rows and their outputs.
 func (s *session) outOfFold(folds []heldOut) (rows []int32, outputs []float32) {

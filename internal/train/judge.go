@@ -1,6 +1,7 @@
 package train
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/fit"
@@ -16,17 +17,31 @@ func (s *session) test(rule stats.Rule, leftOut int) func(favoured, challenger s
 		if p, settled := s.verdict(a, b); settled {
 			return p, nil
 		}
-		if s.racing && rule.Test != stats.McNemar && !s.worthwhile(favoured, challenger) {
+		if !s.racing || rule.Test == stats.McNemar {
+			result, err := rule.Compare(favoured.Losses, challenger.Losses)
+			return result.P, err
+		}
+		if !s.worthwhile(favoured, challenger) {
 			return 1, nil
 		}
-		result, err := rule.Compare(favoured.Losses, challenger.Losses)
-		if err != nil || !s.racing || len(a.hidden) > 0 {
+		result, err := rule.Compare(s.logarithms(favoured.Losses), s.logarithms(challenger.Losses))
+		if err != nil || len(a.hidden) > 0 {
 			return result.P, err
 		}
 		// On pure noise a layer can win just by learning less, so it must beat a constant answer too.
-		constant, err := rule.Compare(without(s.constantLosses, leftOut), challenger.Losses)
+		constant, err := rule.Compare(s.logarithms(without(s.constantLosses, leftOut)), s.logarithms(challenger.Losses))
 		return max(result.P, constant.P), err
 	}
+}
+
+// logarithms lets the default search test ratios of losses. On differences, one
+// very bad fold would add so much variance that its network could not be beaten.
+func (s *session) logarithms(losses []float64) []float64 {
+	logs := make([]float64, len(losses))
+	for fold, loss := range losses {
+		logs[fold] = math.Log(max(loss+s.negligible(), math.SmallestNonzeroFloat64))
+	}
+	return logs
 }
 
 func without(losses []float64, fold int) []float64 {

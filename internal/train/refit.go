@@ -97,6 +97,7 @@ func (s *session) refitSpec(c *candidate, fold, member int, starts [][]float32) 
 		spec.Recipe = c.recipe
 		spec.Recipe.Steps, spec.Recipe.Batch, spec.Recipe.Rate = steps, batch, rate
 		if member < len(starts) {
+			spec.Recipe.Rate /= 2
 			spec.Start = &fit.Start{Hidden: c.hidden, Weights: starts[member]}
 		}
 	}
@@ -110,8 +111,7 @@ func (c *choice) cutShort() bool {
 // absorb records an error that is only a deadline or an interruption, and returns any other.
 func (c *choice) absorb(ctx context.Context, err error) error {
 	if cut, ok := errors.AsType[cutShort](context.Cause(ctx)); ok && err != nil {
-		c.stopped = string(cut)
-		return nil
+		c.stopped, err = string(cut), nil
 	}
 	return err
 }

@@ -137,7 +137,7 @@ func (s *session) split() error {
 		})
 		s.wideFold, folds = len(folds), append(folds, resample.Fold{Train: rest, Test: folds[0].Test})
 	}
-	s.data.Folds = append(folds, resample.Fold{Train: everyRow})
+	s.data.Folds = slices.Concat(folds, []resample.Fold{{Train: everyRow}})
 	return nil
 }
 
