@@ -1,6 +1,9 @@
 package table
 
-import "fmt"
+import (
+	"fmt"
+	"sync"
+)
 
 // A DateOrder says whether 01/02/2024 is in February or in January.
 type DateOrder uint8
@@ -171,9 +174,9 @@ func (j *judge) customMark(column evidence) way {
 func (j *judge) settle(columns []*Column) {
 	j.columns = append(j.columns, make([]history, len(columns)-len(j.columns))...)
 	j.numbers, j.dates = 0, 0
+	j.survey(columns)
 	for i, c := range columns {
-		h, m := &j.columns[i], &c.meaning
-		c.once.Do(func() { m.survey(&c.cells, h.unit) })
+		h := &j.columns[i]
 		h.learn(c)
 		if h.numbers > h.others {
 			j.numbers |= h.mark.evidence
@@ -186,6 +189,21 @@ func (j *judge) settle(columns []*Column) {
 		c.meaning.verdict = j.columns[i].verdict(j)
 		j.describe(c)
 	}
+}
+
+// survey reads the columns' cells, on other cores where there are enough to pay for it.
+func (j *judge) survey(columns []*Column) {
+	const manyRows, manyTexts = 1 << 16, 1 << 10
+	var surveys sync.WaitGroup
+	for i, c := range columns {
+		survey := func() { c.once.Do(func() { c.meaning.survey(&c.cells, j.columns[i].unit) }) }
+		if c.Len() >= manyRows || len(c.texts) >= manyTexts {
+			surveys.Go(survey)
+		} else {
+			survey()
+		}
+	}
+	surveys.Wait()
 }
 
 func (j *judge) describe(c *Column) {

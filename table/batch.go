@@ -55,11 +55,11 @@ func (b *batch) widen(columns int) {
 	}
 }
 
-// reserve makes room for so many rows in all.
-func (b *batch) reserve(rows int) {
+// reserve makes room for so many rows in all, in a batch that will never pass mostRows.
+func (b *batch) reserve(rows, mostRows int) {
 	for i := range b.columns {
 		c := &b.columns[i]
-		c.styles = withRoom(c.styles, rows)
+		c.styles, c.patience = withRoom(c.styles, rows), min(max(mostRows/16, leastPatience), mostPatience)
 	}
 }
 

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -16,8 +17,11 @@ type cells struct {
 	texts  []string         // may hold repeats
 	index  map[string]int32 // of texts, while cells are being added
 
-	isScratch, isDistinct bool
+	patience   int // how many texts to see before judging that they do not repeat; 0 means mostPatience
+	isDistinct bool
 }
+
+const leastPatience, mostPatience = 256, 1 << 16
 
 // trim removes padding, which includes no-break spaces, NULs and stray byte-order marks.
 func trim(text string) string {
@@ -85,12 +89,8 @@ func (c *cells) addText(text string) {
 // next to none, such as identifiers or timestamps.
 func (c *cells) intern(text string, isBorrowed bool) int32 {
 	const scanned = 4 // a few texts are found faster without a map
-	patience := 1 << 16
-	if c.isScratch { // its texts are interned again when they reach a table
-		patience = 256
-	}
 	count := len(c.texts)
-	c.isDistinct = c.isDistinct || count > patience && 10*count > 9*len(c.codes)
+	c.isDistinct = c.isDistinct || count > cmp.Or(c.patience, mostPatience) && 10*count > 9*len(c.codes)
 	if count <= scanned {
 		if code := slices.Index(c.texts, text); code >= 0 {
 			return int32(code)
@@ -198,10 +198,11 @@ func (c *cells) finish() {
 	}
 }
 
-// reset empties the cells but keeps their memory.
+// reset empties the cells but keeps their memory. Their texts will be interned
+// again when they reach a table, so little is lost by missing repeats.
 func (c *cells) reset() {
 	clear(c.index)
-	*c = cells{styles: c.styles[:0], values: c.values[:0], codes: c.codes[:0], texts: c.texts[:0], index: c.index, isScratch: true}
+	*c = cells{styles: c.styles[:0], values: c.values[:0], codes: c.codes[:0], texts: c.texts[:0], index: c.index, patience: leastPatience}
 }
 
 func (c *cells) text(row int) string {

@@ -216,7 +216,8 @@ func (c *Column) Labels() (codes []int32, levels []string) {
 		bits     uint64
 		spelling style
 	}
-	ofLevel, ofPlain := map[string]int32{"": -1}, map[plain]int32{}
+	ofLevel, ofPlain := make(map[string]int32, len(c.texts)+1), map[plain]int32{}
+	ofLevel[""] = -1
 	levelAt := func(row int) int32 {
 		label := tidy(c.text(row))
 		code, known := ofLevel[label]

@@ -124,7 +124,7 @@ func (s splitter) wholeRecords(text string) int {
 	text = text[:strings.LastIndexByte(text, s.newline)+1]
 	if strings.IndexByte(text, '"') >= 0 {
 		s.cells = nil
-		for s.rest = text; s.rest != ""; {
+		for s.rest = text[s.lateRecord(text):]; s.rest != ""; {
 			if _, err := s.next(); errors.Is(err, errOpenQuote) {
 				text = text[:len(text)-len(s.rest)]
 				break
@@ -138,4 +138,27 @@ func (s splitter) wholeRecords(text string) int {
 		return 0
 	}
 	return filled + s.lineEnd(text[filled:]) + 1
+}
+
+// lateRecord finds where a whole record starts near the end of text, without reading
+// up to it, or else gives 0. If a line's first quote cannot close a field, then
+// either the line is not within one, or the text is malformed up to there.
+func (s splitter) lateRecord(text string) int {
+	const mostLines = 16
+	for start, lines := len(text), 0; start > 0 && lines < mostLines; lines++ {
+		end := start
+		start = strings.LastIndexByte(text[:end-1], s.newline) + 1
+		quote := strings.IndexByte(text[start:end], '"')
+		if quote < 0 {
+			continue
+		}
+		if after := text[s.skipPadding(text, start+quote+1)]; after == '"' || after == s.separator || after == s.newline {
+			continue
+		}
+		s.rest = text[start:]
+		if _, err := s.next(); err == nil {
+			return start
+		}
+	}
+	return 0
 }

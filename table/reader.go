@@ -159,7 +159,7 @@ func (r *Reader) read(maxRows int) (*Table, error) {
 		if needed := out.rows + count; needed > reserved {
 			reserved = min(maxRows, r.expectedRows(needed))
 			out.widen(len(r.held.columns))
-			out.reserve(reserved)
+			out.reserve(reserved, maxRows)
 		}
 		out.addRange(r.held, r.taken, r.taken+count)
 		r.taken += count
