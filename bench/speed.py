@@ -1,0 +1,193 @@
+"""Time mostnet beside its peers, and print each figure with its target.
+
+It needs Go, two idle cores and, for ten-million, 8 GB of memory and 3 GB of disk.
+Run it with a Python that has the peers:
+
+    micromamba create -y -p ENV -c conda-forge python scikit-learn pandas pyarrow openpyxl lightgbm onnx onnxruntime jax
+    ENV/bin/python bench/speed.py [ITEM...]
+
+The exit code is 1 if a target was missed.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from statistics import geometric_mean
+
+from timing import Bench, Usage, go_benchmarks, run
+
+# The shapes of BenchmarkTrain, and their rows.
+SHAPES = {"4-3-3": 150, "8-10-1": 4096, "20-10-2": 3700, "16-50-26": 10000, "64-32-10": 1900, "256-50-10": 3600, "32-50-50-1": 4096}
+LARGER_SHAPES = list(SHAPES)[3:]
+
+
+def jax(bench: Bench) -> None:
+    """The training loop against JAX, on one core."""
+    ratios = []
+    for shape, rows in SHAPES.items():
+        ours = go_benchmarks("./internal/network", f"Train$/^{shape}$")[f"Train/{shape}"]["ns/row"]
+        theirs = bench.peer("jax", shape, str(rows), one_core=True)["ns/row"]
+        ratios.append(theirs / ours)
+        bench.show(shape, ratios[-1], "times", f"{ours:.3g} ns/row against {theirs:.0f}", least=2)
+    bench.show("geometric mean", geometric_mean(ratios), "times", least=3)
+
+
+def peak(bench: Bench) -> None:
+    """The training loop against one core's measured peak of arithmetic."""
+    peaks = go_benchmarks("./internal/kernel", "Peak")
+    for name, debug, least in (("AVX-512", "", 45), ("AVX2", "cpu.avx512f=off", 50), ("NEON", "", None)):
+        if f"Peak/{name}" not in peaks:
+            continue
+        most = peaks[f"Peak/{name}"]["GFLOP/s"]
+        speeds = go_benchmarks("./internal/network", f"Train$/^({'|'.join(LARGER_SHAPES)})$", debug=debug)
+        for shape in LARGER_SHAPES:
+            speed = speeds[f"Train/{shape}"]["GFLOP/s"]
+            bench.show(f"{shape}, {name}", 100 * speed / most, "%", f"{speed:.0f} of {most:.0f} GFLOP/s", least=least)
+
+
+def converged(bench: Bench) -> None:
+    """A converged network's time over a fresh one's. The limit allows 5% for timing noise."""
+    for shape in SHAPES:
+        times = go_benchmarks("./internal/network", f"(Train|Converged)$/^{shape}$")
+        bench.show(shape, times[f"Converged/{shape}"]["ns/row"] / times[f"Train/{shape}"]["ns/row"], "times", most=1.05)
+
+
+def purego(bench: Bench) -> None:
+    """How much longer the training loop takes without assembly."""
+    fast, slow = (go_benchmarks("./internal/network", "Train$", "-tags", tags) for tags in ("", "purego"))
+    bench.show("geometric mean", geometric_mean(slow[name]["ns/row"] / fast[name]["ns/row"] for name in fast), "times")
+
+
+def cores(bench: Bench) -> None:
+    """A whole search on two cores against one."""
+    for table in ("friedman-5000.csv", "classes-20000.csv", "friedman-100000.csv"):
+        one, two = (bench.train(table, "--jobs", jobs, repeats=3).seconds for jobs in "12")
+        bench.show(table, one / two, "times", f"{two:.3g} s against {one:.3g}", least=1.7)
+
+
+def library(bench: Bench) -> None:
+    """Prediction in the library, 16-50-26, on one core."""
+    ours = go_benchmarks(".", "Predict$")
+    theirs = bench.peer("onnxruntime", one_core=True)["ns/row"]
+    for name, what, least in (("Rows", "PredictRows", 1.5), ("Table", "Predict", None), ("Probabilities", "Predict with probabilities", None)):
+        each = ours[f"Predict/{name}"]["ns/row"]
+        bench.show(f"{what} against onnxruntime", theirs / each, "times", f"{each:.3g} ns/row against {theirs:.3g}", least=least)
+    bench.show("Predict with three reasons", ours["Predict/Explain"]["ns/row"], "ns/row")
+    bench.show("PredictRow", ours["Predict/Row"]["ns/row"], "ns", most=300)
+    bench.show("PredictRow's allocations in 10,000 calls", ours["Predict/Row"]["allocs/op"], "", most=0)
+
+
+def against_pandas(bench: Bench, training: str, data: str, *flags: str, least: float | None = None) -> Usage:
+    hidden = json.loads(bench.train(training, *flags).output)["hidden"]
+    ours = bench.mostnet("predict", "model.json", bench.table(data), "-o", "answers.csv")
+    theirs = bench.peer("pandas", bench.table(training), json.dumps(hidden), bench.table(data), "answers.csv")["seconds"]
+    bench.show(data, theirs / ours.seconds, "times", f"{ours.seconds:.3g} s against {theirs:.3g}; {ours.megabytes:.0f} MB", least=least)
+    return ours
+
+
+def predict(bench: Bench) -> None:
+    """predict, CSV to CSV, against pandas with scikit-learn."""
+    usage = against_pandas(bench, "friedman-5000.csv", "friedman-1000000.csv", least=3)
+    bench.show("its memory", usage.megabytes, "MB", most=100)
+
+
+def formats(bench: Bench) -> None:
+    """predict from other files, against pandas with scikit-learn."""
+    for data in ("friedman-1000000.parquet", "friedman-1000000.jsonl", "friedman-50000.xlsx"):
+        against_pandas(bench, "friedman-5000.csv", data)
+    against_pandas(bench, "text-5000.csv", "text-1000000.csv", "--ignore", "opened")
+
+
+def small(bench: Bench) -> None:
+    """Whole processes on small inputs."""
+    for table in ("flowers-150.csv", "friedman-150.csv"):
+        bench.show(f"train {table}", bench.train(table, repeats=11).seconds, "s", most=0.2)
+    one = bench.mostnet("predict", "model.json", bench.table("friedman-1.csv"), repeats=51)
+    bench.show("predict one row", 1000 * one.seconds, "ms", most=20)
+
+
+def large(bench: Bench, rows: int, seconds: float, megabytes: float) -> None:
+    table, test = f"friedman-{rows}.csv", bench.table("friedman-200000.csv")
+    ours = bench.train(table)
+    bench.show("time", ours.seconds, "s", f"hidden layers {json.loads(ours.output)['hidden']}", most=seconds)
+    bench.show("memory", ours.megabytes, "MB", most=megabytes)
+    error = json.loads(bench.mostnet("evaluate", "model.json", test, "--json", repeats=1).output)["scores"][0]["value"]
+    theirs = bench.peer("lightgbm", bench.table(table), test)
+    detail = f"{error:.4f} against {theirs['rmse']:.4f}; LightGBM took {theirs['seconds']:.3g} s"
+    bench.show("RMSE on new rows over LightGBM's", error / theirs["rmse"], "times", detail, most=1)
+
+
+def million(bench: Bench) -> None:
+    """train on a million rows of 20 numbers: Friedman's first function."""
+    large(bench, 1_000_000, seconds=60, megabytes=600)
+
+
+def ten_million(bench: Bench) -> None:
+    """The same at ten million rows."""
+    large(bench, 10_000_000, seconds=600, megabytes=6000)
+
+
+def shapes(bench: Bench) -> None:
+    """2,000 columns, 10,000 categories and 100 classes."""
+    for table in ("wide-2000.csv", "categories-100000.csv", "classes-20000.csv"):
+        bench.show_usage(f"train {table}", bench.train(table))
+        for flags in ([], ["--explain", "3"]):
+            bench.show_usage(" ".join(["  predict", *flags]), bench.mostnet("predict", "model.json", bench.table(table), *flags, "-o", "answers.csv"))
+        bench.show_usage("  show --report", bench.mostnet("show", "model.json", "--report", "report.html"))
+
+
+def inspect(bench: Bench) -> None:
+    """inspect, with its leak and duplicate checks."""
+    for table in ("friedman-1000000.csv", "text-1000000.csv", "wide-2000.csv", "categories-100000.csv"):
+        bench.show_usage(table, bench.mostnet("inspect", bench.table(table), "--target", "y"))
+
+
+def papers(bench: Bench) -> None:
+    """The papers' methods, on 1,000 rows of 20 numbers."""
+    table = "friedman-1000.csv"
+    for preset in ("2009", "2003"):
+        bench.show_usage(f"train --preset {preset}", bench.train(table, "--preset", preset))
+    for command, *flags in (["compare", "--methods", "dnc"], ["compare", "--methods", "cascade"], ["study"]):
+        bench.show_usage(" ".join([command, *flags]), bench.mostnet(command, bench.table(table), "--target", "y", *flags, repeats=1))
+    bench.show_usage("multitest, 500 models", bench.mostnet("multitest", bench.table("losses-10.csv")))
+
+
+def exports(bench: Bench) -> None:
+    """Each export's own prediction. It skips a language whose compiler or interpreter is not on the PATH."""
+    for name, figures in go_benchmarks("./internal/export", "Exports", "-benchtime", "1x", "-count", "1").items():
+        bench.show(name.removeprefix("Exports/"), figures["ns/row"], "ns/row")
+
+
+ITEMS: dict[str, Callable[[Bench], None]] = {
+    item.__name__.replace("_", "-"): item
+    for item in (jax, peak, converged, purego, cores, library, predict, formats, small, million, ten_million, shapes, inspect, papers, exports)
+}
+
+
+def main() -> int:
+    listing = "items:\n" + "\n".join(f"  {name:<13}{item.__doc__}" for name, item in ITEMS.items())
+    parser = argparse.ArgumentParser(description=__doc__, epilog=listing, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("items", nargs="*", metavar="ITEM", help="what to time (default: everything)")
+    parser.add_argument("--seed", type=int, default=0, help="for the synthetic tables")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the tables here, for the next run")
+    parser.add_argument("--binary", type=Path, help="time this command in place of a new build")
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.items if name not in ITEMS]:
+        parser.error(f"there is no item {unknown[0]}; choose from {', '.join(ITEMS)}")
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = (arguments.keep or Path(temporary)).resolve()
+        scratch.mkdir(parents=True, exist_ok=True)
+        bench = Bench((arguments.binary or Path(temporary, "mostnet")).resolve(), scratch, arguments.seed)
+        if not arguments.binary:
+            run("go", "build", "-o", bench.binary, "./cmd/mostnet")
+        for name in arguments.items or ITEMS:
+            print(f"{name}: {ITEMS[name].__doc__}", flush=True)
+            ITEMS[name](bench)
+    return int(bench.missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

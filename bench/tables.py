@@ -1,0 +1,97 @@
+"""Write a synthetic table whose target is "y". Usage: tables.py SEED FILE
+
+FILE is named KIND-ROWS.FORMAT, such as friedman-1000.csv or text-500.parquet.
+"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pyarrow
+import pyarrow.csv
+import pyarrow.parquet
+from numpy.random import Generator
+from numpy.typing import ArrayLike, NDArray
+
+Columns = dict[str, ArrayLike]
+
+
+def numbered(x: NDArray[np.float64]) -> Columns:
+    """Name each row of x as a column, with six decimals."""
+    return {f"x{i}": values.round(6) for i, values in enumerate(x)}
+
+
+def spelt(prefix: str, codes: NDArray[np.int64]) -> ArrayLike:
+    return np.char.add(prefix, codes.astype(str))
+
+
+def friedman(random: Generator, rows: int, inputs: int = 20) -> Columns:
+    """Friedman's first function: five inputs matter, and the noise has variance 1."""
+    x = random.random((inputs, rows))
+    y = 10 * np.sin(np.pi * x[0] * x[1]) + 20 * (x[2] - 0.5) ** 2 + 10 * x[3] + 5 * x[4]
+    return numbered(x) | {"y": (y + random.standard_normal(rows)).round(6)}
+
+
+def blobs(random: Generator, rows: int, inputs: int, classes: int) -> Columns:
+    """Overlapping classes, each a normal cloud."""
+    y = random.integers(classes, size=rows)
+    x = random.standard_normal((inputs, classes))[:, y] + random.standard_normal((inputs, rows))
+    return numbered(x) | {"y": spelt("class ", y)}
+
+
+def labelled(random: Generator, rows: int, levels: list[int]) -> Columns:
+    """Two numbers, and a column of labels for each count of levels. All add to the target."""
+    x = random.standard_normal((2, rows))
+    columns, y = numbered(x), x[0] * x[1] + 0.3 * random.standard_normal(rows)
+    for i, count in enumerate(levels):
+        codes = random.integers(count, size=rows)
+        columns[f"label{i}"] = spelt("branch office ", codes)
+        y += random.standard_normal(count)[codes]
+    return columns | {"y": y.round(6)}
+
+
+def text(random: Generator, rows: int) -> Columns:
+    """As a database exports it: an identifier, a time, and mostly labels."""
+    times = np.datetime64("2020-01-01T00:00:00") + random.integers(10**8, size=rows).astype("timedelta64[s]")
+    keys: Columns = {"ticket": spelt("T-", random.permutation(rows) + 10**8), "opened": times}
+    return keys | labelled(random, rows, [2, 3, 5, 8, 12, 20, 50, 200])
+
+
+def losses(random: Generator, rows: int) -> Columns:
+    """500 models' losses, with a row per fold."""
+    return numbered(np.linspace(0.5, 0.3, 500)[:, None] + 0.02 * random.standard_normal((500, rows)))
+
+
+KINDS: dict[str, Callable[[Generator, int], Columns]] = {
+    "friedman": friedman,
+    "wide": lambda random, rows: friedman(random, rows, inputs=2000),
+    "flowers": lambda random, rows: blobs(random, rows, inputs=4, classes=3),
+    "classes": lambda random, rows: blobs(random, rows, inputs=20, classes=100),
+    "categories": lambda random, rows: labelled(random, rows, [10_000]),
+    "text": text,
+    "losses": losses,
+}
+
+
+def write(seed: int, path: Path) -> None:
+    kind, rows = path.stem.split("-")
+    # With the rows in the seed, tables of different lengths share none.
+    table = pyarrow.table(KINDS[kind](np.random.default_rng([seed, int(rows)]), int(rows)))
+    match path.suffix:
+        case ".csv":
+            pyarrow.csv.write_csv(table, path)
+        case ".parquet":
+            pyarrow.parquet.write_table(table, path)
+        case ".jsonl":
+            table.to_pandas().to_json(path, orient="records", lines=True)
+        case ".xlsx":
+            table.to_pandas().to_excel(path, index=False)
+        case other:
+            sys.exit(f"cannot write {other} files")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    write(int(sys.argv[1]), Path(sys.argv[2]))

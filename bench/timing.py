@@ -1,0 +1,109 @@
+"""What speed.py measures with: whole processes, Go benchmarks and peers.
+
+A child's peak memory starts from its parent's, so this process holds no data
+and imports only the standard library.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+BENCH = Path(__file__).resolve().parent
+Argument = str | Path
+
+
+@dataclass
+class Usage:
+    """What one process took, and printed."""
+
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def run(*command: Argument, settings: dict[str, str] | None = None, folder: Path = BENCH.parent) -> Usage:
+    with tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True, cwd=folder, env=os.environ | (settings or {})) as child:
+            output = child.stdout.read() if child.stdout else ""
+            _, status, used = os.wait4(child.pid, 0)
+            seconds = time.perf_counter() - start
+        if status:
+            errors.seek(0)
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{output[-2000:]}{errors.read()[-2000:]}")
+    return Usage(seconds, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6, output)
+
+
+def on_one_core() -> list[str]:
+    """A prefix that pins a command, where the system can."""
+    if sys.platform == "linux" and shutil.which("taskset"):
+        return ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    return []
+
+
+def go_benchmarks(package: str, pattern: str, *flags: str, debug: str = "") -> dict[str, dict[str, float]]:
+    """Each benchmark's median figures on one thread, by name and then by unit."""
+    output = run("go", "test", "-run", "^$", "-bench", pattern, "-cpu", "1", "-count", "3", "-benchtime", "0.3s", *flags, package,
+                 settings={"GODEBUG": debug}).output
+    samples: dict[str, dict[str, list[float]]] = {}
+    for name, figures in re.findall(r"^Benchmark(\S+)\s+\d+\s+(.*)$", output, re.MULTILINE):
+        for value, unit in re.findall(r"(\S+) (\S+)", figures):
+            samples.setdefault(name, {}).setdefault(unit, []).append(float(value))
+    return {name: {unit: median(values) for unit, values in units.items()} for name, units in samples.items()}
+
+
+@dataclass
+class Bench:
+    """A built mostnet, a folder for its files, and a count of the targets missed."""
+
+    binary: Path
+    scratch: Path
+    seed: int
+    missed: int = 0
+
+    def table(self, name: str) -> Path:
+        """The synthetic table that tables.py makes for this name."""
+        path = self.scratch / f"seed{self.seed}" / name
+        if not path.exists():
+            unfinished = path.parent / "unfinished" / name
+            unfinished.parent.mkdir(parents=True, exist_ok=True)
+            run(sys.executable, "-B", BENCH / "tables.py", str(self.seed), unfinished)
+            unfinished.rename(path)
+        return path
+
+    def mostnet(self, *arguments: Argument, repeats: int = 3) -> Usage:
+        """The run of median length, with the most memory that any took."""
+        runs = sorted((run(self.binary, *arguments, "--quiet", folder=self.scratch) for _ in range(repeats)), key=lambda r: r.seconds)
+        middle = runs[repeats // 2]
+        return Usage(middle.seconds, max(r.megabytes for r in runs), middle.output)
+
+    def train(self, table: str, *flags: str, repeats: int = 1) -> Usage:
+        """Leave a model in model.json. The output is its summary, as JSON."""
+        return self.mostnet("train", self.table(table), "--target", "y", "--json", *flags, repeats=repeats)
+
+    def peer(self, *arguments: Argument, one_core: bool = False) -> dict[str, float]:
+        settings = {"JAX_PLATFORMS": "cpu"} | ({"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"} if one_core else {})
+        prefix = on_one_core() if one_core else []
+        figures: dict[str, float] = json.loads(
+            run(*prefix, sys.executable, "-B", BENCH / "peers.py", *arguments, settings=settings, folder=self.scratch).output)
+        return figures
+
+    def show(self, what: str, value: float, unit: str, detail: str = "", *, least: float | None = None, most: float | None = None) -> None:
+        target = ""
+        if least is not None or most is not None:
+            met = (least is None or value >= least) and (most is None or value <= most)
+            self.missed += not met
+            target = f"{'met' if met else 'MISSED'}: " + (f"at least {least:g}" if most is None else f"at most {most:g}")
+        figure = f"{value:.0f}" if value >= 1000 else f"{value:.3g}"
+        print(f"  {what:<52}{figure:>7} {unit:<7}{target:<22}{detail}".rstrip(), flush=True)
+
+    def show_usage(self, what: str, usage: Usage) -> None:
+        self.show(what, usage.seconds, "s", f"{usage.megabytes:.0f} MB")
