@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 command=("$@")
 if [ $# -eq 0 ]; then
-	command=(study "$PWD/examples/pumps.csv" --target state --max-layers 2 --max-units 20)
+	command=(study "$PWD/examples/pumps.csv" --target state --max-layers 2)
 fi
 
 scratch=$(mktemp -d)

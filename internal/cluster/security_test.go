@@ -52,8 +52,9 @@ var guards = map[string]guard{
 		o.Authorization = secret
 		return func(c *Config) { c.URL = strings.Replace(c.URL, "nats://", secret+"@", 1) }
 	},
-	"password": func(_ *testing.T, o *server.Options) func(*Config) {
-		o.Username, o.Password = "ada", secret
+	"password, with the documented permissions": func(_ *testing.T, o *server.Options) func(*Config) {
+		needed := &server.SubjectPermission{Allow: []string{"mostnet.>", "$JS.>", "$O.>", "_INBOX.>"}}
+		o.Users = []*server.User{{Username: "ada", Password: secret, Permissions: &server.Permissions{Publish: needed, Subscribe: needed}}}
 		return func(c *Config) { c.User, c.Password = "ada", secret }
 	},
 	"token": func(_ *testing.T, o *server.Options) func(*Config) {
