@@ -85,6 +85,9 @@ func TestHoldoutIsScoredAndNeverFitted(t *testing.T) {
 	if got, want := with.Summary().Holdout[0], must(without.Evaluate(held, nil))(t).Scores[0]; got.LogLoss != want.LogLoss || got.Rows != 100 {
 		t.Errorf("log loss %v on %d rows, want %v", got.LogLoss, got.Rows, want.LogLoss)
 	}
+	if _, err := mostnet.Train(t.Context(), data, mostnet.Options{Targets: []string{"y"}, Holdout: data}); err == nil {
+		t.Error("the training table was accepted as its own holdout")
+	}
 	options := mostnet.Options{Targets: []string{"y"}, Holdout: must(table.New("held", held.Columns[1:]...))(t)}
 	options.Run.Progress = func(mostnet.Event) { t.Error("the search began with a holdout that cannot be scored") }
 	if _, err := mostnet.Train(t.Context(), data, options); err == nil || !strings.Contains(err.Error(), "x0") {

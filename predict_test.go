@@ -172,6 +172,18 @@ func TestExplanationsAreTheColumnsEffects(t *testing.T) {
 	}
 }
 
+func TestLearningByHeartDoesNotWinOnItsOwnTable(t *testing.T) {
+	wide := plane
+	wide.inputs = 20
+	thisMonth := wide.table(t, 150, 2)
+	old := train(t, wide.table(t, 2000, 1), mostnet.Options{Method: mostnet.Method{Hidden: []int{0}}})
+	overfitted := train(t, thisMonth, mostnet.Options{Method: mostnet.Method{Preset: "2009", Hidden: []int{0}}})
+	e := must(overfitted.Evaluate(thisMonth, old))(t)
+	if e.Scores[0].Brier >= e.Against.Scores[0].Brier || !e.Against.Worse {
+		t.Errorf("Brier scores %v and %v, contest %+v", e.Scores[0].Brier, e.Against.Scores[0].Brier, e.Against)
+	}
+}
+
 func TestEvaluateComparesModels(t *testing.T) {
 	data, fresh := curved.table(t, 200, 1), curved.table(t, 200, 2)
 	fixed := func(units int) *mostnet.Model {

@@ -91,6 +91,12 @@ func printContest(out *console, result *mostnet.Evaluation, name, rivalName stri
 	for i, ours := range result.Scores {
 		metric, write := headline(ours)
 		rows = append(rows, []string{metric + " on " + ours.Target, write(ours.Value), write(contest.Scores[i].Value)})
+		if theirs := contest.Scores[i]; ours.Classes != nil {
+			rows = append(rows, []string{"squared error (Brier score)", number(ours.Brier), number(theirs.Brier)})
+			if ours.AUC != nil && theirs.AUC != nil {
+				rows = append(rows, []string{"AUC", fmt.Sprintf("%.3f", *ours.AUC), fmt.Sprintf("%.3f", *theirs.AUC)})
+			}
+		}
 	}
 	out.blank()
 	out.line("Side by side, on the same rows:")

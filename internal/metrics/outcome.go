@@ -123,7 +123,7 @@ func (o *Outcome) scoreClasses(s *Scores) {
 	accuracy := o.Mean(right)
 	s.Metric, s.Value = "accuracy", accuracy.Value
 	s.Low, s.High = accuracy.fractionInterval()
-	s.Classes = &Classes{LogLoss: logLoss / total, Recall: []ClassRecall{}}
+	s.Classes = &Classes{LogLoss: logLoss / total, Brier: stat.Mean(o.SquaredErrors(1), o.Weights), Recall: []ClassRecall{}}
 	var aucs, precisions []float64
 	for class, name := range o.Classes {
 		tally := tallies[class]

@@ -16,6 +16,14 @@ type Scores struct {
 	*Numbers
 }
 
+// SquaredError is the Brier score, or the mean squared error in units of scale.
+func (s Scores) SquaredError(scale float64) float64 {
+	if s.Classes != nil {
+		return s.Brier
+	}
+	return s.Value / scale * (s.Value / scale)
+}
+
 // Classes holds the further scores of a class target.
 type Classes struct {
 	// AUC and AveragePrecision are for the positive class of two, and otherwise
@@ -24,6 +32,7 @@ type Classes struct {
 	AUC              *float64      `json:"auc,omitempty"`
 	AveragePrecision *float64      `json:"average_precision,omitempty"`
 	LogLoss          float64       `json:"log_loss"`
+	Brier            float64       `json:"brier,omitempty"` // the mean over rows of the probabilities' summed squared errors
 	Positive         string        `json:"positive,omitempty"`
 	Recall           []ClassRecall `json:"recall"` // for each class that has rows
 }

@@ -59,9 +59,9 @@ func (e *Engine) Evaluate(t *table.Table, rival *Engine) (*Evaluation, error) {
 		return result, nil
 	}
 	if hash == rival.Summary.TableHash {
-		result.Warnings = append(result.Warnings, "The other model was trained on this very table, so the comparison flatters it.")
+		result.Warnings = append(result.Warnings, "The other model was trained on this very table, so its scores flatter it.")
 	}
-	result.Against, err = e.contest(t, outcomes, rival)
+	result.Against, err = e.contest(t, hash, outcomes, rival)
 	return result, err
 }
 
@@ -162,12 +162,15 @@ func (e *Engine) groups(t *table.Table) []int32 {
 
 // contest is a paired t test on each row's squared error. For classes that is the
 // Brier score, which sees a difference even where a rare class is never the answer.
-func (e *Engine) contest(t *table.Table, outcomes []*metrics.Outcome, rival *Engine) (*Contest, error) {
+func (e *Engine) contest(t *table.Table, hash string, outcomes []*metrics.Outcome, rival *Engine) (*Contest, error) {
 	theirs, _, err := rival.outcomes(t)
 	if err != nil {
 		return nil, fmt.Errorf("the other model: %w", err)
 	}
 	contest := &Contest{Test: "paired t test on each row's squared error"}
+	if hash == e.Summary.TableHash || hash == rival.Summary.TableHash {
+		contest.Test += ", raised to its out-of-fold level for a model trained on these rows"
+	}
 	excess := make([]float64, t.Rows())
 	for i, ours := range outcomes {
 		same := slices.IndexFunc(theirs, func(o *metrics.Outcome) bool {
@@ -178,8 +181,8 @@ func (e *Engine) contest(t *table.Table, outcomes []*metrics.Outcome, rival *Eng
 		}
 		theirs[same].Weights, theirs[same].Clusters = ours.Weights, ours.Clusters
 		contest.Scores = append(contest.Scores, metrics.Score(theirs[same]))
-		floats.Add(excess, ours.SquaredErrors(e.Targets[i].Scale))
-		floats.Sub(excess, theirs[same].SquaredErrors(e.Targets[i].Scale))
+		floats.Add(excess, e.fairErrors(ours, i, hash, e.Targets[i].Scale))
+		floats.Sub(excess, rival.fairErrors(theirs[same], same, hash, e.Targets[i].Scale))
 	}
 	mean := outcomes[0].Mean(excess)
 	contest.PWorse = mean.PAboveZero()
@@ -187,4 +190,15 @@ func (e *Engine) contest(t *table.Table, outcomes []*metrics.Outcome, rival *Eng
 	contest.PBetter = mean.PAboveZero()
 	contest.Worse, contest.Better = contest.PWorse <= contestLevel, contest.PBetter <= contestLevel
 	return contest, nil
+}
+
+// fairErrors gives each row's squared error on a target. On the model's own
+// training table they are raised to the level of its estimate, or else a model
+// that had learnt the rows by heart would pass any test.
+func (e *Engine) fairErrors(o *metrics.Outcome, target int, hash string, scale float64) []float64 {
+	errors := o.SquaredErrors(scale)
+	if hash == e.Summary.TableHash {
+		floats.AddConst(max(0, e.Summary.Estimate[target].SquaredError(scale)-o.Mean(errors).Value), errors)
+	}
+	return errors
 }

@@ -125,6 +125,18 @@ func (s *session) addCaveats(c *choice, estimate []metrics.Scores) {
 	for _, scores := range estimate {
 		if !beatsConstant(scores) {
 			s.warn("The model predicts %q no better than a constant answer does; the columns may hold nothing about it.", scores.Target)
+		} else if scores.Classes != nil && s.Goal.Threshold == 0 {
+			s.suggestThreshold(scores)
+		}
+	}
+}
+
+// suggestThreshold speaks up when a rare class is seldom the likelier answer.
+func (s *session) suggestThreshold(scores metrics.Scores) {
+	for _, class := range scores.Recall {
+		if share := float64(class.Rows) / float64(scores.Rows); class.Class == scores.Positive && class.Recall < 0.5 && share < 0.2 {
+			s.notes = append(s.notes, fmt.Sprintf("%q is rare, so it is seldom the answer. Rank the rows by predict --probabilities, "+
+				"or catch more of it with a lower threshold, such as --threshold %.1g.", class.Class, 2*share))
 		}
 	}
 }

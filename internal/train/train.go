@@ -61,6 +61,9 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	searching, refitting, release := settings.Run.phases(ctx)
 	defer release()
 	hash := t.Hash()
+	if settings.Holdout != nil && settings.Holdout.Hash() == hash {
+		return nil, fmt.Errorf("%s: the holdout is the training table itself; --holdout needs rows that are not fitted", settings.Holdout.Name)
+	}
 	s, err := begin(t, settings)
 	if err != nil {
 		return nil, err
