@@ -121,7 +121,7 @@ func (h *history) learn(c *Column) {
 		h.mark.open = c.cellError(m.numbers.openRow, "could have a decimal mark or a thousands separator; pass --decimal . or --decimal ,")
 	}
 	if h.order.open == nil && m.dates.evidence&sawOpen != 0 {
-		h.order.open = c.cellError(m.dates.openRow, "could have the day or the month first; pass --date-order dmy or --date-order mdy")
+		h.order.open = c.cellError(m.dates.openRow, "could have the day or the month first; pass --date-order day-first or --date-order month-first")
 	}
 }
 
@@ -215,7 +215,9 @@ func (j *judge) describe(c *Column) {
 		if m.mark == firstWay && m.numbers.evidence&sawDoubt != 0 {
 			j.note("Commas in numbers such as 1,234 were read as thousands separators; --decimal , changes that.")
 		}
-		if m.unit != 0 {
+		if m.unit == clockUnit {
+			j.note(fmt.Sprintf("Times in column %s were read as seconds, so 01:30 is 5400.", Quote(c.Name)))
+		} else if m.unit != 0 {
 			j.note(fmt.Sprintf("Column %s was read as numbers, without the %s.", Quote(c.Name), Quote(m.unit.String())))
 		}
 	}

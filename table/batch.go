@@ -103,6 +103,7 @@ const (
 	emptyLine skipReason = iota
 	repeatedHeader
 	commentLine
+	footerLine
 	totalsRow
 	strayCells
 	skipReasons
@@ -119,7 +120,7 @@ func (s *skips) add(reason skipReason, count, line int) {
 }
 
 func (s *skips) notes() (notes []string) {
-	nouns := [skipReasons]string{"empty line", "repeated header", "comment line", "totals row", "stray cell"}
+	nouns := [skipReasons]string{"empty line", "repeated header", "comment line", "footer line", "totals row", "stray cell"}
 	for reason, skip := range s {
 		if skip.count == 1 {
 			notes = append(notes, fmt.Sprintf("Skipped 1 %s, on line %d.", nouns[reason], skip.firstLine))

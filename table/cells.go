@@ -5,7 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/mostnet/mostnet/internal/spelling"
 )
 
 // cells holds one column without loss: a plainly spelt number as its value and
@@ -28,7 +29,7 @@ func trim(text string) string {
 	if text == "" || text[0]-'!' <= '~'-'!' && text[len(text)-1]-'!' <= '~'-'!' {
 		return text
 	}
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == 0 })
+	return strings.TrimFunc(text, func(r rune) bool { return (r < '!' || r > '~') && strings.ContainsRune(spelling.Padding, r) })
 }
 
 // addWritten adds a cell as somebody wrote it. It keeps no reference to text.

@@ -13,6 +13,7 @@ type dateScanner struct{ rest string }
 type datePart struct {
 	value, digits int // a month's name has no digits
 	after         string
+	isEnglish     bool // a month's name
 }
 
 // readDate reads a date with an optional time of day and zone. One scanner
@@ -22,12 +23,18 @@ func readDate(text string) (reading, bool) {
 		return reading{}, false
 	}
 	s := dateScanner{strings.ToLower(text)}
-	if s.name(7, func(i int) string { return time.Weekday(i).String() }) > 0 {
-		s.skipAny(",. ")
+	if len(text) <= len("2015-W01-3") {
+		if start, ok := s.period(); ok {
+			return reading{kind: Date, first: float64(start.Unix()), second: float64(start.Unix())}, true
+		}
 	}
+	s.skipWeekday()
 	var buffer [3]datePart
 	parts := buffer[:0]
 	for len(parts) < 3 && s.rest != "" {
+		if len(parts) == 2 && parts[0].digits*parts[1].digits == 0 {
+			s.bringYearForward()
+		}
 		part, ok := s.part()
 		if !ok {
 			return reading{}, false
@@ -52,9 +59,10 @@ func arrange(parts []datePart) reading {
 	a, b, firstDay := parts[0], parts[1], datePart{value: 1, digits: 1}
 	if len(parts) == 2 {
 		switch {
-		case a.value >= 1700 && a.value < 2200 && (b.digits == 2 && a.after == "-" || a.after == "年"): // not a code, 4711-01
+		case isPlausibleYear(a.value, a.digits) && (b.digits == 2 && a.after == "-" || a.after == "年" || b.digits == 0):
 			return sure(a, b, firstDay)
-		case b.digits == 4 && (a.digits == 0 || a.digits == 2 && a.after == "/"):
+		case isPlausibleYear(b.value, b.digits) && (a.digits == 0 || a.digits == 2 && a.after == "/"),
+			a.isEnglish && a.after == "-" && b.digits == 2: // Jan-15, as Excel shows a month, but not a code, GEN-15
 			return sure(b, a, firstDay)
 		}
 		return reading{first: math.NaN(), second: math.NaN()}
@@ -99,15 +107,27 @@ func compactDate(value float64) float64 {
 
 func (s *dateScanner) part() (part datePart, ok bool) {
 	if part.value, part.digits = s.number(); part.digits == 0 {
-		if part.value = s.name(12, func(i int) string { return time.Month(i + 1).String() }); part.value == 0 {
+		name := s.word()
+		if part.value = months()[name]; part.value == 0 {
 			return part, false
 		}
+		part.isEnglish, s.rest = strings.HasPrefix(monthNames[part.value-1], name), s.rest[len(name):]
 	} else {
-		s.take("st", "nd", "rd", "th")
+		if s.rest != "" && s.rest[0] >= 'a' {
+			s.take("st", "nd", "rd", "th", "er")
+		}
 	}
 	part.after = s.take("-", "/", ".", "年", "月", "日")
 	s.skipAny(", ")
+	s.take("de ")
 	return part, part.digits <= 4
+}
+
+// bringYearForward mends the order of C's ctime, in which the time precedes the year: Jan 31 13:05:09 2024.
+func (s *dateScanner) bringYearForward() {
+	if colon, space := strings.IndexByte(s.rest, ':'), strings.LastIndexByte(s.rest, ' '); colon > 0 && colon < 3 && space == len(s.rest)-5 && space > colon {
+		s.rest = s.rest[space+1:] + " " + s.rest[:space]
+	}
 }
 
 // clock reads the rest of the text as a time of day, in seconds from midnight UTC.
@@ -115,21 +135,14 @@ func (s *dateScanner) clock() (seconds float64, ok bool) {
 	if s.rest == "" {
 		return 0, true
 	}
-	s.take("t", "at ")
+	s.take("t", "at ", ":")
 	hour, hourDigits := s.number()
 	minute, ok := s.sixtieths()
 	if !ok || hourDigits == 0 || hourDigits > 2 || hour > 24 {
 		return 0, false
 	}
 	second, _ := s.sixtieths()
-	fraction := 0.0
-	if s.take(".", ",") != "" {
-		value, digits := s.number()
-		if digits == 0 || digits > 9 {
-			return 0, false
-		}
-		fraction = float64(value) / exactPowers[digits]
-	}
+	fraction, _ := s.fraction()
 	s.skipAny(" \u202f")
 	if half := s.take("am", "pm", "a.m.", "p.m."); half != "" {
 		if hour > 12 {
@@ -172,25 +185,24 @@ func (s *dateScanner) sixtieths() (value int, ok bool) {
 	return value, true
 }
 
+// fraction reads a decimal mark and up to nine digits, if they come next.
+func (s *dateScanner) fraction() (value float64, ok bool) {
+	ahead := *s
+	if ahead.take(".", ",") == "" {
+		return 0, false
+	}
+	n, digits := ahead.number()
+	if digits == 0 || digits > 9 {
+		return 0, false
+	}
+	*s = ahead
+	return float64(n) / exactPowers[digits], true
+}
+
 func (s *dateScanner) number() (value, digits int) {
 	n, digits := scanDigits(s.rest, 0, 0)
 	s.rest = s.rest[digits:]
 	return int(n), digits
-}
-
-// name reads one of count English names, or at least its first three letters, and numbers it from 1.
-func (s *dateScanner) name(count int, nameOf func(int) string) int {
-	end := 0
-	for end < len(s.rest) && s.rest[end]-'a' < 26 {
-		end++
-	}
-	for i := 0; i < count && end >= 3; i++ {
-		if name := nameOf(i); end <= len(name) && strings.EqualFold(name[:end], s.rest[:end]) {
-			s.rest = s.rest[end:]
-			return i + 1
-		}
-	}
-	return 0
 }
 
 // take reads the first of the choices that comes next, and returns it.

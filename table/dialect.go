@@ -77,6 +77,7 @@ func isColumnOfValues(lines []record) bool {
 }
 
 func separatorScore(head []record, separator byte) int {
+	head = slices.DeleteFunc(head, func(r record) bool { return isFooter(r) || len(r.cells) == 1 && isRule(r) })
 	width, count := usualWidth(head)
 	first := slices.IndexFunc(head, func(r record) bool { return len(r.cells) == width })
 	if count == 0 || first > 0 && (count == 1 || 2*count <= len(head)-first) {
@@ -84,6 +85,9 @@ func separatorScore(head []record, separator byte) int {
 	}
 	header := outlineOf(head[first])
 	if separator == ' ' { // also found in ordinary text, so it needs a tidy table of numbers
+		if first == 1 && hasRowNames(head[0], head[1:], separator) {
+			count++
+		}
 		if last := outlineOf(head[len(head)-1]); count < len(head) || last.typed < 2 && (last.typed == 0 || width < 3) {
 			return 0
 		}

@@ -43,6 +43,19 @@ type NoColumnError struct {
 }
 
 func (e *NoColumnError) Error() string {
+	values := 0
+	for _, name := range e.Names {
+		if kind := kindOf(Cell{Text: name}); kind == Number || kind == Date {
+			values++
+		}
+	}
+	if 2*values > len(e.Names) {
+		return e.describe() + "; if the first row is data, pass --no-header, and the columns are column1, column2, …"
+	}
+	return e.describe()
+}
+
+func (e *NoColumnError) describe() string {
 	message := fmt.Sprintf("%s has no column %s", printable(e.File), Quote(e.Name))
 	switch {
 	case e.Nearest != "":

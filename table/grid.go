@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -57,6 +58,9 @@ func (g *grid) add(b *batch, r record) error {
 	case len(r.cells) == 1 && (strings.HasPrefix(r.cells[0].Text, "# ") || r.cells[0].Text == "```"):
 		b.skipped.add(commentLine, 1, r.line)
 		return nil
+	case isFooter(r):
+		b.skipped.add(footerLine, 1, r.line)
+		return nil
 	case len(r.cells) < width || len(r.cells) > g.maxFields || record{cells: r.cells[width:]}.filled() > 0:
 		return g.ragged(r.line, len(r.cells))
 	default:
@@ -64,6 +68,14 @@ func (g *grid) add(b *batch, r record) error {
 	}
 	b.skipped.add(repeatedHeader, 1, r.line)
 	return nil
+}
+
+var footer = regexp.MustCompile(`^(\(\d+ (rows?|row\(s\))( affected)?\)|\d+ rows? (selected\.?|in set.*)|Completion time: .*)$`)
+
+// isFooter reports what SQL clients print below their results.
+func isFooter(r record) bool {
+	last := len(r.cells) - 1
+	return (last == 0 || r.cells[last] == Cell{}) && r.filled() == 1 && footer.MatchString(trim(r.cells[0].Text))
 }
 
 func (g *grid) ragged(line, fields int) error {

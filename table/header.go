@@ -84,6 +84,12 @@ func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error
 		g.notes = append(g.notes, fmt.Sprintf("Skipped %s above the header, which is on line %d.", counted(at, "title line"), header.line))
 	}
 	g.maxFields = max(len(header.cells), width)
+	below := slices.DeleteFunc(slices.Clone(head[at+1:]), isFooter)
+	unnamed := 0
+	if hasRowNames(header.record, below, g.separator) {
+		unnamed = 1
+		g.notes = append(g.notes, "The header is one name short, so the first column was taken for row names, as R writes them.")
+	}
 	written := make([]string, usedWidth(head[at:], len(header.cells)))
 	for i := range written {
 		written[i] = strings.Clone(header.cells[i].text())
@@ -100,7 +106,41 @@ func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error
 		lastLine = head[at+1].line
 		g.notes = append(g.notes, fmt.Sprintf("Skipped line %d, which gives the columns' units.", lastLine))
 	}
-	return lastLine, g.setNames(written, header.line)
+	if at+1 < len(head) && isRule(head[at+1]) {
+		lastLine = head[at+1].line
+	}
+	return lastLine, g.setNames(append(make([]string, unnamed), written...), header.line)
+}
+
+// hasRowNames reports rows that all start with a name of their own, for which the header has no field.
+func hasRowNames(header record, rows []record, separator byte) bool {
+	width, names := len(header.cells)+1, map[string]bool{}
+	for _, r := range rows {
+		if len(r.cells) != width || r.cells[0].isBlank() || strings.ContainsAny(r.cells[0].Text, ".,") && kindOf(r.cells[0]) == Number {
+			return false
+		}
+		names[r.cells[0].text()] = true
+	}
+	return len(rows) > 1 && len(names) == len(rows) && usedWidth(rows, width) == width && (separator != ',' || !hasStrayComma(rows))
+}
+
+// hasStrayComma reports a column that may be the rest of the one before it, as in 2,50 or Lee, Ann.
+func hasStrayComma(rows []record) bool {
+	for column := 1; column < len(rows[0].cells); column++ {
+		if !slices.ContainsFunc(rows, func(r record) bool {
+			before, text := strings.TrimPrefix(r.cells[column-1].text(), "-"), r.cells[column].Text
+			return !strings.HasPrefix(text, " ") && (column == 1 || !allDigits(before) || !allDigits(trim(text)))
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// isRule reports the line that SQL clients draw below the header. Shorter dashes are missing cells.
+func isRule(r record) bool {
+	return !slices.ContainsFunc(r.cells, func(c Cell) bool { return strings.Trim(c.text(), "-+") != "" }) &&
+		slices.ContainsFunc(r.cells, func(c Cell) bool { return len(c.text()) > len("---") })
 }
 
 // usedWidth leaves out the empty columns that separators at the ends of lines make.

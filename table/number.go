@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/width"
+
+	"github.com/mostnet/mostnet/internal/spelling"
 )
 
 // isMarker reports the ways in which people and programs write "no value".
@@ -15,15 +17,16 @@ func isMarker(text string) bool {
 	if len(text) > 14 || isDigit(text[0]) || isDigit(text[len(text)-1]) {
 		return false
 	}
-	switch strings.ToLower(text) {
-	case "na", "n/a", "n.a.", "n.a", "n/d", "n.d.", "<na>", "nan", "-nan", "nat", "null", "(null)", "<null>", `\n`,
-		"none", "nil", "missing", "unknown", "undefined", "(blank)", "?", "-", "--", "---", "–", "—", ".", "..",
-		"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity", "∞", "-∞",
-		"#n/a", "#na", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#error!", "#spill!", "#calc!":
-		return true
-	}
-	return false
+	return markers[strings.ToLower(text)]
 }
+
+var markers = func() map[string]bool {
+	set := map[string]bool{}
+	for _, marker := range spelling.Markers {
+		set[marker] = true
+	}
+	return set
+}()
 
 // A unit is a sign or word beside a number, as its position in units. 0 is none.
 type unit uint8
@@ -37,12 +40,13 @@ var units = [...]string{"",
 	"‰", "円", "元", "°", "°C", "°F", "mg", "g", "kg", "lb", "lbs", "oz", "mm", "cm", "m", "km", "ft", "mi", "m²", "m2",
 	"sqft", "ml", "mL", "l", "L", "ms", "s", "sec", "min", "h", "hrs", "hours", "days", "months", "years", "km/h", "mph",
 	"m/s", "Hz", "kHz", "MHz", "GHz", "W", "kW", "kWh", "V", "Pa", "kPa", "hPa", "bar", "psi", "rpm", "ppm", "KB", "MB", "GB",
+	Clock,
 }
 
 func (u unit) String() string { return units[u] }
 
 func findUnit(text string) unit {
-	for i, name := range &units {
+	for i, name := range units[:clockUnit] {
 		if name == text {
 			return unit(i)
 		}

@@ -27,6 +27,8 @@ type Profile struct {
 	OddRow  int
 	OddText string
 
+	Unit string // what stands beside the numbers, such as "%", "kg" or [Clock]; some may lack it
+
 	LeadingZeros     bool // some whole number is written like 007
 	Declared         bool // the file declares categories or text, even if spelt as numbers
 	DayFirst         bool // dates such as 01/02/2024 are known to have the day first
@@ -39,7 +41,7 @@ type Profile struct {
 func (c *Column) Profile() Profile {
 	m := c.understood()
 	p := m.profile
-	p.Declared = c.declared
+	p.Declared, p.Unit = c.declared, m.unit.String()
 	p.DayFirst = m.order == way(DayFirst)
 	p.MonthFirst = m.order == way(MonthFirst)
 	p.AmbiguousNumbers = m.numberDoubt != nil
@@ -49,6 +51,11 @@ func (c *Column) Profile() Profile {
 
 // KindAt is the kind of one cell: Empty for a blank or a missing-value marker.
 func (c *Column) KindAt(row int) Kind { return c.understood().kindAt(&c.cells, row) }
+
+// HasUnit reports whether a cell is a number that is written with the column's unit.
+func (c *Column) HasUnit(row int) bool {
+	return c.styles[row] == textCell && c.understood().readings[c.codes[row]].unit != 0 && c.KindAt(row) == Number
+}
 
 // A meaning is what a column's cells say, and how the doubtful ones are to be read.
 type meaning struct {
@@ -90,6 +97,13 @@ func (m *meaning) survey(c *cells, columnUnit unit) {
 			r.kind = Text
 		}
 		m.readings[code] = r
+	}
+	if m.unit == clockUnit && mixesClockForms(c.texts, m.readings) {
+		for code, r := range m.readings {
+			if r.unit == clockUnit {
+				m.readings[code] = reading{kind: Text}
+			}
+		}
 	}
 	p := &m.profile
 	for row, spelling := range c.styles {
@@ -211,6 +225,9 @@ func readText(text string) reading {
 		return r
 	}
 	if r, ok := readDate(text); ok {
+		return r
+	}
+	if r, ok := readClock(text); ok {
 		return r
 	}
 	return reading{kind: Text}

@@ -38,6 +38,8 @@ func TestFilesAsTyped(t *testing.T) {
 		"totals":             "x,y,kind\n1.5,4,a\n2,5,b\n3,6,c\nTotal,15,\n",
 		"joined":             "x,y,kind\n1.5,4,a\n\n,,\n\ufeff\"x\",\"Y\",kind\n2,5,b\n \n3,6,c\n\n\n",
 		"separators at ends": "x,y,kind\n1.5,4,a,\n2,5,b,\n3,6,c,\n",
+		"SQL client":         "x,y,kind\n-----,--,----\n1.5,4,a\n2,5,b\n3,6,c\n\n(3 rows affected)\n\nCompletion time: 2024-01-31T08:00:00\n",
+		"psql":               " x | y | kind\n-----+---+-----\n1.5|4|a\n2|5|b\n3|6|c\n(3 rows)\n",
 		"JSON Lines":         `{"x":1.5,"y":4,"kind":"a"}` + "\r\n\n" + `{"kind":"\u0062","y":"5","x":2}` + "\n" + `{"x":3,"y":6,"kind":" c"}`,
 		"JSON array":         "\ufeff[\n" + `{"x":1.5,"y":4,"kind":"a"},{"x":2,"y":5,"kind":"b"},` + "\n" + `{"x":3,"y":6e0,"kind":"c"}]`,
 		"ARFF":               "% note\n@RELATION r\n@attribute x real\n@attribute 'y' integer [1,9]\n@attribute kind{c,a,b}\n@data\n1.5,4,a % first\n2 5 'b'\n{0 3, 1 06}\n",
@@ -51,7 +53,7 @@ func TestFilesAsTyped(t *testing.T) {
 func TestReadings(t *testing.T) {
 	const (
 		pickMark  = " could have a decimal mark or a thousands separator; pass --decimal . or --decimal ,"
-		pickOrder = " could have the day or the month first; pass --date-order dmy or --date-order mdy"
+		pickOrder = " could have the day or the month first; pass --date-order day-first or --date-order month-first"
 	)
 	for _, test := range []struct {
 		text string
@@ -98,6 +100,15 @@ func TestReadings(t *testing.T) {
 		{"x,tags\n1,a;b\n2,c;d\n", Options{}, "x[1|2] tags[a;b|c;d]"},
 		{"x\ty\n5\" pipe\t\"Big\" Bob\n", Options{}, `x[5" pipe] y["Big" Bob]`},
 		{`{"a":1}` + "\n" + `{"b":true,"c":[1, 2]}` + "\n" + `{"a":null}`, Options{}, "a[1|NaN|NaN] b[|true|] c[|[1, 2]|]"},
+		// R leaves the row names' column out of the header.
+		{"a\tb\n1\t0.5\t7\n2\t1.5\t8\n", Options{}, "column1[1|2] a[0.5|1.5] b[7|8]"},
+		{`"a" "b"` + "\n" + `"Fiat 128" 0.5 7` + "\n" + `"Volvo" 1.5 8` + "\n", Options{}, "column1[Fiat 128|Volvo] a[0.5|1.5] b[7|8]"},
+		{"a,b\n1,0.5,x\n2,1.5,y\n", Options{}, "column1[1|2] a[0.5|1.5] b[x|y]"},
+		{"id,price\n1,2,50\n2,3,75\n", Options{}, "data: line 2: found 3 fields, but expected 2"},
+		{"id,name\n1,Lee, Ann\n2,Chan, Bo\n", Options{}, "data: line 2: found 3 fields, but expected 2"},
+		{"a\tb\n1\t0.5\t7\n1\t1.5\t8\n", Options{}, "data: line 2: found 3 fields, but expected 2"},
+		// Times that could be hours or minutes.
+		{"t,n\n59:30,1\n1:02:10,2\n", Options{}, "t[59:30|1:02:10] n[1|2]"},
 		// Encodings.
 		{"\xff\xfex\x00\n\x00\xe9\x00", Options{}, "x[é]"},
 		{"x\n\xe9\n", Options{Encoding: "latin-1"}, "x[é]"},
@@ -144,6 +155,14 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 	}
 	if _, err := ReadFile("no\x1bsuch.csv", Options{}); err == nil || !strings.HasPrefix(err.Error(), `"no\x1bsuch.csv": `) {
 		t.Errorf("got %v, want the name quoted", err)
+	}
+}
+
+func TestNamesThatAreValuesSuggestNoHeader(t *testing.T) {
+	for text, want := range map[string]bool{"0.5,7,a\n1.5,8,b\n": true, "x,z,2024\n1,2,3\n": false} {
+		if _, err := mustRead(t, text).Column("y"); strings.Contains(err.Error(), "--no-header") != want {
+			t.Errorf("%q: %v", text, err)
+		}
 	}
 }
 

@@ -74,7 +74,11 @@ func (t *Table) Line(row int) int {
 
 // Column finds the column with exactly that name or, failing that, the only one
 // that differs from it in letter case or padding. The error is a [*NoColumnError].
+// A table with neither rows nor columns, such as the JSON [], lacks no column.
 func (t *Table) Column(name string) (*Column, error) {
+	if len(t.Columns) == 0 && t.rows == 0 {
+		return Texts(name, nil), nil
+	}
 	if c := t.indexed(name); c != nil {
 		return c, nil
 	}

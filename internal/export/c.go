@@ -83,8 +83,8 @@ func refuseNUL(p *plan) error {
 }
 
 // Sorted is the column's spellings in the order that the C code searches them.
-func (c cCell) Sorted() []spelling {
-	return slices.SortedFunc(slices.Values(c.LevelSpellings()), func(a, b spelling) int { return cmp.Compare(a.Text, b.Text) })
+func (c cCell) Sorted() []label {
+	return slices.SortedFunc(slices.Values(c.LevelSpellings()), func(a, b label) int { return cmp.Compare(a.Text, b.Text) })
 }
 
 // Blank is the level of a missing cell.

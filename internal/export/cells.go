@@ -8,14 +8,15 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/spelling"
 )
 
 // This file says how exports read cells. They accept part of what package table
 // does, read it the same way, and refuse the rest.
 
-// A spelling is a label as it is looked up: without padding and, unless case is
+// A label is a category's cell as it is looked up: without padding and, unless case is
 // exact, in lower case.
-type spelling struct {
+type label struct {
 	Text  string
 	Level int
 }
@@ -25,12 +26,12 @@ const noLevel = -1
 
 // spellings lists a category's levels and then its pooled labels. A label with
 // accents is listed decomposed too, for formats that cannot normalise text.
-func spellings(c *encode.Category) []spelling {
-	var list []spelling
+func spellings(c *encode.Category) []label {
+	var list []label
 	seen := map[string]bool{}
 	add := func(text string, level int) {
 		if !seen[text] {
-			seen[text], list = true, append(list, spelling{text, level})
+			seen[text], list = true, append(list, label{text, level})
 		}
 	}
 	for level, text := range slices.Concat(c.Levels, c.Pooled) {
@@ -49,8 +50,8 @@ func spellings(c *encode.Category) []spelling {
 }
 
 // LevelSpellings leaves out the pooled labels, which only notes tell from unseen ones.
-func (c *column) LevelSpellings() []spelling {
-	return slices.DeleteFunc(slices.Clone(c.Spellings), func(s spelling) bool { return s.Level == noLevel })
+func (c *column) LevelSpellings() []label {
+	return slices.DeleteFunc(slices.Clone(c.Spellings), func(s label) bool { return s.Level == noLevel })
 }
 
 // capitals maps each letter that has other cases to the letters whose lower case it is.
@@ -67,17 +68,10 @@ func capitals() map[rune][]rune {
 }
 
 // Padding is the characters that are trimmed from a cell.
-func (*plan) Padding() string {
-	return "\x00\t\n\v\f\r \u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a" +
-		"\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
-}
+func (*plan) Padding() string { return spelling.Padding }
 
 // Markers is the texts, in lower case, that stand for a missing number or date.
-func (*plan) Markers() []string {
-	return append([]string{""}, strings.Fields(`na n/a n.a. n.a n/d n.d. <na> nan -nan nat null (null) <null> \n
-		none nil missing unknown undefined (blank) ? - -- --- – — . .. inf +inf -inf infinity +infinity -infinity ∞ -∞
-		#n/a #na #div/0! #value! #ref! #name? #num! #null! #error! #spill! #calc!`)...)
-}
+func (*plan) Markers() []string { return append([]string{""}, spelling.Markers...) }
 
 // NumberPattern matches the numbers that mean the same in any file, such as
 // -1.5e3, $1,234.50 and 12.5%. Removing NumberDress leaves a plain number.

@@ -27,8 +27,8 @@ type plan struct {
 type column struct {
 	encode.Feature
 	At        int
-	Spellings []spelling // of a category
-	Field     string     // its identifier, in a format that needs one
+	Spellings []label // of a category
+	Field     string  // its identifier, in a format that needs one
 }
 
 // A target is a predicted column and its place in y.

@@ -1,0 +1,34 @@
+// Package spelling lists the ways in which cells say nothing, yes and no. Reading
+// a table, predicting and every export follow these lists.
+package spelling
+
+import "strings"
+
+// Padding is the characters that are trimmed from a cell: white space, NUL, and
+// stray zero-width spaces and byte-order marks.
+const Padding = "\x00\t\n\v\f\r \u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a" +
+	"\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
+
+// Markers is the texts, in lower case, that stand for a missing number or date.
+var Markers = strings.Fields(`na n/a n.a. n.a n/d n.d. <na> nan -nan nat null (null) <null> \n
+	none nil missing unknown undefined (blank) ? - -- --- – — . .. inf +inf -inf infinity +infinity -infinity ∞ -∞
+	#n/a #na #div/0! #value! #ref! #name? #num! #null! #error! #spill! #calc!`)
+
+// Booleans is the pairs of texts, in lower case, that stand for false and true.
+var Booleans = [][2]string{
+	{"false", "true"}, {"no", "yes"}, {"0", "1"}, {"0.0", "1.0"}, {"f", "t"}, {"n", "y"}, {"off", "on"},
+	{"falsch", "wahr"}, {"nein", "ja"}, {"faux", "vrai"}, {"non", "oui"}, {"falso", "verdadero"},
+}
+
+// Boolean finds a text, in any letter case, at Booleans[pair][truth].
+func Boolean(text string) (pair, truth int, ok bool) {
+	text = strings.ToLower(text)
+	for pair, words := range Booleans {
+		for truth, word := range words {
+			if word == text {
+				return pair, truth, true
+			}
+		}
+	}
+	return 0, 0, false
+}
