@@ -2,6 +2,7 @@ package table
 
 import (
 	"errors"
+	"math/bits"
 	"strings"
 )
 
@@ -26,6 +27,11 @@ func (s *splitter) next() (record, error) {
 	text := s.rest
 	end := s.lineEnd(text)
 	hasQuote := strings.IndexByte(text[:end], '"') >= 0
+	if !hasQuote && s.separator != ' ' && end <= MaxColumns {
+		var split int
+		r.cells, split = appendFields(r.cells, text, end, s.separator)
+		text, end = text[split:], end-split
+	}
 	for {
 		if s.separator == ' ' {
 			padding := end - len(strings.TrimLeft(text[:end], " \r"))
@@ -61,6 +67,29 @@ func (s *splitter) next() (record, error) {
 	s.rest, s.cells = text[min(end+1, len(text)):], r.cells
 	s.line++
 	return r, nil
+}
+
+// appendFields appends fields that end in a separator before text[end], and says where
+// the rest starts. It marks 64 bytes' separators at once, since a search for each
+// costs more than reading a short field does. So it may stop short near the end of text.
+func appendFields(cells []Cell, text string, end int, separator byte) (_ []Cell, rest int) {
+	const ones, low7 = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	for at := 0; at < end && at+64 <= len(text); at += 64 {
+		var marks uint64
+		for word := 0; word < 64 && at+word < end; word += 8 {
+			differences := eightBytes(text[at+word:]) ^ ones*uint64(separator)
+			equal := ^(differences&low7 + low7 | differences | low7) // the top bit of each byte that is 0
+			marks |= equal >> 7 * 0x0102040810204080 >> 56 << (word & 63)
+		}
+		if end-at < 64 {
+			marks &= 1<<(end-at) - 1
+		}
+		for ; marks != 0; marks &= marks - 1 {
+			stop := at + bits.TrailingZeros64(marks)
+			cells, rest = append(cells, Cell{Text: text[rest:stop]}), stop+1
+		}
+	}
+	return cells, rest
 }
 
 func (s *splitter) lineEnd(text string) int {

@@ -120,9 +120,7 @@ func parsePlain(text string) (float64, style) {
 // scanDigits adds the digits at text[at:] to value, which may overflow, and returns their end.
 func scanDigits(text string, at int, value uint64) (uint64, int) {
 	for at+8 <= len(text) {
-		b := text[at : at+8]
-		eight := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		eight := eightBytes(text[at:])
 		digits := eight - 0x3030303030303030
 		if (digits|(eight+0x4646464646464646))&0x8080808080808080 != 0 {
 			break
@@ -137,6 +135,13 @@ func scanDigits(text string, at int, value uint64) (uint64, int) {
 		value = value*10 + uint64(text[at]-'0')
 	}
 	return value, at
+}
+
+// eightBytes reads the start of text as a little-endian number.
+func eightBytes(text string) uint64 {
+	b := text[:8]
+	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
 }
 
 func isDigit(b byte) bool { return b-'0' < 10 }
