@@ -3,6 +3,7 @@ package mostnet_test
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -50,6 +51,29 @@ func TestToleranceGivesTheSmallestNetworkThatMeetsIt(t *testing.T) {
 	}
 	if s := within(0.01).Summary(); !warns(s, "within the tolerance") || !slices.Equal(s.Hidden, within(0).Summary().Hidden) {
 		t.Errorf("an impossible tolerance gave %v, warnings %q", s.Hidden, s.Warnings)
+	}
+}
+
+func TestToleranceIsJudgedAtTheThreshold(t *testing.T) {
+	goal := mostnet.Goal{Tolerance: 0.3, Threshold: 0.02}
+	s := train(t, plane.table(t, 200, 1), mostnet.Options{Effort: "quick", Goal: goal}).Summary()
+	if s.Estimate[0].Value > 0.7 || !warns(s, "tolerance") {
+		t.Errorf("accuracy %v, warnings %q", s.Estimate[0].Value, s.Warnings)
+	}
+}
+
+func TestRetrainingSaysWhichGoalItDrops(t *testing.T) {
+	data := linear.table(t, 60, 1)
+	first := train(t, data, mostnet.Options{Goal: mostnet.Goal{MaxParameters: 15}})
+	if s := train(t, data, mostnet.Options{Columns: mostnet.Columns{Like: first}}).Summary(); !warns(s, "--max-parameters 15") {
+		t.Errorf("warnings %q", s.Warnings)
+	}
+}
+
+func TestTargetsNearTheLargestNumberAreRefusedBeforeTraining(t *testing.T) {
+	huge := rule{inputs: 2, number: func(x []float64, _ *rand.Rand) float64 { return 1e307 * (x[0] + x[1]) }}
+	if _, err := mostnet.Train(t.Context(), huge.table(t, 60, 1), mostnet.Options{Targets: []string{"y"}}); err == nil || !strings.Contains(err.Error(), "too large") {
+		t.Errorf("got %v", err)
 	}
 }
 

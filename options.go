@@ -72,7 +72,7 @@ func (o Options) settings() (train.Settings, error) {
 		return settings, &OptionError{Err: errors.New("name the column to predict with --target")}
 	}
 	if like := o.Columns.Like; like != nil {
-		settings.Earlier = like.engine.Targets
+		settings.Earlier = like.engine.Model
 	}
 	return settings.Resolve()
 }

@@ -184,6 +184,22 @@ func TestLearningByHeartDoesNotWinOnItsOwnTable(t *testing.T) {
 	}
 }
 
+func TestAWorseModelIsCaughtOnRowsOfOneGroup(t *testing.T) {
+	inGroups := func(groups int, seed uint64) *table.Table {
+		data, units := curved.table(t, 200, seed), make([]float64, 200)
+		for row := range units {
+			units[row] = float64(row % groups)
+		}
+		return must(table.New("grouped", append(data.Columns, table.Numbers("unit", units))...))(t)
+	}
+	fixed := func(units int) *mostnet.Model {
+		return train(t, inGroups(40, 1), mostnet.Options{Columns: mostnet.Columns{Group: "unit"}, Method: mostnet.Method{Hidden: []int{units}}})
+	}
+	if e := must(fixed(0).Evaluate(inGroups(1, 2), fixed(6)))(t); !e.Against.Worse {
+		t.Errorf("got %+v", e.Against)
+	}
+}
+
 func TestEvaluateComparesModels(t *testing.T) {
 	data, fresh := curved.table(t, 200, 1), curved.table(t, 200, 2)
 	fixed := func(units int) *mostnet.Model {

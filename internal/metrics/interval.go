@@ -56,7 +56,7 @@ func (m Mean) student() distuv.StudentsT {
 
 // PAboveZero is the one-sided p-value of a t test that the true mean is positive.
 func (m Mean) PAboveZero() float64 {
-	if m.Count < 2 || m.Value == 0 {
+	if m.Count <= 1 || m.Value == 0 {
 		return 1
 	}
 	return m.student().CDF(-m.Value / m.Error)

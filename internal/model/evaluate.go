@@ -157,6 +157,11 @@ func (e *Engine) groups(t *table.Table) []int32 {
 			codes[row] = int32(len(levels) + row)
 		}
 	}
+	// A handful of groups could show no difference however large, so then the rows stand for themselves.
+	const fewestGroups = 5
+	if (&metrics.Outcome{Clusters: codes}).Mean(make([]float64, len(codes))).Count < fewestGroups {
+		return nil
+	}
 	return codes
 }
 

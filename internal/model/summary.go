@@ -66,6 +66,9 @@ type Method struct {
 	Criterion  string  `json:"criterion,omitempty"`
 	Training   string  `json:"training"` // the recipe, in words
 	Seed       uint64  `json:"seed"`
+
+	MaxParameters int     `json:"max_parameters,omitempty"`
+	Tolerance     float64 `json:"tolerance,omitempty"`
 }
 
 // A Candidate is one architecture that the search scored.

@@ -105,6 +105,11 @@ func (p place) commit(file *os.File) error {
 		return err
 	}
 	delete(drafts.files, file)
+	// Makes the new name last through a power cut, where folders can be synced at all.
+	if folder, err := os.Open(filepath.Dir(p.path)); err == nil {
+		_ = folder.Sync()
+		_ = folder.Close()
+	}
 	return nil
 }
 

@@ -31,8 +31,8 @@ func (s *session) outOfFold(folds []heldOut) (rows []int32, outputs []float32) {
 // in simulation.
 const trainingDoubt = 0.25
 
-// estimate scores each target out of fold, and sets the numeric ones' margins.
-func (s *session) estimate(folds []heldOut) []metrics.Scores {
+// outcomes sets each target's out-of-fold answers beside the truth.
+func (s *session) outcomes(folds []heldOut) []*metrics.Outcome {
 	data := s.data.Data
 	rows, outputs := s.outOfFold(folds)
 	var weights []float64
@@ -41,20 +41,26 @@ func (s *session) estimate(folds []heldOut) []metrics.Scores {
 			weights = append(weights, float64(data.Weights[row]))
 		}
 	}
-	clusters := s.clusters(rows)
-	var scores []metrics.Scores
-	for head, outcome := range model.Decide(s.targets, outputs) {
+	outcomes, clusters := model.Decide(s.targets, outputs), s.clusters(rows)
+	for head, outcome := range outcomes {
 		target := &s.targets[head]
-		outcome.Weights, outcome.Clusters, outcome.Truth = weights, clusters, make([]float64, len(rows))
-		outcome.Doubt = trainingDoubt
+		outcome.Weights, outcome.Clusters, outcome.Doubt, outcome.Truth = weights, clusters, trainingDoubt, make([]float64, len(rows))
 		for i, row := range rows {
 			truth := data.Y[int(row)*len(s.targets)+head]
 			if outcome.Truth[i] = float64(truth); target.Classes == nil {
 				outcome.Truth[i] = target.Value(truth)
 			}
 		}
-		if target.Classes == nil {
-			target.Margins = margins(outcome)
+	}
+	return outcomes
+}
+
+// estimate scores each target out of fold, and sets the numeric ones' margins.
+func (s *session) estimate(folds []heldOut) []metrics.Scores {
+	var scores []metrics.Scores
+	for head, outcome := range s.outcomes(folds) {
+		if outcome.Classes == nil {
+			s.targets[head].Margins = margins(outcome)
 		}
 		scores = append(scores, metrics.Score(outcome))
 	}

@@ -56,13 +56,16 @@ const (
 	// searchShare of the time to a deadline goes to the search, and the refit ends
 	// at refitShare. The rest is for scoring and saving.
 	searchShare, refitShare = 0.8, 0.97
+	// criterionShare is less, because the winner has yet to be scored on any fold.
+	criterionShare = 0.5
 	// interruptGrace is how long an interrupted run still tries to refit.
 	interruptGrace = 2 * time.Second
 )
 
 // phases returns the contexts of the search and the refit, which end with a
 // cutShort cause at a deadline or an interruption.
-func (r Run) phases(ctx context.Context) (searching, refitting context.Context, release func()) {
+func (s Settings) phases(ctx context.Context) (searching, refitting context.Context, release func()) {
+	r := s.Run
 	refitting, stopRefit := context.WithCancelCause(ctx)
 	searching, stopSearch := context.WithCancelCause(refitting)
 	left := float64(time.Until(r.Deadline))
@@ -86,7 +89,11 @@ func (r Run) phases(ctx context.Context) (searching, refitting context.Context, 
 	if !r.Deadline.IsZero() && left <= 0 {
 		stopRefit(cutShort(model.TimeLimit))
 	}
-	go watch(searching, stopSearch, searchShare, 0)
+	share := searchShare
+	if s.Method.Criterion != "" {
+		share = criterionShare
+	}
+	go watch(searching, stopSearch, share, 0)
 	go watch(refitting, stopRefit, refitShare, interruptGrace)
 	return searching, refitting, func() { stopRefit(nil) }
 }

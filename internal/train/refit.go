@@ -29,7 +29,7 @@ func (s *session) refit(ctx context.Context, c *choice) ([]network.Network, erro
 		}
 	}
 	var fitted []network.Network
-	for _, result := range winner.measured() {
+	for _, result := range winner.results {
 		fitted = append(fitted, s.network(winner, result))
 	}
 	var starts [][]float32

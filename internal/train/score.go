@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/stats"
 )
@@ -85,10 +87,26 @@ func (s *session) crossValidate(ctx context.Context, candidates []*candidate, up
 	results, err := s.runFits(ctx, specs)
 	for i, result := range results {
 		if c := owners[i]; result.Weights != nil && specs[i].Fold == len(c.results) {
-			c.results = append(c.results, result)
+			c.results = append(c.results, s.atThresholds(c, specs[i].Fold, result))
 		}
 	}
 	return err
+}
+
+// atThresholds recounts a fit's mistakes where a threshold, and not the likelier
+// class, gives the answer, so that --tolerance judges the answers that will be given.
+func (s *session) atThresholds(c *candidate, fold int, result fit.Result) fit.Result {
+	moved := func(t model.Target) bool { return len(t.Classes) == 2 && t.Threshold != 0.5 }
+	if s.Goal.Tolerance == 0 || !slices.ContainsFunc(s.targets, moved) {
+		return result
+	}
+	result.Heads = slices.Clone(result.Heads)
+	for head, outcome := range s.outcomes([]heldOut{{s.data.Folds[fold].Test, []network.Network{s.network(c, result)}}}) {
+		if moved(s.targets[head]) {
+			result.Heads[head].Error = 1 - metrics.Score(outcome).Value
+		}
+	}
+	return result
 }
 
 // Score implements search.Scorer.

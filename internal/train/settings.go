@@ -23,7 +23,7 @@ type Settings struct {
 	Effort  string
 	Seed    uint64
 	Holdout *table.Table
-	Earlier []model.Target // of a model being retrained, whose decision rules carry over
+	Earlier *model.Model // a model being retrained, whose decision rules carry over; or nil
 	Goal    Goal
 	Method  Method
 	Run     Run

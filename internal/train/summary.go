@@ -34,13 +34,13 @@ func (s *session) summarise(c *choice, networks []network.Network, estimate []me
 		Hidden: c.winner.hidden, Committee: len(networks), Parameters: s.parameters(c.winner.hidden),
 		Why: s.why(c), Estimate: estimate, Columns: a.Columns, Stopped: c.stopped, Steps: []model.Step{},
 		Validation: model.Validation{
-			Scheme: a.Scheme, Folds: s.folds, Rows: s.searchRows, OrderBy: a.OrderColumn,
+			Scheme: a.Scheme, Folds: len(c.winner.results), Rows: s.searchRows, OrderBy: a.OrderColumn,
 			Resampling: cmp.Or(method.Resampling, fmt.Sprintf("%d-fold", s.folds)),
 		},
 		Method: model.Method{
 			Preset: method.Preset, Effort: s.Effort, Strategy: cmp.Or(method.Strategy, presetAuto), Loss: cmp.Or(method.Criterion, s.loss.name),
 			Test: method.Test, Confidence: method.Confidence, Correction: method.Correction, Criterion: method.Criterion,
-			Training: s.training, Seed: s.Seed,
+			Training: s.training, Seed: s.Seed, MaxParameters: s.Goal.MaxParameters, Tolerance: s.Goal.Tolerance,
 		},
 		Notes:    append(append([]string{}, a.Notes...), s.notes...),
 		Warnings: append(append([]string{}, a.Warnings...), s.warnings...),
@@ -119,10 +119,23 @@ func (s *session) addCaveats(c *choice, estimate []metrics.Scores) {
 		s.warn("No network tried was within the tolerance of %v, so this is the usual winner.", s.Goal.Tolerance)
 	}
 	if s.searchRows < s.data.Data.Rows {
-		s.notes = append(s.notes, fmt.Sprintf("The search used a sample of %d of the %d rows, and the winner was refitted on all of them.",
-			s.searchRows, s.data.Data.Rows))
+		s.notes = append(s.notes, fmt.Sprintf("The search used a sample of %d of the %d rows; the refit takes them all.", s.searchRows, s.data.Data.Rows))
+	}
+	if s.Earlier != nil {
+		if was := s.Earlier.Summary.Method; was.MaxParameters > 0 && s.Goal.MaxParameters == 0 {
+			s.warn("The earlier model had --max-parameters %d, which --like does not repeat.", was.MaxParameters)
+		} else if was.Tolerance > 0 && s.Goal.Tolerance == 0 {
+			s.warn("The earlier model had --tolerance %v, which --like does not repeat.", was.Tolerance)
+		}
 	}
 	for _, scores := range estimate {
+		missed := scores.Value
+		if scores.Classes != nil {
+			missed = 1 - scores.Value
+		}
+		if s.tolerable(c.winner) && missed > s.Goal.Tolerance {
+			s.warn("The network met the tolerance of %v in the search, but only just: its final estimate for %q is %.3g.", s.Goal.Tolerance, scores.Target, missed)
+		}
 		if !beatsConstant(scores) {
 			s.warn("The model predicts %q no better than a constant answer does; the columns may hold nothing about it.", scores.Target)
 		} else if scores.Classes != nil && s.Goal.Threshold == 0 {

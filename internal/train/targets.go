@@ -3,6 +3,7 @@ package train
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -17,6 +18,9 @@ const (
 	regression     = "regression"
 	mixed          = "mixed"
 )
+
+// largestTarget leaves room for errors and their sums to stay finite.
+const largestTarget = 1e290
 
 // Task names the kind of problem that the targets set; "" when there are none.
 func Task(targets []encode.Target) string {
@@ -39,6 +43,9 @@ func (s *session) decideTargets() error {
 	twoClasses := false
 	for head, encoded := range s.analysis.Targets {
 		target := model.Target{Target: encoded}
+		if !(math.Abs(target.Center)+target.Scale <= largestTarget) {
+			return fmt.Errorf("%s: column %q holds numbers past %g, which is too large to predict; rescale it", s.name, target.Name, largestTarget)
+		}
 		if len(target.Classes) == 2 {
 			twoClasses = true
 			if err := s.decideRule(&target, classShares(s.data.Data, head)); err != nil {
@@ -58,7 +65,7 @@ func (s *session) decideRule(target *model.Target, shares []float64) error {
 	if shares[0] < shares[1] {
 		target.Positive = 0
 	}
-	for _, earlier := range s.Earlier {
+	for _, earlier := range cmp.Or(s.Earlier, &model.Model{}).Targets {
 		if earlier.Name != target.Name || len(earlier.Classes) != 2 {
 			continue
 		}

@@ -58,7 +58,7 @@ type session struct {
 
 // Train searches for a network and refits it. The settings have been resolved.
 func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model, error) {
-	searching, refitting, release := settings.Run.phases(ctx)
+	searching, refitting, release := settings.phases(ctx)
 	defer release()
 	hash := t.Hash()
 	if settings.Holdout != nil && settings.Holdout.Hash() == hash {
@@ -178,6 +178,9 @@ func (s *session) choose(ctx context.Context) (*choice, error) {
 func (s *session) finish(ctx context.Context, c *choice) (*model.Model, error) {
 	s.stage = Refitting
 	s.report(Event{})
+	if err := s.ensureFolds(ctx, c); err != nil {
+		return nil, err
+	}
 	networks, err := s.refit(ctx, c)
 	if err != nil {
 		return nil, err

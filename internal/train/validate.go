@@ -2,7 +2,6 @@ package train
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -18,17 +17,25 @@ type heldOut struct {
 	networks []network.Network
 }
 
+// ensureFolds cross-validates a winner that a criterion chose with no folds. It
+// comes before the refit, since a model cannot be saved without a score.
+func (s *session) ensureFolds(ctx context.Context, c *choice) error {
+	if len(c.winner.results) > 0 {
+		return nil
+	}
+	folds := s.folds
+	if c.cutShort() {
+		folds = min(folds, 2)
+	}
+	err := c.absorb(ctx, s.crossValidate(ctx, []*candidate{c.winner}, folds))
+	if err == nil && len(c.winner.results) == 0 {
+		return fmt.Errorf("%s: %w before any network was scored", s.name, context.Cause(ctx))
+	}
+	return err
+}
+
 // validate gathers the networks that the estimate is made from.
 func (s *session) validate(ctx context.Context, c *choice) ([]heldOut, error) {
-	winner := c.winner
-	if len(winner.results) == 0 { // a criterion chose it, with no folds
-		if err := c.absorb(ctx, s.crossValidate(ctx, []*candidate{winner}, s.folds)); err != nil {
-			return nil, err
-		}
-		if len(winner.results) == 0 {
-			return nil, errors.Join(fmt.Errorf("%s: no network could be scored in time", s.name), context.Cause(ctx))
-		}
-	}
 	places := s.standIns(c)
 	if s.wideFold > 0 {
 		places = places[:1]
