@@ -5,6 +5,7 @@ package diagnose
 import (
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
@@ -45,7 +46,8 @@ func Run(m *model.Model, data *network.Data, folds []Fold, seed uint64) model.Di
 	} else {
 		picks = slices.AppendSeq(make([]pick, 0, heldOut.appearances), heldOut.picks)
 	}
-	d.Targets = binTargets(m.Targets, data, folds, picks)
+	var binning sync.WaitGroup
+	binning.Go(func() { d.Targets = binTargets(m.Targets, data, folds, picks) })
 
 	count := shuffledRows(heldOut.rows, len(m.Transform))
 	donors := draw(slices.Values(picks), count, func(int32) float64 { return 1 }, random)
@@ -54,6 +56,7 @@ func Run(m *model.Model, data *network.Data, folds []Fold, seed uint64) model.Di
 	ranked := descending(rises)
 	d.Importance = importance(m.Transform, rises, ranked)
 	d.Responses = responses(m, data, ranked, rowsOf(donors))
+	binning.Wait()
 	return d
 }
 
