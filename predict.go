@@ -63,8 +63,10 @@ func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writ
 		if err != nil {
 			return nil, cmp.Or(line.wait(), err)
 		}
+		job = job.After(chunk)
+		predict := job.Predict
 		line.add(func() func() error {
-			answers, remarks, err := job.Predict(chunk)
+			answers, remarks, err := predict(chunk)
 			return func() error {
 				if err != nil {
 					return err

@@ -118,10 +118,10 @@ func (h *history) learn(c *Column) {
 	h.mark.evidence |= m.numbers.evidence
 	h.order.evidence |= m.dates.evidence
 	if h.mark.open == nil && m.numbers.evidence&sawOpen != 0 {
-		h.mark.open = c.cellError(m.numbers.openRow, "could have a decimal mark or a thousands separator; pass --decimal . or --decimal ,")
+		h.mark.open = c.ErrorAt(m.numbers.openRow, "could have a decimal mark or a thousands separator; pass --decimal . or --decimal ,")
 	}
 	if h.order.open == nil && m.dates.evidence&sawOpen != 0 {
-		h.order.open = c.cellError(m.dates.openRow, "could have the day or the month first; pass --date-order day-first or --date-order month-first")
+		h.order.open = c.ErrorAt(m.dates.openRow, "could have the day or the month first; pass --date-order day-first or --date-order month-first")
 	}
 }
 

@@ -1,6 +1,9 @@
 package table
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A batch is a run of rows on its way from a file to a table.
 type batch struct {
@@ -37,6 +40,15 @@ func (b *batch) isFull() bool { return b.rows*max(len(b.columns), 1) >= cellsPer
 func (b *batch) endRow(line int) {
 	b.lines.add(b.rows, line)
 	b.rows++
+}
+
+// filledRows counts the rows up to the last that is not all blank.
+func (b *batch) filledRows() int {
+	rows := b.rows
+	for rows > 0 && !slices.ContainsFunc(b.columns, func(c cells) bool { return c.styles[rows-1] != blankCell }) {
+		rows--
+	}
+	return rows
 }
 
 // reset empties the batch but keeps its memory.
@@ -113,7 +125,7 @@ const (
 type skips [skipReasons]struct{ count, firstLine int }
 
 func (s *skips) add(reason skipReason, count, line int) {
-	if s[reason].count == 0 {
+	if s[reason].count == 0 || count > 0 && line < s[reason].firstLine {
 		s[reason].firstLine = line
 	}
 	s[reason].count += count

@@ -19,7 +19,7 @@ var monthNames = [12]string{
 	"september septembre septiembre settembre setembro",
 	"october oktober octobre octubre ottobre outubro",
 	"november novembre noviembre novembro",
-	"december dezember décembre decembre diciembre dicembre dezembro desember",
+	"december dezember décembre decembre diciembre dicembre dezembro desember", //nolint:misspell // French, typed without its accent
 }
 
 // months numbers each name, whole or cut short, from 1. One that two months share is 0.

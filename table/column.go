@@ -197,12 +197,13 @@ func (c *Column) firstMisfit(want Kind, complaint string) error {
 		if spelling == textCell && want == Number && m.readings[c.codes[row]].unit != 0 {
 			complaint = fmt.Sprintf("is not in %s, as the cells above it are", Quote(m.unit.String()))
 		}
-		return c.cellError(row, complaint)
+		return c.ErrorAt(row, complaint)
 	}
 	return nil
 }
 
-func (c *Column) cellError(row int, complaint string) *CellError {
+// ErrorAt locates a complaint about a cell, such as "is not a number", and quotes the cell before it.
+func (c *Column) ErrorAt(row int, complaint string) *CellError {
 	err := c.origin.errorAt(c.origin.line(row), c.Name, fmt.Errorf("%s %s", Quote(c.text(row)), complaint))
 	err.Text = c.text(row)
 	return err

@@ -112,10 +112,8 @@ func (s *dateScanner) part() (part datePart, ok bool) {
 			return part, false
 		}
 		part.isEnglish, s.rest = strings.HasPrefix(monthNames[part.value-1], name), s.rest[len(name):]
-	} else {
-		if s.rest != "" && s.rest[0] >= 'a' {
-			s.take("st", "nd", "rd", "th", "er")
-		}
+	} else if s.rest != "" && s.rest[0] >= 'a' {
+		s.take("st", "nd", "rd", "th", "er")
 	}
 	part.after = s.take("-", "/", ".", "年", "月", "日")
 	s.skipAny(", ")

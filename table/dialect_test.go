@@ -78,10 +78,10 @@ func (s sample) delimited(random *rand.Rand) string {
 	for row := range s.counts {
 		text += line(number(s.counts[row], 0), number(s.sizes[row], 2), s.labels[row], s.days[row].Format(layout))
 		if random.IntN(20) == 0 {
-			text += pick(random, newline, header, line("", "", "", ""))
+			text += pick(random, newline, header)
 		}
 	}
-	return text
+	return text + strings.Repeat(line("", "", "", ""), random.IntN(3))
 }
 
 func (s sample) json(random *rand.Rand) string {

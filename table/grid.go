@@ -52,6 +52,9 @@ func (g *grid) add(b *batch, r record) error {
 		}
 		return g.addCells(b, r)
 	case !slices.ContainsFunc(r.cells, func(c Cell) bool { return !c.isBlank() }):
+		if len(r.cells) >= width && g.separator != 0 { // a row of blanks, whose answer keeps the later ones in line
+			return g.addCells(b, record{r.cells[:width], r.line})
+		}
 		b.skipped.add(emptyLine, 1, r.line)
 		return nil
 	case g.repeatsHeader(r):

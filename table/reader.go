@@ -49,6 +49,7 @@ type Reader struct {
 	skipped skips
 
 	held     *batch // rows from taken on have not been handed out
+	blanks   batch  // rows of blanks, which count only if a filled row follows
 	taken    int
 	rowsRead int
 	isLast   bool // no batch follows the held one
@@ -194,10 +195,44 @@ func (r *Reader) fetch() {
 	for reason, skip := range rows.skipped {
 		r.skipped.add(skipReason(reason), skip.count, skip.firstLine)
 	}
-	if last && s.isGrid && endsInTotals(rows, r.rowsRead == 0) {
-		rows.rows--
-		r.skipped.add(totalsRow, 1, rows.lines.line(rows.rows))
+	if s.isGrid {
+		rows = r.withoutEnding(rows, last)
 	}
 	r.held, r.taken, r.isLast = rows, 0, last
 	r.rowsRead += rows.rows
+}
+
+// withoutEnding leaves out the totals and the rows of blanks that end a table.
+// Blanks at the end of a batch wait for the next one to show which they are.
+func (r *Reader) withoutEnding(rows *batch, last bool) *batch {
+	all, hasBlankRows := rows.rows, len(rows.columns) > 1
+	if hasBlankRows {
+		rows.rows = rows.filledRows()
+	}
+	totals := -1
+	if last && endsInTotals(rows, r.rowsRead == 0) {
+		rows.rows--
+		totals = rows.rows
+		r.skipped.add(totalsRow, 1, rows.lines.line(totals))
+		if hasBlankRows {
+			rows.rows = rows.filledRows()
+		}
+	}
+	kept := rows
+	if rows.rows > 0 && r.blanks.rows > 0 {
+		joined := r.blanks
+		joined.addRange(rows, 0, rows.rows)
+		kept, r.blanks = &joined, batch{}
+	}
+	if last {
+		r.skipped.add(emptyLine, r.blanks.rows, r.blanks.lines.line(0))
+		for row := rows.rows; row < all; row++ {
+			if row != totals {
+				r.skipped.add(emptyLine, 1, rows.lines.line(row))
+			}
+		}
+	} else if rows.rows < all {
+		r.blanks.addRange(rows, rows.rows, all)
+	}
+	return kept
 }

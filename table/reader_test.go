@@ -35,8 +35,8 @@ func TestFilesAsTyped(t *testing.T) {
 		"group names":        "Inputs,,Output\nx,y,kind\n1.5,4,a\n2,5,b\n3,6,c\n",
 		"units":              "x,y,kind\nkg,[m/s²],\n1.5,4,a\n2,5,b\n3,6,c\n",
 		"dashes for units":   "x,y,kind\n-,-,\n1.5,4,a\n2,5,b\n3,6,c\n",
-		"totals":             "x,y,kind\n1.5,4,a\n2,5,b\n3,6,c\nTotal,15,\n",
-		"joined":             "x,y,kind\n1.5,4,a\n\n,,\n\ufeff\"x\",\"Y\",kind\n2,5,b\n \n3,6,c\n\n\n",
+		"totals":             "x,y,kind\n1.5,4,a\n2,5,b\n3,6,c\n,,\nTotal,15,\n,,\n",
+		"joined":             "x,y,kind\n1.5,4,a\n\n,\n\ufeff\"x\",\"Y\",kind\n2,5,b\n \n3,6,c\n,,\n\n",
 		"separators at ends": "x,y,kind\n1.5,4,a,\n2,5,b,\n3,6,c,\n",
 		"SQL client":         "x,y,kind\n-----,--,----\n1.5,4,a\n2,5,b\n3,6,c\n\n(3 rows affected)\n\nCompletion time: 2024-01-31T08:00:00\n",
 		"psql":               " x | y | kind\n-----+---+-----\n1.5|4|a\n2|5|b\n3|6|c\n(3 rows)\n",
@@ -166,6 +166,19 @@ func TestNamesThatAreValuesSuggestNoHeader(t *testing.T) {
 	}
 }
 
+func TestRowsOfBlanksCountUnlessTheyEndTheFile(t *testing.T) {
+	defer func(size int) { blockSize = size }(blockSize)
+	blockSize = 64
+	const blanks = 100_000 // more than any block holds
+	table := mustRead(t, "a,b\n1,2\n"+strings.Repeat(",\n", blanks)+"3,4\n"+strings.Repeat(`"",""`+"\n", blanks))
+	if last := table.Rows() - 1; last != blanks+1 || table.Columns[1].Text(last) != "4" || table.Line(last) != blanks+3 || table.Line(7) != 9 {
+		t.Errorf("%d rows, the last on line %d", table.Rows(), table.Line(last))
+	}
+	if got, want := strings.Join(table.Notes, " "), "Skipped 100000 empty lines, the first on line 100004."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestGzipIsHeldToTheUnpackedLimit(t *testing.T) {
 	unpacked := counter{reader: strings.NewReader("abc"), count: MaxUnpackedSize - 2, packed: &counter{count: 1000}}
 	if _, err := unpacked.Read(make([]byte, 2)); err != nil {
@@ -177,9 +190,9 @@ func TestGzipIsHeldToTheUnpackedLimit(t *testing.T) {
 }
 
 func TestNotesSayWhatWasSkipped(t *testing.T) {
-	got := strings.Join(mustRead(t, "Title\nx;y\n1,5;2\n\n;\nx;y\n3;4\n").Notes, " ")
+	got := strings.Join(mustRead(t, "Title\nx;y\n1,5;2\n\nx;y\n3;4\n;\n").Notes, " ")
 	const want = "Skipped 1 title line above the header, which is on line 2. Skipped 2 empty lines, the first on line 4. " +
-		"Skipped 1 repeated header, on line 6. Numbers were read with a decimal comma."
+		"Skipped 1 repeated header, on line 5. Numbers were read with a decimal comma."
 	if got != want {
 		t.Errorf("got %s", got)
 	}

@@ -93,12 +93,8 @@ func usualRange(feature encode.Feature, c column) model.Range {
 		inputs[i] = inputsOf(c.data, c.rows[i])[c.start]
 	}
 	slices.Sort(inputs)
-	cell := func(input float32) float64 {
-		v := float64(input) / max(1-number.Bend*math.Abs(float64(input)), 1/limit)
-		return min(max(number.Center+number.Scale*v, number.Min), number.Max)
-	}
 	tail := int(sweepTail * float64(len(inputs)))
-	low, high := cell(inputs[tail]), cell(inputs[len(inputs)-1-tail])
+	low, high := number.Cell(float64(inputs[tail])), number.Cell(float64(inputs[len(inputs)-1-tail]))
 	if low >= high || feature.Role == encode.Date {
 		low, high = number.Min, number.Max
 	}

@@ -10,6 +10,9 @@ import (
 
 // readNumbers reads a column as numbers. If lenient, other cells count as missing.
 func readNumbers(column *table.Column, lenient bool) ([]float64, error) {
+	if holdsBits(column) {
+		return readBits(column, lenient)
+	}
 	return readAs(table.Number, column, lenient, (*table.Column).Numbers)
 }
 
@@ -23,20 +26,21 @@ func readAs(kind table.Kind, column *table.Column, lenient bool, read func(*tabl
 	if err == nil || !lenient {
 		return values, err
 	}
-	rows := rowsOfKind(kind, column)
+	values = slices.Repeat([]float64{math.NaN()}, column.Len())
+	return values, readRows(column, rowsOfKind(kind, column), values, read)
+}
+
+// readRows reads some of a column's rows into their places in values.
+func readRows(column *table.Column, rows []int32, values []float64, read func(*table.Column) ([]float64, error)) error {
 	alone, err := table.New("", column)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	readable, err := read(alone.Select(rows).Columns[0])
-	if err != nil {
-		return nil, err
+	chosen, err := read(alone.Select(rows).Columns[0])
+	for i, value := range chosen {
+		values[rows[i]] = value
 	}
-	values = slices.Repeat([]float64{math.NaN()}, column.Len())
-	for i, row := range rows {
-		values[row] = readable[i]
-	}
-	return values, nil
+	return err
 }
 
 func rowsOfKind(kind table.Kind, column *table.Column) []int32 {

@@ -13,6 +13,9 @@ func (a *analyser) readColumns() error {
 	for _, v := range a.variables {
 		switch v.wish.role {
 		case TargetRole:
+			if v.numbers != nil {
+				v.Unit = v.cells.Profile().Unit
+			}
 		case Ignored, Weight, Group:
 			v.Role, v.Reason, v.Missing = v.wish.role, v.wish.reason(), missingCells(v.cells.Profile())
 			if v.Role == Group {
@@ -127,6 +130,7 @@ func (a *analyser) readValues(v *variable, role Role) (err error) {
 	if role == Date {
 		values, err = readDates(v.cells, table.Unknown, v.lenient)
 	} else {
+		v.Unit = p.Unit
 		values, err = readNumbers(v.cells, v.lenient)
 	}
 	if err != nil {

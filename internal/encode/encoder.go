@@ -18,14 +18,16 @@ type Encoder struct {
 	features        []feature
 	width           int
 	numbers, labels int            // features of each sort
-	scaler          *kernel.Scaler // nil unless every feature is plain
+	scaler          *kernel.Scaler // nil unless every feature is a number that makes one input, its value
+	logs            []int          // the features that the scaler leaves to be done
 }
 
 // A feature is a Feature with its place among the inputs and its levels indexed.
 type feature struct {
 	Feature
 	start, end int
-	plain      bool             // a number that makes one input, its value
+	plain      bool             // a number that makes one input, its value, with no logarithm
+	form       form             // of a number, once a stream has shown it
 	scale      kernel.Scale     // of a number
 	slots      map[string]int32 // by spelling, and in lower case unless case is exact
 }
@@ -46,11 +48,14 @@ func NewEncoder(t Transform) *Encoder {
 			f.slots = indexLevels(f.Category)
 			e.labels++
 		} else {
-			f.plain, f.scale = !f.Number.NoValue && f.Width() == 1, f.Number.scale()
+			onlyValue := !f.Number.NoValue && f.Width() == 1
+			f.plain, f.scale = onlyValue && f.Number.Log == 0, f.Number.scale()
+			if f.plain {
+				plain = append(plain, f.scale)
+			} else if onlyValue {
+				plain, e.logs = append(plain, kernel.Scale{Unit: 1}), append(e.logs, i)
+			}
 			e.numbers++
-		}
-		if f.plain {
-			plain = append(plain, f.scale)
 		}
 		e.features[i], e.width = f, f.end
 	}
@@ -66,6 +71,9 @@ func indexLevels(c *Category) map[string]int32 {
 		if slots[level] = slot; !c.ExactCase {
 			slots[strings.ToLower(level)] = slot
 		}
+	}
+	for synonym, slot := range c.Synonyms() {
+		add(synonym, int32(slot))
 	}
 	for _, level := range c.Pooled {
 		add(level, noInput)
@@ -92,7 +100,7 @@ func (e *Encoder) Row(numbers []float64, labels []string, x []float32) {
 // Rows is Row for rows that follow one another, until x is full.
 func (e *Encoder) Rows(numbers []float64, labels []string, x []float32) {
 	if e.scaler != nil {
-		e.scaler.Rows(x, numbers[:len(x)])
+		e.scaleRows(numbers[:len(x)], x)
 		return
 	}
 	for ; len(x) > 0; x = x[e.width:] {
@@ -107,6 +115,15 @@ func (e *Encoder) Rows(numbers []float64, labels []string, x []float32) {
 				f.Category.encode(f.slot(labels[0]), x[f.start:f.end])
 				labels = labels[1:]
 			}
+		}
+	}
+}
+
+func (e *Encoder) scaleRows(numbers []float64, x []float32) {
+	e.scaler.Rows(x, numbers)
+	for _, i := range e.logs {
+		for n := e.features[i].Number; i < len(x); i += e.width {
+			x[i] = n.logarithm(numbers[i])
 		}
 	}
 }
@@ -159,10 +176,10 @@ func (e *Encoder) hasFeature(column string) bool {
 
 // cells is a column ready for encoding: numbers, or labels with their slots.
 type cells struct {
-	numbers []float64
-	codes   []int32 // -1 is a blank
-	levels  []string
-	slots   []int32 // of a blank, and then of each level
+	restating
+	codes  []int32 // -1 is a blank
+	levels []string
+	slots  []int32 // of a blank, and then of each level
 }
 
 func (f *feature) read(column *table.Column) (c cells, err error) {
@@ -171,8 +188,13 @@ func (f *feature) read(column *table.Column) (c cells, err error) {
 		c = f.labelled(column.Labels())
 	case f.Role == Date:
 		c.numbers, err = readDates(column, f.Number.dateOrder(), f.Number.Lenient)
+	case f.Number.Boolean:
+		c.numbers, err = readBits(column, f.Number.Lenient)
 	default:
-		c.numbers, err = readNumbers(column, f.Number.Lenient)
+		c.numbers, err = readAs(table.Number, column, f.Number.Lenient, (*table.Column).Numbers)
+	}
+	if err == nil && f.Role == Numeric {
+		c.restating, err = f.Number.restate(column, c.numbers, f.form)
 	}
 	return c, err
 }
@@ -212,7 +234,7 @@ func (s *Source) scaleBlock(first, last int, x []float32) {
 			at += width
 		}
 	}
-	s.scaler.Rows(x, byRow)
+	s.scaleRows(byRow, x)
 }
 
 func (s *Source) encodeBlock(first, last int, x []float32) {
@@ -243,6 +265,28 @@ func (n *Number) scale() kernel.Scale {
 	return kernel.Scale{Low: n.Low, High: n.High, Center: n.Center, Unit: n.Scale, Bend: n.Bend}
 }
 
+// ratio is what the logarithmic form takes the logarithm of.
+func (n *Number) ratio(x float64) float64 {
+	return (min(max(x, n.Low), n.High) + n.Log) / (n.Center + n.Log)
+}
+
+func (n *Number) logarithm(x float64) float32 {
+	if absent(x) {
+		return 0
+	}
+	return float32(math.Log(n.ratio(x)) / n.Scale)
+}
+
+// Cell is the number, within the training range, that gives a value input.
+func (n *Number) Cell(input float64) float64 {
+	const leastDivisor = 1e-30 // rounding can take an input to the bend's limit
+	x := n.Center + n.Scale*input/max(1-n.Bend*math.Abs(input), leastDivisor)
+	if n.Log > 0 {
+		x = (n.Center+n.Log)*math.Exp(n.Scale*input) - n.Log
+	}
+	return min(max(x, n.Min), n.Max)
+}
+
 func (f *feature) encodeNumber(x float64, inputs []float32) {
 	n := f.Number
 	clear(inputs)
@@ -252,7 +296,11 @@ func (f *feature) encodeNumber(x float64, inputs []float32) {
 		}
 		return
 	}
-	if !n.NoValue {
+	switch {
+	case n.NoValue:
+	case n.Log > 0:
+		inputs[0], inputs = n.logarithm(x), inputs[1:]
+	default:
 		inputs[0], inputs = f.scale.Apply(x), inputs[1:]
 	}
 	for i, period := range n.Periods {

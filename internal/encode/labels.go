@@ -89,12 +89,15 @@ func (l *labels) sorted() *labels {
 	return sorted
 }
 
-// foldCase treats spellings that differ only in letter case as one level,
-// unless case carries meaning, as in the genotypes AA, Aa and aa. That takes
-// short labels, and either nothing else to tell them apart or a witness: a
-// column whose values go with the spelling.
+// foldCase treats spellings that differ only in letter case as one level, as
+// it does Yes, Y and true, unless case carries meaning, as in the genotypes AA,
+// Aa and aa. That takes short labels, and either nothing else to tell them apart
+// or a witness: a column whose values go with the spelling.
 func (l *labels) foldCase(sample []int32, witnesses func() []*variable) *labels {
 	const longestCode = 3
+	if booleans := l.mergedBooleans(); booleans != l {
+		return booleans.merged(strings.ToLower)
+	}
 	folded := l.merged(strings.ToLower)
 	if folded == l || slices.ContainsFunc(l.levels, func(level string) bool {
 		return utf8.RuneCountInString(level) > longestCode

@@ -13,7 +13,7 @@ type Scaling int
 // The scalings.
 const (
 	Standard   Scaling = iota // mean 0 and deviation 1
-	Compressed                // the same, but long tails are drawn in towards the median
+	Compressed                // the same, but long tails are drawn in towards the median, by a logarithm if they span decades
 )
 
 // fitScale describes a column's value input. NaNs are missing cells.
@@ -51,7 +51,8 @@ func fitScale(values []float64, scaling Scaling) Number {
 	return n
 }
 
-// compress bends the input as little as will bring its kurtosis near a normal column's.
+// compress takes the logarithm of a column that spans decades, and bends any
+// other as little as will bring its kurtosis near a normal column's.
 func (n *Number) compress(values []float64) {
 	const (
 		mostValues   = 4000
@@ -66,7 +67,7 @@ func (n *Number) compress(values []float64) {
 		}
 	}
 	slices.Sort(sample)
-	if len(sample) < 4 || sample[0] == sample[len(sample)-1] {
+	if len(sample) < 4 || sample[0] == sample[len(sample)-1] || n.takeLogarithm(sample) {
 		return
 	}
 	// The unit is the mean distance from the median, with the outermost hundredth
@@ -100,4 +101,39 @@ func (n *Number) compress(values []float64) {
 			return
 		}
 	}
+}
+
+// takeLogarithm does so if no value is negative and the positive ones of the
+// sorted sample span decades, both above their median and in all.
+func (n *Number) takeLogarithm(sample []float64) bool {
+	const (
+		fewestValues = 20
+		aboveMedian  = 10
+		inAll        = 100
+	)
+	zeros, _ := slices.BinarySearch(sample, math.SmallestNonzeroFloat64)
+	positive := sample[zeros:]
+	if n.Min < 0 || len(positive) < fewestValues {
+		return false
+	}
+	trim := len(positive) / 100
+	low, median, high := positive[trim], positive[len(positive)/2], positive[len(positive)-1-trim]
+	if high < aboveMedian*median || high < inAll*low {
+		return false
+	}
+	// The offset puts zeros a step below the small values. With none, it only guards against a stray tiny one.
+	fitted := *n
+	if fitted.Low, fitted.Log = 0, low/16; zeros > 0 {
+		fitted.Log = positive[len(positive)/20]
+	}
+	logs := make([]float64, len(sample))
+	for i, x := range sample {
+		logs[i] = math.Log(x + fitted.Log)
+	}
+	mean, deviation := stat.PopMeanStdDev(logs, nil)
+	if fitted.Center, fitted.Scale = math.Exp(mean)-fitted.Log, deviation; !fitted.hasSoundLogarithm() {
+		return false
+	}
+	*n = fitted
+	return true
 }

@@ -29,7 +29,8 @@ type Column struct {
 	Name    string `json:"name"`
 	Role    Role   `json:"role"`
 	Reason  string `json:"reason"`
-	Missing int    `json:"missing"` // cells that are blank or hold a missing-value marker
+	Missing int    `json:"missing"`        // cells that are blank or hold a missing-value marker
+	Unit    string `json:"unit,omitempty"` // that a numeric input or target is written in
 }
 
 // A Transform turns a row's cells into network inputs, feature after feature.
@@ -48,19 +49,23 @@ type Feature struct {
 // A Number encodes a numeric column, or a date as seconds since 1970 UTC. All
 // arithmetic is float64, narrowed last. Its inputs are, in order:
 //
-//   - unless NoValue, v/(1+Bend·|v|) with v = (clamp(x, Low, High)-Center)/Scale;
+//   - unless NoValue, v/(1+Bend·|v|) with v = (clamp(x, Low, High)-Center)/Scale,
+//     or with Log, ln((clamp(x, Low, High)+Log)/(Center+Log))/Scale;
 //   - for each period, sin and then cos of 2π·x/period, with x not clamped;
 //   - if FlagMissing, 1 for a missing cell and otherwise 0.
 //
 // A missing or infinite cell makes every other input 0.
 type Number struct {
-	Min         float64   `json:"min"` // the training range; a numeric cell outside it is noted
+	Min         float64   `json:"min"` // the training range; a cell outside it is noted
 	Max         float64   `json:"max"`
 	Low         float64   `json:"low"`
 	High        float64   `json:"high"`
 	Center      float64   `json:"center"`
 	Scale       float64   `json:"scale"`
 	Bend        float64   `json:"bend,omitempty"`
+	Log         float64   `json:"log,omitempty"`     // positive for the logarithmic form; it keeps the input finite at 0
+	Unit        string    `json:"unit,omitempty"`    // as training wrote it; cells in another are converted or refused
+	Boolean     bool      `json:"boolean,omitempty"` // training held only 0 and 1, which may be written as false and true
 	NoValue     bool      `json:"no_value,omitempty"`
 	Periods     []float64 `json:"periods,omitempty"`
 	FlagMissing bool      `json:"flag_missing,omitempty"`
@@ -78,6 +83,7 @@ type Category struct {
 	Pooled    []string `json:"pooled,omitempty"` // seen in training, but too rarely for an input
 	Signed    bool     `json:"signed,omitempty"`
 	ExactCase bool     `json:"exact_case,omitempty"` // otherwise letter case is ignored; padding always is
+	Boolean   bool     `json:"boolean,omitempty"`    // a level that means true or false matches every spelling of that
 }
 
 // A Target is a column that the network predicts: one of Classes or, when there
@@ -87,6 +93,7 @@ type Target struct {
 	Classes []string `json:"classes,omitempty"`
 	Center  float64  `json:"center,omitempty"`
 	Scale   float64  `json:"scale,omitempty"`
+	Unit    string   `json:"unit,omitempty"`
 }
 
 // Width is the number of network inputs that the feature makes.

@@ -50,18 +50,27 @@ func (f Feature) validate() error {
 
 func (n *Number) validate() error {
 	switch scale := n.scale(); {
-	case slices.ContainsFunc([]float64{n.Min, n.Max, n.Low, n.High, n.Center, n.Scale, n.Bend}, absent):
+	case slices.ContainsFunc([]float64{n.Min, n.Max, n.Low, n.High, n.Center, n.Scale, n.Bend, n.Log}, absent):
 		return errors.New("its scaling is not finite")
 	case n.Min > n.Max || n.Low > n.High:
 		return errors.New("its range runs backwards")
 	case n.Scale <= 0 || n.Bend < 0:
 		return errors.New("its scale must be positive, and its bend not negative")
-	case absent(float64(scale.Apply(n.Low))) || absent(float64(scale.Apply(n.High))):
+	case n.Log != 0 && !n.hasSoundLogarithm():
+		return errors.New("its logarithm is out of bounds")
+	case n.Log == 0 && (absent(float64(scale.Apply(n.Low))) || absent(float64(scale.Apply(n.High)))):
 		return errors.New("its scaling overflows")
 	case slices.ContainsFunc(n.Periods, func(period float64) bool { return absent(period) || period < 2*math.Pi }):
 		return errors.New("it has a cycle that is too short")
 	}
 	return nil
+}
+
+// hasSoundLogarithm holds the ratio to what a float32 can take, as the C export needs.
+func (n *Number) hasSoundLogarithm() bool {
+	const widest = 1e30
+	return n.Log > 0 && n.Bend == 0 && n.Low >= 0 && n.Center >= 0 && n.Scale >= 1/widest &&
+		n.ratio(n.Low) >= 1/widest && n.ratio(n.High) <= widest
 }
 
 func (c *Category) validate() error {

@@ -29,6 +29,7 @@ type cCell struct {
 	*column
 	Double bool
 	Index  int
+	Labels string // the field whose table of labels it uses; columns with the same labels share one
 }
 
 // A cFold maps a capital outside ASCII to its lower case.
@@ -41,11 +42,17 @@ func renderC(p *plan) ([]byte, error) {
 	p.nameFields(cField)
 	c := &cPlan{plan: p, Folds: cFolds(p.Columns)}
 	gains := p.gains()
+	tables := map[string]string{}
 	for _, column := range p.Columns {
 		array := &c.Floats
 		cell := cCell{column: column, Double: column.needsDouble(gains[column.At])}
 		if cell.Double {
 			array = &c.Doubles
+		}
+		if column.Category != nil {
+			key := fmt.Sprintf("%#v", cell.Sorted())
+			tables[key] = cmp.Or(tables[key], column.Field)
+			cell.Labels = tables[key]
 		}
 		cell.Index = len(*array)
 		*array, c.Cells = append(*array, cell), append(c.Cells, cell)
@@ -90,16 +97,24 @@ func (c cCell) Sorted() []label {
 // Blank is the level of a missing cell.
 func (c cCell) Blank() int { return slices.Index(c.Category.Levels, "") }
 
-// Factor, Low and High restate the scaling as clamp((x-Center)·Factor, Low, High),
+// Factor, Low and High restate the scaling as clamp((x-Origin)·Factor, Low, High),
 // so that limiting never needs double.
-func (c cCell) Factor() float64 { return 1 / c.Number.Scale }
+func (c cCell) Factor() float64 { return 1 / c.Divisor() }
+
+// LogFactor multiplies the logarithm of that, and is 0 for a column that takes none.
+func (c cCell) LogFactor() float64 {
+	if c.Number.Log == 0 {
+		return 0
+	}
+	return 1 / c.Number.Scale
+}
 
 func (c cCell) Low() float64 { return c.standardise(c.Number.Low) }
 
 func (c cCell) High() float64 { return c.standardise(c.Number.High) }
 
 func (c cCell) standardise(x float64) float64 {
-	return min(max((x-c.Number.Center)/c.Number.Scale, -largestFloat), largestFloat)
+	return min(max((x-c.Origin())/c.Divisor(), -largestFloat), largestFloat)
 }
 
 // Steps is each period's angle per second, where 2⁶⁴ is a whole turn.

@@ -28,11 +28,12 @@ func TestTwoHundredParametersFitAMicrocontroller(t *testing.T) {
 	site := category("site", encode.Category{Levels: []string{"north", "south", "quay", "ridge"}})
 	one, three := []model.Target{amount("y", 0, 1)}, []model.Target{classes("y", "a", "b", "c")}
 	for name, d := range map[string]design{
-		"numbers":         {columns: numerics(8), hidden: []int{20}, targets: one},
-		"a category":      {columns: append(numerics(6), site), hidden: []int{14}, targets: three},
-		"a double":        {columns: append(numerics(7), numeric("freq", 9.2e9, 20)), hidden: []int{20}, targets: one},
-		"a date":          {columns: append(numerics(3), site, flagged(date("day", 86400, 7*86400))), hidden: []int{12}, targets: three},
-		"no hidden layer": {columns: numerics(66), targets: three},
+		"numbers":                 {columns: numerics(8), hidden: []int{20}, targets: one},
+		"a category":              {columns: append(numerics(6), site), hidden: []int{14}, targets: three},
+		"a double":                {columns: append(numerics(7), numeric("freq", 9.2e9, 20)), hidden: []int{20}, targets: one},
+		"a date":                  {columns: append(numerics(3), site, flagged(date("day", 86400, 7*86400))), hidden: []int{12}, targets: three},
+		"logarithms and booleans": {columns: append(numerics(3), decades("dose", 1), decades("count", 1e4), yesOrNo("member"), yesOrNo("paid"), site), hidden: []int{14}, targets: three},
+		"no hidden layer":         {columns: numerics(66), targets: three},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := d.build("model")

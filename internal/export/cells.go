@@ -1,6 +1,7 @@
 package export
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/spelling"
+	"github.com/mostnet/mostnet/table"
 )
 
 // This file says how exports read cells. They accept part of what package table
@@ -24,8 +26,8 @@ type label struct {
 // noLevel is the level of a label that makes every input 0.
 const noLevel = -1
 
-// spellings lists a category's levels and then its pooled labels. A label with
-// accents is listed decomposed too, for formats that cannot normalise text.
+// spellings lists a category's levels, its pooled labels and its synonyms.
+// A label with accents is listed decomposed too, for formats that cannot normalise text.
 func spellings(c *encode.Category) []label {
 	var list []label
 	seen := map[string]bool{}
@@ -42,6 +44,10 @@ func spellings(c *encode.Category) []label {
 			text = strings.ToLower(text)
 		}
 		add(text, level)
+	}
+	synonyms := c.Synonyms()
+	for _, text := range slices.Sorted(maps.Keys(synonyms)) {
+		add(text, synonyms[text])
 	}
 	for _, composed := range slices.Clone(list) {
 		add(norm.NFD.String(composed.Text), composed.Level)
@@ -72,6 +78,29 @@ func (*plan) Padding() string { return spelling.Padding }
 
 // Markers is the texts, in lower case, that stand for a missing number or date.
 func (*plan) Markers() []string { return append([]string{""}, spelling.Markers...) }
+
+// Booleans is the texts, in lower case, that stand for 0 or 1 in a column that held nothing else.
+func (*plan) Booleans(truth int) []string {
+	return each(spelling.Booleans, func(words [2]string) string { return words[truth] })
+}
+
+// ForeignSigns is the signs of NumberPattern that do not mean the column's unit.
+func (c *column) ForeignSigns() string {
+	return strings.Map(func(sign rune) rune {
+		if c.Number.Unit == "" || encode.SameUnit(string(sign), c.Number.Unit) {
+			return -1
+		}
+		return sign
+	}, "$€£¥%")
+}
+
+// IsClock reports whether the column's numbers are seconds, written like 13:05.
+func (c *column) IsClock() bool { return c.Number.Unit == table.Clock }
+
+// ClockPattern matches a time of day or a duration. Its groups are the hours, minutes and seconds.
+func (*plan) ClockPattern() string {
+	return `([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]{1,9})?))?`
+}
 
 // NumberPattern matches the numbers that mean the same in any file, such as
 // -1.5e3, $1,234.50 and 12.5%. Removing NumberDress leaves a plain number.

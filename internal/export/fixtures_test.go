@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -49,6 +50,22 @@ func date(name string, periods ...float64) encode.Feature {
 	f := numeric(name, 1.7e9, 3e7)
 	f.Role, f.Number.Periods = encode.Date, periods
 	return f
+}
+
+// decades spans a thousandth of center to a thousand times it.
+func decades(name string, center float64) encode.Feature {
+	return encode.Feature{Column: name, Role: encode.Numeric, Number: &encode.Number{
+		Max: 1e3 * center, High: 2e3 * center, Center: center, Scale: 3, Log: center / 1e3,
+	}}
+}
+
+func inUnit(f encode.Feature, unit string) encode.Feature {
+	f.Number.Unit = unit
+	return f
+}
+
+func yesOrNo(name string) encode.Feature {
+	return category(name, encode.Category{Levels: []string{"No", "Yes"}, Signed: true, Boolean: true})
 }
 
 func category(name string, c encode.Category) encode.Feature {
@@ -134,11 +151,14 @@ func randomCell(f encode.Feature, random *rand.Rand) json.RawMessage {
 		return pick(random, json.RawMessage("null"), toJSON(""), toJSON(" \t"), toJSON("NA"), toJSON(" #DIV/0!"))
 	}
 	if c := f.Category; c != nil {
-		label := pick(random, slices.Concat(c.Levels, c.Pooled, []string{"never seen"})...)
+		label := pick(random, slices.Concat(c.Levels, c.Pooled, []string{"never seen"}, slices.Sorted(maps.Keys(c.Synonyms())))...)
 		return toJSON(pick(random, label, label, label, strings.ToUpper(label), strings.ToLower(label),
 			" "+label+"\r\n", "\ufeff"+label+"\u00a0 ", label+"\x00", label+"x", label+" x", "\x1f"+label))
 	}
 	value := f.Number.Center + f.Number.Scale*random.NormFloat64()*pick(random, 1.0, 1, 1, 5)
+	if f.Number.Log > 0 {
+		value = f.Number.Center * math.Exp(f.Number.Scale*random.NormFloat64())
+	}
 	if f.Role == encode.Date {
 		zone := time.FixedZone("", pick(random, 0, 3600, -1800, -9*3600-1800))
 		layout := pick(random, time.DateOnly, time.DateTime, time.RFC3339, time.RFC3339Nano, "2006-01-02T15:04-0700")
@@ -235,6 +255,10 @@ func inventedFixtures() []fixture {
 		hostileDesign().build("hostile"),
 		hostileTargetsDesign().build("hostile_targets"),
 		lettersFixture(),
+		design{hidden: []int{5}, targets: []model.Target{amount("y", 0, 1)}, columns: encode.Transform{
+			decades("dose", 0.5), inUnit(numeric("mass", 70, 9), "kg"), flagged(decades("count", 4e4)), decades("tiny", 1e-50), decades("huge", 1e50),
+			yesOrNo("member"), yesOrNo("paid"), category("asked", encode.Category{Levels: []string{"", "maybe", "true"}, Boolean: true}),
+		}}.build("decades"),
 	}
 	for seed := range uint64(12) {
 		fixtures = append(fixtures, randomDesign(seed).build(fmt.Sprint("random", seed)))

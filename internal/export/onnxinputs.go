@@ -4,9 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"regexp"
+	"slices"
 	"strings"
-
-	"github.com/mostnet/mostnet/internal/encode"
 )
 
 // networkInputs is x, grouped by kind and not by column, so that one operator
@@ -50,8 +49,10 @@ func encodeColumns(g *graph, p *plan) networkInputs {
 			numbers = append(numbers, c)
 		}
 	}
-	if len(numbers) > 0 {
-		x.addValues(g, numbers, p.Needs().Bend)
+	for _, isLog := range []bool{false, true} {
+		if alike := slices.DeleteFunc(slices.Clone(numbers), func(c *column) bool { return c.Number.Log > 0 != isLog }); len(alike) > 0 {
+			x.addValues(g, alike, p.Needs().Bend)
+		}
 	}
 	if p.Needs().Periods {
 		x.addWaves(g, numbers)
@@ -65,12 +66,12 @@ func (g *graph) isFinite(input string) string {
 	return g.apply("Less", g.apply("Abs", input), g.constant(doubleVector(math.Inf(1))))
 }
 
-// addValues adds the scaled numbers, and the flags for missing ones.
+// addValues adds scaled numbers that are all of one form, and the flags for missing ones.
 func (x *networkInputs) addValues(g *graph, columns []*column, bend bool) {
-	setting := func(of func(*encode.Number) float64) string {
+	setting := func(of func(*column) float64) string {
 		values := make([]float64, len(columns))
 		for i, c := range columns {
-			values[i] = of(c.Number)
+			values[i] = of(c)
 		}
 		return g.constant(doubleVector(values...))
 	}
@@ -88,12 +89,14 @@ func (x *networkInputs) addValues(g *graph, columns []*column, bend bool) {
 		fields, valuePlaces, flagPlaces = append(fields, c.Field), append(valuePlaces, value), append(flagPlaces, flag)
 	}
 	cells := g.sideBySide(fields...)
-	v := g.apply("Max", cells, setting(func(n *encode.Number) float64 { return n.Low }))
-	v = g.apply("Min", v, setting(func(n *encode.Number) float64 { return n.High }))
-	v = g.apply("Sub", v, setting(func(n *encode.Number) float64 { return n.Center }))
-	v = g.apply("Div", v, setting(func(n *encode.Number) float64 { return n.Scale }))
-	if bend {
-		bent := g.apply("Mul", g.apply("Abs", v), setting(func(n *encode.Number) float64 { return n.Bend }))
+	v := g.apply("Max", cells, setting(func(c *column) float64 { return c.Number.Low }))
+	v = g.apply("Min", v, setting(func(c *column) float64 { return c.Number.High }))
+	v = g.apply("Sub", v, setting((*column).Origin))
+	v = g.apply("Div", v, setting((*column).Divisor))
+	if columns[0].Number.Log > 0 {
+		v = g.apply("Div", g.apply("Log", v), setting(func(c *column) float64 { return c.Number.Scale }))
+	} else if bend {
+		bent := g.apply("Mul", g.apply("Abs", v), setting(func(c *column) float64 { return c.Number.Bend }))
 		v = g.apply("Div", v, g.apply("Add", bent, g.constant(doubleVector(1))))
 	}
 	present := g.isFinite(cells)

@@ -99,7 +99,8 @@ func (p *plan) Description() string {
 type needs struct {
 	Numeric, Date, Category bool // by the columns' roles
 	Number                  bool // Numeric or Date
-	Bend, Periods           bool
+	Bend, Log, Periods      bool
+	Boolean, Clock          bool // among the numbers
 	Logistic, Softmax       bool
 	Committee               bool
 }
@@ -114,6 +115,8 @@ func (p *plan) Needs() needs {
 		if c.Number != nil {
 			n.Number = true
 			n.Bend = n.Bend || c.Number.Bend != 0
+			n.Log = n.Log || c.Number.Log != 0
+			n.Boolean, n.Clock = n.Boolean || c.Number.Boolean, n.Clock || c.IsClock()
 			n.Periods = n.Periods || len(c.Number.Periods) > 0
 		}
 	}
@@ -129,6 +132,33 @@ func (n needs) Math() bool { return n.Number || n.Logistic || n.Softmax }
 
 // IsDate reports whether the column's numbers are seconds since 1970.
 func (c *column) IsDate() bool { return c.Role == encode.Date }
+
+// UnitNote is what a comment on the column's field says of its unit, before which it has a comma.
+func (c *column) UnitNote() string {
+	switch {
+	case c.Number == nil || c.Number.Unit == "":
+		return ""
+	case c.IsClock():
+		return ", in seconds"
+	}
+	return ", in " + quoteJavaScript(c.Number.Unit)
+}
+
+// Origin and Divisor put both forms of a number as (x-Origin)/Divisor, which is
+// then bent, or has its logarithm taken and divided by the scale.
+func (c *column) Origin() float64 {
+	if c.Number.Log > 0 {
+		return -c.Number.Log
+	}
+	return c.Number.Center
+}
+
+func (c *column) Divisor() float64 {
+	if c.Number.Log > 0 {
+		return c.Number.Center + c.Number.Log
+	}
+	return c.Number.Scale
+}
 
 // WaveAt is the place in x of the sine of a period, which its cosine follows.
 func (c *column) WaveAt(period int) int {

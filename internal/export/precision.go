@@ -32,12 +32,17 @@ func (c *column) needsDouble(gain float64) bool {
 	if c.IsDate() || len(n.Periods) > 0 || !c.ScalesInFloat() || max(-n.Min, n.Max) > largestFloat {
 		return true
 	}
+	if n.Log > 0 { // a logarithm needs only the relative precision that a float has
+		return false
+	}
 	offset := math.Abs(n.Center) / n.Scale
 	return offset > harmlessOffset && 2*offset*floatRounding*gain > allowedError // the cell and the centre are both narrowed
 }
 
 // ScalesInFloat reports whether a double can be narrowed as soon as it is centred.
-func (c *column) ScalesInFloat() bool { return fitsFloat(c.Number.Scale) }
+func (c *column) ScalesInFloat() bool {
+	return fitsFloat(c.Divisor()) && (c.Number.Log == 0 || fitsFloat(c.Number.Log))
+}
 
 // NeedsDouble reports whether a float would blur a numeric target.
 func (t *target) NeedsDouble() bool {

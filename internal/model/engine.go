@@ -18,14 +18,15 @@ type Engine struct {
 	encoder                *encode.Encoder
 	members                committee
 	inputs, outputs        int
-	numbers, labels, width int       // the lengths of Row's arguments
-	blockRows              int       // how many rows to work on at a time, so that they stay in the cache
-	scratch                sync.Pool // of *[]float32
+	numbers, labels, width int        // the lengths of Row's arguments
+	blockRows              int        // how many rows to work on at a time, so that they stay in the cache
+	scratch                *sync.Pool // of *[]float32
 }
 
 // NewEngine prepares m for prediction. m must not change afterwards.
 func NewEngine(m *Model) *Engine {
 	e := &Engine{Model: m, encoder: encode.NewEncoder(m.Transform), inputs: m.Networks[0].Inputs, outputs: m.Networks[0].Outputs()}
+	e.scratch = new(sync.Pool)
 	for i := range m.Networks {
 		e.members = append(e.members, network.NewPredictor(&m.Networks[i]))
 	}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -60,6 +61,8 @@ func featureTerms(feature encode.Feature, first int, inputNames []string) []term
 	}
 	switch {
 	case n.NoValue:
+	case n.Log > 0:
+		all[0].meaning, all[0].factor = "per doubling from "+words.Number(n.Center), math.Ln2/n.Scale
 	case feature.Role == encode.Date:
 		all[0].meaning, all[0].factor = "per day after "+date(n.Center, time.DateOnly), secondsPerDay/n.Scale
 	default:
@@ -102,6 +105,9 @@ func coefficientCaveats(m *model.Model, omitted int) string {
 	var caveats string
 	if slices.ContainsFunc(m.Transform, func(f encode.Feature) bool { return f.Number != nil && f.Number.Bend != 0 }) {
 		caveats += " Each slope holds near the value that it is measured from, and flattens far from it."
+	}
+	if slices.ContainsFunc(m.Transform, func(f encode.Feature) bool { return f.Number != nil && f.Number.Log > 0 }) {
+		caveats += " A doubling counts for less among a column's smallest values."
 	}
 	if len(m.Networks) > 1 {
 		caveats += " The networks' coefficients are averaged."

@@ -60,8 +60,6 @@ func answer(model *mostnet.Model, body []byte) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case rows.Rows() == 0:
-		return []byte("[]\n"), nil
 	case rows.Rows() > maxRows:
 		return nil, errTooManyRows
 	}

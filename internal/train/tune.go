@@ -23,7 +23,7 @@ const (
 // chooseScaling compresses long-tailed columns, if there are any, unless a linear fit prefers them as they are.
 func (s *session) chooseScaling(ctx context.Context) error {
 	defer s.analysis.Release()
-	bent := func(f encode.Feature) bool { return f.Number != nil && f.Number.Bend > 0 }
+	bent := func(f encode.Feature) bool { return f.Number != nil && (f.Number.Bend > 0 || f.Number.Log > 0) }
 	if !slices.ContainsFunc(s.analysis.Transform(encode.Compressed), bent) {
 		return nil
 	}

@@ -1,0 +1,128 @@
+package encode
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mostnet/mostnet/internal/spelling"
+	"github.com/mostnet/mostnet/table"
+)
+
+// areBooleans reports labels among which Yes, Y, true and 1 can only mean one
+// thing. Short codes could be anything, so each needs its opposite beside it,
+// and there may be no other short code or number.
+func areBooleans(levels []string) bool {
+	const longestCode = 3
+	if len(levels) > 2*fewLevels {
+		return false
+	}
+	has := func(word string) bool {
+		return slices.ContainsFunc(levels, func(level string) bool {
+			return strings.HasPrefix(strings.ToLower(level), word[:1]) && isBoolean(level)
+		})
+	}
+	found := false
+	for _, level := range levels {
+		pair, truth, ok := spelling.Boolean(level)
+		switch {
+		case !ok && !isMarker(level) && (len(level) <= longestCode || kindOf(level) == table.Number):
+			return false
+		case ok && len(level) == 1 && !isDigit(rune(level[0])) && !has(spelling.Booleans[pair][1-truth]):
+			return false
+		}
+		found = found || ok
+	}
+	return found
+}
+
+func isBoolean(label string) bool {
+	_, _, ok := spelling.Boolean(label)
+	return ok
+}
+
+// mergedBooleans leaves one level for true and one for false, spelt as the
+// commonest pair is. It returns l if that would join nothing but letter cases.
+func (l *labels) mergedBooleans() *labels {
+	if !areBooleans(l.levels) {
+		return l
+	}
+	merged := l.merged(func(level string) string {
+		if _, truth, ok := spelling.Boolean(level); ok {
+			return strconv.Itoa(truth)
+		}
+		return level
+	})
+	if len(merged.merged(strings.ToLower).levels) == len(l.merged(strings.ToLower).levels) {
+		return l
+	}
+	written, rows := make([][2]string, len(spelling.Booleans)), make([]int32, len(spelling.Booleans))
+	for _, code := range orderBy(l.counts) {
+		if pair, truth, ok := spelling.Boolean(l.levels[code]); ok {
+			written[pair][truth], rows[pair] = l.levels[code], rows[pair]+l.counts[code]
+		}
+	}
+	for _, pair := range orderBy(rows) {
+		for code, level := range merged.levels {
+			if _, truth, ok := spelling.Boolean(level); ok && !slices.Contains(written[pair][:], "") {
+				merged.levels[code] = written[pair][truth]
+			}
+		}
+	}
+	return merged
+}
+
+// Synonyms gives every spelling of true and false, in lower case, the place in
+// Levels of the label that means the same. It is empty unless Boolean is set.
+func (c *Category) Synonyms() map[string]int {
+	if !c.Boolean {
+		return nil
+	}
+	synonyms := map[string]int{}
+	for level, label := range c.Levels {
+		if _, truth, ok := spelling.Boolean(label); ok {
+			for _, words := range spelling.Booleans {
+				synonyms[words[truth]] = level
+			}
+		}
+	}
+	return synonyms
+}
+
+func sameBoolean(a, b string) bool {
+	_, truthA, okA := spelling.Boolean(a)
+	_, truthB, okB := spelling.Boolean(b)
+	return okA && okB && truthA == truthB
+}
+
+// readBits is readNumbers for a column of 0 and 1, which may be written as words.
+func readBits(column *table.Column, lenient bool) ([]float64, error) {
+	if column.Profile().Kind != table.Text {
+		return column.Numbers()
+	}
+	codes, levels := column.Labels()
+	bits := slices.Repeat([]int{-1}, len(levels)+1) // of a blank, and then of each level
+	for code, level := range levels {
+		if _, truth, ok := spelling.Boolean(level); ok {
+			bits[code+1] = truth
+		}
+	}
+	values, others := make([]float64, len(codes)), []int32{}
+	for row, code := range codes {
+		if values[row] = float64(bits[code+1]); values[row] < 0 {
+			others = append(others, int32(row))
+		}
+	}
+	return values, readRows(column, others, values, func(c *table.Column) ([]float64, error) {
+		return readAs(table.Number, c, lenient, (*table.Column).Numbers)
+	})
+}
+
+// holdsBits reports numbers with text among them, all of which are true or false.
+func holdsBits(column *table.Column) bool {
+	if column.Profile().Kind != table.Text {
+		return false
+	}
+	_, levels := column.Labels()
+	return !slices.ContainsFunc(levels, func(level string) bool { return !isBoolean(level) && kindOf(level) != table.Empty })
+}
