@@ -29,7 +29,7 @@ BATCH, FOLDS = 32, 10
 
 
 def seconds_each(run: Callable[[int], object]) -> float:
-    """CPU seconds for each repeat of run(repeats): the best of three runs of about 0.3 s."""
+    """CPU seconds for each repeat of run(repeats): the best of ten runs of about 0.1 s."""
 
     def cpu(repeats: int) -> float:
         start = time.process_time()
@@ -37,8 +37,8 @@ def seconds_each(run: Callable[[int], object]) -> float:
         return (time.process_time() - start) / repeats
 
     run(1)
-    repeats = max(2, int(0.3 / cpu(2)))
-    return min(cpu(repeats) for _ in range(3))
+    repeats = max(2, int(0.1 / cpu(2)))
+    return min(cpu(repeats) for _ in range(10))
 
 
 def jax_seconds_per_row(sizes: list[int], total: int, rows: NDArray[np.int64]) -> float:
@@ -129,7 +129,7 @@ def read(path: str) -> "DataFrame":
 
 
 def pandas_prediction(training: str, hidden: str, data: str, output: str) -> Figures:
-    """Wall seconds to read data, predict with an MLP of these hidden layers, and write CSV: the best of two."""
+    """Wall seconds to read data, predict with an MLP of these hidden layers, and write CSV: the best of three."""
     import pandas as pd
     from quality import pipeline
     from sklearn.exceptions import ConvergenceWarning
@@ -146,7 +146,7 @@ def pandas_prediction(training: str, hidden: str, data: str, output: str) -> Fig
         pd.DataFrame({"y": model.predict(read(data))}).to_csv(output, index=False)
         return time.perf_counter() - start
 
-    return {"seconds": min(seconds(), seconds())}
+    return {"seconds": min(seconds() for _ in range(3))}
 
 
 def lightgbm_training(training: str, test: str) -> Figures:

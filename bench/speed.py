@@ -62,9 +62,10 @@ def purego(bench: Bench) -> None:
 
 
 def cores(bench: Bench) -> None:
-    """A whole search on two cores against one."""
+    """A whole search with --jobs 2 against --jobs 1."""
     for table in ("friedman-5000.csv", "classes-20000.csv", "friedman-100000.csv"):
-        one, two = (bench.train(table, "--jobs", jobs, repeats=3).seconds for jobs in "12")
+        turns = [bench.train(table, "--jobs", jobs).seconds for jobs in "12" * 5]
+        one, two = min(turns[0::2]), min(turns[1::2])
         bench.show(table, one / two, "times", f"{two:.3g} s against {one:.3g}", least=1.7)
 
 

@@ -49,8 +49,8 @@ def on_one_core() -> list[str]:
 
 
 def go_benchmarks(package: str, pattern: str, *flags: str, debug: str = "") -> dict[str, dict[str, float]]:
-    """Each benchmark's figures on one thread, by name and then by unit: like a peer's, the best of three runs."""
-    output = run("go", "test", "-run", "^$", "-bench", pattern, "-cpu", "1", "-count", "3", "-benchtime", "0.3s", *flags, package,
+    """Each benchmark's figures on one thread, by name and then by unit: like a peer's, the best of ten runs."""
+    output = run("go", "test", "-run", "^$", "-bench", pattern, "-cpu", "1", "-count", "10", "-benchtime", "0.1s", *flags, package,
                  settings={"GODEBUG": debug}).output
     best: dict[str, dict[str, float]] = {}
     for name, line in re.findall(r"^Benchmark(\S+)\s+\d+\s+(.*)$", output, re.MULTILINE):
@@ -80,10 +80,9 @@ class Bench:
         return path
 
     def mostnet(self, *arguments: Argument, repeats: int = 3) -> Usage:
-        """The run of median length, with the most memory that any took."""
-        runs = sorted((run(self.binary, *arguments, "--quiet", folder=self.scratch) for _ in range(repeats)), key=lambda r: r.seconds)
-        middle = runs[repeats // 2]
-        return Usage(middle.seconds, max(r.megabytes for r in runs), middle.output)
+        """The shortest run, with the most memory that any took."""
+        runs = [run(self.binary, *arguments, "--quiet", folder=self.scratch) for _ in range(repeats)]
+        return Usage(min(r.seconds for r in runs), max(r.megabytes for r in runs), runs[0].output)
 
     def train(self, table: str, *flags: str, repeats: int = 1) -> Usage:
         """Leave a model in model.json. The output is its summary, as JSON."""
