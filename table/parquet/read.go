@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strings"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -52,9 +51,13 @@ func open(data *io.SectionReader, _ table.Options) (_ table.Source, err error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
+	h, err := readHints(opened)
+	if err != nil {
+		return nil, damaged(err)
+	}
 	f := &file{names: []string{}, groups: opened.RowGroups()}
 	for _, child := range opened.Root().Columns() {
-		f.addColumns(child)
+		f.addColumns(child, &h)
 	}
 	f.findHalves(opened.Metadata().Schema)
 	if len(f.columns) == 0 {
@@ -77,17 +80,24 @@ func open(data *io.SectionReader, _ table.Options) (_ table.Source, err error) {
 }
 
 // addColumns flattens structs into columns with dotted names.
-func (f *file) addColumns(c *parquet.Column) {
-	name := strings.Join(c.Path(), ".")
+func (f *file) addColumns(c *parquet.Column, h *hints) {
+	name := nameOf(c)
 	switch {
 	case c.MaxRepetitionLevel() > 0:
 		f.notes = append(f.notes, fmt.Sprintf("Skipped column %s, which holds lists.", table.Quote(c.Path()[0])))
+	case h.isUnnamedIndex(name):
+		f.notes = append(f.notes, fmt.Sprintf("Skipped column %s, an unnamed pandas index; to keep it, name it before saving.", table.Quote(name)))
 	case c.Leaf():
+		cell := converter(c.Type())
+		if tick := h.ticks[name]; tick != 0 && isPlainInt64(c.Type()) {
+			cell = func(v parquet.Value) table.Cell { return secondsCell(v.Int64(), tick) }
+			f.notes = append(f.notes, fmt.Sprintf("Durations in column %s were read as seconds.", table.Quote(name)))
+		}
 		f.names = append(f.names, name)
-		f.columns = append(f.columns, column{index: c.Index(), cell: converter(c.Type())})
+		f.columns = append(f.columns, column{index: c.Index(), cell: cell})
 	default:
 		for _, child := range c.Columns() {
-			f.addColumns(child)
+			f.addColumns(child, h)
 		}
 	}
 }

@@ -98,3 +98,50 @@ func TestDamageGivesAnErrorNotAPanic(t *testing.T) {
 		t.Error("no damage was noticed")
 	}
 }
+
+func asCSV(t *testing.T, read *table.Table) string {
+	t.Helper()
+	var out bytes.Buffer
+	if err := table.NewCSVWriter(&out).Write(read); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestDurationsAreSecondsInEveryUnit(t *testing.T) {
+	const want = "s,ms,us,ns,trip.stops,trip.wait\n90,90,90,90,2,1.118\n-34560000,-34560000,-34560000,-34560000,,\n,,,,,\n"
+	if got := asCSV(t, mustReadFile(t, "durations.parquet")); got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyAnUnnamedIndexIsSkipped(t *testing.T) {
+	read := mustReadFile(t, "index.parquet")
+	const want = "x,shop\n1,a\n2,b\n" + `[Skipped column "__index_level_0__", an unnamed pandas index; to keep it, name it before saving.]`
+	if got := fmt.Sprint(asCSV(t, read), read.Notes); got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestPandasMetadataWithoutArrows(t *testing.T) {
+	type row struct {
+		Index int64 `parquet:"index"`
+		Level int64 `parquet:"__index_level_1__"`
+		Wait  int64 `parquet:"wait"`
+		Timed int64 `parquet:"timed,time(microsecond)"`
+	}
+	const metadata = `{"index_columns": ["index"], "columns": [{"name": null, "field_name": "index"},
+		{"name": "wait", "field_name": "wait", "numpy_type": "timedelta64[ms]"},
+		{"name": "timed", "field_name": "timed", "numpy_type": "timedelta64[ns]"}]}`
+	var data bytes.Buffer
+	if err := parquet.Write(&data, []row{{7, 8, 1500, 2e6}}, parquet.KeyValueMetadata("pandas", metadata)); err != nil {
+		t.Fatal(err)
+	}
+	read, err := readBytes(data.Bytes())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := asCSV(t, read); got != "wait,timed\n1.5,00:00:02\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -58,6 +58,24 @@ func tickOf(unit format.TimeUnit) time.Duration {
 	return time.Nanosecond
 }
 
+// isPlainInt64 is false for a time or a timestamp, which has a unit of its own.
+func isPlainInt64(t parquet.Type) bool {
+	if logical := t.LogicalType(); logical != nil {
+		if _, isInt := logical.Value.(*format.IntType); !isInt {
+			return false
+		}
+	}
+	return t.Kind() == parquet.Int64
+}
+
+// secondsCell moves to the coarsest exact unit first, so that a duration rounds alike in every unit.
+func secondsCell(count int64, tick time.Duration) table.Cell {
+	for tick < time.Second && count%1000 == 0 {
+		count, tick = count/1000, tick*1000
+	}
+	return table.NumberCell(float64(count) / float64(time.Second/tick))
+}
+
 func physicalCell(v parquet.Value) table.Cell {
 	switch v.Kind() {
 	case parquet.Double:

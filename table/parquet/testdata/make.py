@@ -3,6 +3,7 @@ import datetime as dt
 from decimal import Decimal
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
@@ -36,3 +37,12 @@ pyarrow.parquet.write_table(pa.table({
     "place": [{"x": 1, "y": 2.5}, None],
     "half": pa.array([-1.5, 0.25], pa.float32()).cast(pa.float16()),
 }), here / "nested.parquet")
+
+waits = [dt.timedelta(seconds=90), dt.timedelta(days=-400), None]
+pyarrow.parquet.write_table(pa.table({
+    "tags": [["a"], [], []],
+    **{unit: pa.array(waits, pa.duration(unit)) for unit in ["s", "ms", "us", "ns"]},
+    "trip": pa.array([{"stops": 2, "wait": dt.timedelta(milliseconds=1118)}, None, None]),
+}), here / "durations.parquet")
+frame = pd.DataFrame({"x": [1, 2], "shop": ["a", "b"]}, index=[7, 3]).set_index("shop", append=True)
+frame.to_parquet(here / "index.parquet")
