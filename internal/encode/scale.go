@@ -103,27 +103,18 @@ func (n *Number) compress(values []float64) {
 	}
 }
 
-// takeLogarithm does so if no value is negative and the positive ones of the
-// sorted sample span decades, both above their median and in all.
+// takeLogarithm does so if no value is negative and the middle half of the
+// sorted sample's positive ones spans a decade. A long tail alone does better bent.
 func (n *Number) takeLogarithm(sample []float64) bool {
-	const (
-		fewestValues = 20
-		aboveMedian  = 10
-		inAll        = 100
-	)
+	const fewestValues, decade = 20, 10
 	zeros, _ := slices.BinarySearch(sample, math.SmallestNonzeroFloat64)
 	positive := sample[zeros:]
-	if n.Min < 0 || len(positive) < fewestValues {
-		return false
-	}
-	trim := len(positive) / 100
-	low, median, high := positive[trim], positive[len(positive)/2], positive[len(positive)-1-trim]
-	if high < aboveMedian*median || high < inAll*low {
+	if count := len(positive); n.Min < 0 || count < fewestValues || positive[3*count/4] < decade*positive[count/4] {
 		return false
 	}
 	// The offset puts zeros a step below the small values. With none, it only guards against a stray tiny one.
 	fitted := *n
-	if fitted.Low, fitted.Log = 0, low/16; zeros > 0 {
+	if fitted.Low, fitted.Log = 0, positive[len(positive)/100]/16; zeros > 0 {
 		fitted.Log = positive[len(positive)/20]
 	}
 	logs := make([]float64, len(sample))
