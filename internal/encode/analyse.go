@@ -81,6 +81,9 @@ func (a *analyser) chooseRoles() error {
 	if a.leaveOutLeaks() {
 		a.chooseTasks() // the inputs are evidence for the task, and a column left out must have had no say
 	}
+	if err := a.checkWildValues(); err != nil {
+		return err
+	}
 	return a.checkClasses()
 }
 

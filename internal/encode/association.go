@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/mostnet/mostnet/internal/resample"
 )
 
@@ -40,12 +42,11 @@ func (v *variable) bins(rows []int32) []uint8 {
 	return bins
 }
 
+func everyRow(rows int) []int32 { return resample.Sample(resample.Layout{Rows: rows}, rows, 0) }
+
 // orderBy lists positions from the smallest value to the largest, NaNs first.
 func orderBy[T cmp.Ordered](values []T) []int32 {
-	order := make([]int32, len(values))
-	for i := range order {
-		order[i] = int32(i)
-	}
+	order := everyRow(len(values))
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(values[a], values[b]), cmp.Compare(a, b)) })
 	return order
 }
@@ -102,12 +103,25 @@ func dependence(a, b []uint8) float64 {
 	return (math.Cbrt(g/freedom) - 1 + variance) / math.Sqrt(variance)
 }
 
-// anyRelated reports whether v clearly depends on one of the others. The bar
-// rises with their number, so that noise passes about once in a thousand tables.
+// anyRelated reports whether v clearly depends on one of the others.
 func anyRelated(v *variable, others []*variable, rows []int32) bool {
-	bar := math.Sqrt(10 + 2*math.Log(float64(max(1, len(others)))))
+	return slices.ContainsFunc(others, relatedTo(v, len(others), rows))
+}
+
+// relatedTo makes a test of clear dependence on v. The bar rises with the number
+// of columns to be tried, so that noise passes about once in a thousand tables.
+func relatedTo(v *variable, tries int, rows []int32) func(other *variable) bool {
+	bar := math.Sqrt(10 + 2*math.Log(float64(max(1, tries))))
 	bins := v.bins(rows)
-	return slices.ContainsFunc(others, func(other *variable) bool {
-		return other != v && dependence(bins, other.bins(rows)) > bar
-	})
+	return func(other *variable) bool { return other != v && dependence(bins, other.bins(rows)) > bar }
+}
+
+// serialCorrelation is that of each value with the next.
+func serialCorrelation(values []float64) float64 {
+	return stat.Correlation(values[1:], values[:len(values)-1], nil)
+}
+
+// rankCorrelation is Spearman's, on the given rows.
+func rankCorrelation(x, y *variable, rows []int32) float64 {
+	return stat.Correlation(ranks(resample.Gather(x.numbers, rows)), ranks(resample.Gather(y.numbers, rows)), nil)
 }

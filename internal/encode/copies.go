@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/resample"
@@ -21,8 +22,8 @@ func partitionHashes(hashes []uint64) partition {
 }
 
 // findCopies counts the distinct rows, and returns the sets of equal rows when
-// they are copies of one another rather than chance repeats.
-func (a *analyser) findCopies() (copies partition, found bool) {
+// they are copies of one another rather than chance repeats. Copies may differ in one input.
+func (a *analyser) findCopies() (copies partition, differing *variable, found bool) {
 	columns := slices.Concat(a.currentInputs(), a.targets)
 	hashes := make([]uint64, a.Rows)
 	for place, v := range columns {
@@ -32,13 +33,21 @@ func (a *analyser) findCopies() (copies partition, found bool) {
 	}
 	equal := partitionHashes(hashes)
 	a.DistinctRows = len(equal.counts)
-	if a.DistinctRows == a.Rows || a.literal || a.options.RandomSplit || len(a.targets) == 0 {
-		return equal, false
+	if a.literal || a.options.RandomSplit || len(a.targets) == 0 {
+		return equal, nil, false
+	}
+	if near, differing := a.nearCopies(columns, hashes); differing != nil {
+		return near, differing, true
+	}
+	if a.DistinctRows == a.Rows {
+		return equal, nil, false
 	}
 	if !repeatedWhole(equal) && repeatsByChance(columns, hashes) || a.isTruthTable() {
-		a.notef("The %d rows hold %d distinct ones. With so few possible rows, repeats are to be expected, "+
-			"so they are not treated as copies.", a.Rows, a.DistinctRows)
-		return equal, false
+		if float64(a.DistinctRows) < nearlyAll*float64(a.Rows) {
+			a.notef("The %d rows hold %d distinct ones. With so few possible rows, repeats are to be expected, "+
+				"so they are not treated as copies.", a.Rows, a.DistinctRows)
+		}
+		return equal, nil, false
 	}
 	// A row that makes up much of the table will recur in new data too, and would fill a fold by itself.
 	for row, set := range equal.codes {
@@ -46,7 +55,44 @@ func (a *analyser) findCopies() (copies partition, found bool) {
 			equal.codes[row] = -1
 		}
 	}
-	return equal, a.DistinctRows > 1
+	return equal, nil, a.DistinctRows > 1
+}
+
+// nearCopies finds an input without which many more rows are equal, such as the
+// date of an export. Two of the other columns must be fine enough to rule out chance.
+func (a *analyser) nearCopies(columns []*variable, hashes []uint64) (near partition, differing *variable) {
+	without := func(place int, rows []int32) partition {
+		rest := resample.Gather(hashes, rows)
+		for i, row := range rows {
+			rest[i] -= columns[place].cellHash(place, int(row))
+		}
+		return partitionHashes(rest)
+	}
+	// Pairs in a sample grow with the square of its size, so a small one is enough.
+	rows := resample.Sample(resample.Layout{Rows: a.Rows}, 16*int(math.Sqrt(float64(a.Rows))), 0)
+	best, fewest := -1, len(partitionHashes(resample.Gather(hashes, rows)).counts)
+	for place := range len(columns) - len(a.targets) {
+		if distinct := len(without(place, rows).counts); distinct < fewest {
+			best, fewest = place, distinct
+		}
+	}
+	if best < 0 {
+		return partition{}, nil
+	}
+	near = without(best, everyRow(a.Rows))
+	if len(near.counts) < manyLevels || float64(len(near.counts)) > nearlyAll*float64(a.DistinctRows) {
+		return partition{}, nil
+	}
+	fine := 0
+	for place, v := range columns {
+		if place == best || 2*len(partitionBy(a.Rows, func(row int) uint64 { return v.cellHash(place, row) }).counts) < len(near.counts) {
+			continue
+		}
+		if fine++; fine == 2 {
+			return near, columns[best]
+		}
+	}
+	return partition{}, nil
 }
 
 // isTruthTable reports whether the rows give classes to nearly every combination

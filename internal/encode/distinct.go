@@ -121,3 +121,25 @@ func (p partition) groups() []int32 {
 	}
 	return groups
 }
+
+// inBlocks reports whether the rows of each set lie together.
+func (p partition) inBlocks() bool {
+	blocks := 1
+	for row := 1; row < len(p.codes); row++ {
+		if p.codes[row] != p.codes[row-1] {
+			blocks++
+		}
+	}
+	return 10*blocks <= 11*len(p.counts)
+}
+
+// ofOneSize reports whether most sets are equally large, as they are by design and not by chance.
+func (p partition) ofOneSize() bool {
+	usual, ofUsualSize := p.counts[orderBy(p.counts)[len(p.counts)/2]], 0
+	for _, n := range p.counts {
+		if n == usual {
+			ofUsualSize++
+		}
+	}
+	return 10*ofUsualSize >= 8*len(p.counts)
+}

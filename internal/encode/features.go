@@ -66,6 +66,8 @@ func (v *variable) outline(literal bool) Feature {
 		DayFirst:    v.order == table.DayFirst,
 		MonthFirst:  v.order == table.MonthFirst,
 		Lenient:     v.lenient,
+		Boolean:     v.whole && v.lowest == 0 && v.highest == 1,
+		Unit:        v.Unit,
 	}
 	return f
 }
@@ -81,9 +83,9 @@ func (v *variable) feature(s Scaling, literal bool) Feature {
 	}
 	n, scale := f.Number, fitScale(v.numbers, s)
 	n.Min, n.Max, n.Low, n.High = scale.Min, scale.Max, scale.Low, scale.High
-	n.Center, n.Scale, n.Bend = scale.Center, scale.Scale, scale.Bend
-	if isTime {
-		// Every prediction is for a later time, and a network's guess at a trend soon runs wild.
+	n.Center, n.Scale, n.Bend, n.Log = scale.Center, scale.Scale, scale.Bend, scale.Log
+	if isTime && !v.carriesOn {
+		// Every prediction is for a later time, and a trend that has not been steady soon runs wild.
 		n.Low, n.High = n.Min, n.Max
 	}
 	return f
@@ -92,7 +94,7 @@ func (v *variable) feature(s Scaling, literal bool) Feature {
 // category chooses the levels that get an input. A column that was asked for
 // gets some even when all its levels are rare.
 func (l *labels) category(literal, asked bool) *Category {
-	c := &Category{ExactCase: l.exactCase}
+	c := &Category{ExactCase: l.exactCase, Boolean: !l.exactCase && areBooleans(l.levels)}
 	if literal {
 		c.Levels = l.levels
 		return c
@@ -141,5 +143,5 @@ func (v *variable) describeTarget(weights []float32) Target {
 	}
 	mean := sum / total
 	deviation := math.Sqrt(max(0, squares/total-float64(mean*mean)))
-	return Target{Name: v.Name, Center: middle + float64(unit*mean), Scale: unit * cmp.Or(deviation, 1)}
+	return Target{Name: v.Name, Center: middle + float64(unit*mean), Scale: unit * cmp.Or(deviation, 1), Unit: v.Unit}
 }

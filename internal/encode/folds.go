@@ -21,14 +21,21 @@ func (a *analyser) chooseFolds() error {
 	if err != nil {
 		return err
 	}
-	copies, hasCopies := a.findCopies()
+	defer a.noteAgeingDates()
+	copies, differing, hasCopies := a.findCopies()
+	resaved := time != nil && differing == time && group == nil && a.options.OrderBy == ""
+	if resaved && 2*len(copies.counts) <= a.Rows && !copies.inBlocks() {
+		time = nil // the same rows were saved again and again, so later rows would be nothing new
+	}
 	switch {
 	case time != nil:
-		if hasCopies && !time.isInput() {
+		if hasCopies && (resaved || differing == nil && !time.isInput()) {
 			a.Layout.Groups = copies.groups() // otherwise copies share a time, and so a side
 		}
 		a.orderBy(time, group)
 		return nil
+	case group == nil && !hasCopies && a.followsFileOrder():
+		a.orderByPlace()
 	case group != nil:
 		if len(group.individuals.counts) < 2 {
 			return a.errorf("column %s cannot group the folds, as it has fewer than 2 values", table.Quote(group.Name))
@@ -39,13 +46,17 @@ func (a *analyser) chooseFolds() error {
 		}
 	case hasCopies:
 		a.Layout.Groups = copies.groups()
-		if float64(a.DistinctRows) < nearlyAll*float64(a.Rows) {
+		if float64(len(copies.counts)) < nearlyAll*float64(a.Rows) {
 			a.Scheme = Grouped
 		}
 	}
 	if hasCopies {
-		a.notef("The %d rows hold %d distinct rows. Copies share a fold, so that memorising them earns nothing; "+
-			"--split random undoes this.", a.Rows, a.DistinctRows)
+		apart := ""
+		if differing != nil {
+			apart = ", apart from " + table.Quote(differing.Name)
+		}
+		a.notef("The %d rows hold %d distinct rows%s. Copies share a fold, so that memorising them earns nothing; "+
+			"--split random undoes this.", a.Rows, len(copies.counts), apart)
 	}
 	return nil
 }
@@ -76,6 +87,9 @@ func (a *analyser) orderColumn(group *variable) (*variable, error) {
 	var individuals *partition
 	if group != nil {
 		individuals = group.individuals
+		if slices.ContainsFunc(a.targets, func(target *variable) bool { return a.fixedFor(*individuals, target) }) {
+			return nil, nil // earlier rows would give away the answer to later ones
+		}
 	}
 	time := a.findOrder(individuals)
 	if time == nil || individuals != nil {
@@ -97,12 +111,32 @@ func (a *analyser) orderBy(time, group *variable) {
 	a.Scheme, a.OrderColumn, a.Layout.Times = Ordered, time.Name, time.numbers
 	time.isTime = true
 	a.dropPassingTrend(time)
+	a.followTrend(time)
 	a.notef("The rows are ordered in time by %s, so validation rows come after their training rows; "+
 		"--split random undoes this.", table.Quote(time.Name))
 	if group != nil {
 		a.notef("%s identifies who or what each row is about. It is not an input, and does not group the folds, "+
-			"since they follow time; --group without --order-by validates on unseen ones instead.", table.Quote(group.Name))
+			"since they follow time; --group without --order-by validates on unseen ones instead. "+
+			"If new rows will be about the same ones, --categorical %[1]s makes it an input.", table.Quote(group.Name))
 	}
+}
+
+// followsFileOrder reports whether the rows' places must stand in for a time.
+func (a *analyser) followsFileOrder() bool {
+	o := a.options
+	if o.Like != nil {
+		return !o.RandomSplit && o.Like.Scheme == Ordered
+	}
+	return !o.RandomSplit && !a.literal && a.wandersDownTheFile()
+}
+
+func (a *analyser) orderByPlace() {
+	a.Scheme, a.Layout.Times = Ordered, make([]float64, a.Rows)
+	for row := range a.Layout.Times {
+		a.Layout.Times[row] = float64(row)
+	}
+	a.notef("The target drifts down the file, as in a log, so validation rows come after their training rows; " +
+		"--split random undoes this.")
 }
 
 func (a *analyser) groupBy(group *variable) {

@@ -3,6 +3,7 @@ package encode_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,6 +53,22 @@ func units(s *sheet, column string, label func(unit int) string) {
 	s.amounts(func(row int) float64 { return 3 * offsets[row/8] })
 }
 
+// measuredUnits adds uneven runs of rows for some units, each with an offset and two traits that are measured with error.
+func measuredUnits(s *sheet, column string, count int, label func(unit int) string) {
+	unit := make([]int, s.rows)
+	for row := range unit {
+		unit[row] = s.IntN(count)
+	}
+	slices.Sort(unit)
+	s.text(column, func(row int) string { return label(unit[row]) })
+	for _, name := range []string{"height", "girth"} {
+		traits := s.draws(count)
+		s.numbers(name, func(row int) float64 { return traits[unit[row]] + 0.05*s.NormFloat64() })
+	}
+	offsets := s.draws(count)
+	s.amounts(func(row int) float64 { return 3 * offsets[unit[row]] })
+}
+
 func TestRepeatingIdentifiersGroupTheFolds(t *testing.T) {
 	for _, sc := range []scenario{
 		{"numbered, shuffled: gerät", func(s *sheet, c string) {
@@ -61,6 +78,24 @@ func TestRepeatingIdentifiersGroupTheFolds(t *testing.T) {
 		{"plain numbers: plant", func(s *sheet, c string) { units(s, c, func(unit int) string { return fmt.Sprint(unit + 1) }) }},
 		{"names: farm", func(s *sheet, c string) {
 			units(s, c, func(unit int) string { return fmt.Sprintf("%c%c's", 'A'+unit%26, 'a'+unit/26) })
+		}},
+		{"sparse numbers, with measured traits: akte", func(s *sheet, c string) {
+			measuredUnits(s, c, 60, func(unit int) string { return fmt.Sprint(700_000 + 1371*unit) })
+		}},
+		{"shuffled addresses, with measured traits: mail", func(s *sheet, c string) {
+			measuredUnits(s, c, 60, func(unit int) string { return fmt.Sprintf("%c%c@example.org", 'a'+unit%26, 'a'+unit/26) })
+			s.shuffle()
+		}},
+		{"a dozen, shuffled, with measured traits: proband", func(s *sheet, c string) {
+			measuredUnits(s, c, 12, func(unit int) string { return fmt.Sprint("S", unit) })
+			s.shuffle()
+		}},
+		{"by month, each with one answer throughout: customer", func(s *sheet, c string) {
+			answers := s.draws(s.rows)
+			s.text(c, func(row int) string { return fmt.Sprint("C", row/8) })
+			s.text("month", func(row int) string { return fmt.Sprintf("2024-%02d", row%8+1) })
+			s.normal("usage")
+			s.text("y", func(row int) string { return choose(answers[row/8] > 0, "left", "stayed") })
 		}},
 		{"uneven visits: patientId", func(s *sheet, c string) {
 			s.numbers(c, func(int) float64 { return float64(5000 + 7*s.IntN(200)) })
@@ -99,6 +134,23 @@ func TestCopiesShareAFold(t *testing.T) {
 			}
 			s.text("both", func(row int) string { return s.column("a")[row] + s.column("b")[row] })
 			wantApart(t, a, s.column("both"))
+		})
+	}
+}
+
+func TestCopiesThatDifferInOneColumnShareAFold(t *testing.T) {
+	for _, sc := range []scenario{
+		{"a reading: gauge", func(s *sheet, c string) { s.normal(c) }},
+		{"a date: exported", func(s *sheet, c string) { s.text(c, func(int) string { return dayAfter(s.IntN(100)) }) }},
+		{"a sorted date: exported", func(s *sheet, c string) { s.text(c, func(row int) string { return dayAfter(row / 10) }) }},
+	} {
+		eachSeed(t, sc.name, 200, func(t *testing.T, s *sheet) {
+			s.classes(0)
+			s.reorder(slices.Concat(s.Perm(200), s.Perm(200), s.Perm(200)))
+			sc.invent(s, sc.column())
+			a := analyse(t, s.table(t), encode.Options{})
+			wantApart(t, a, s.text("both", func(row int) string { return s.column("a")[row] + s.column("b")[row] }))
+			wantWords(t, strings.Join(a.Notes, "\n"), fmt.Sprintf("200 distinct rows, apart from %q", sc.column()))
 		})
 	}
 }
@@ -168,6 +220,10 @@ func TestTimeOrderedRowsAreValidatedOnLaterOnes(t *testing.T) {
 			s.numbers(c, func(row int) float64 { return 1.7e9 + 3600*float64(row) })
 			s.amounts(s.walk())
 		}},
+		{"elapsed seconds: elapsed_s", func(s *sheet, c string) {
+			s.numbers(c, func(row int) float64 { return 100.25 + float64(row)/2 })
+			s.amounts(s.walk())
+		}},
 		{"numbered weeks: week", func(s *sheet, c string) {
 			s.numbers(c, func(row int) float64 { return float64(100 + row) })
 			s.amounts(s.walk())
@@ -199,8 +255,52 @@ func TestTimeOrderedRowsAreValidatedOnLaterOnes(t *testing.T) {
 			}
 			if s.names[0] == "customer" {
 				wantRole(t, a, "customer", encode.Ignored)
+				wantWords(t, strings.Join(a.Notes, "\n"), `--categorical "customer"`)
 			}
 			wantRandomOnRequest(t, s, a)
+		})
+	}
+}
+
+func TestALogWithNoClockIsValidatedOnLaterRows(t *testing.T) {
+	for _, sc := range []scenario{
+		{"a wandering input: pressure", func(s *sheet, c string) { s.numbers(c, s.walk()) }},
+		{"a clock under an unknown name: zeit", func(s *sheet, c string) { s.numbers(c, func(row int) float64 { return float64(row) / 2 }) }},
+	} {
+		eachSeed(t, sc.name, 600, func(t *testing.T, s *sheet) {
+			sc.invent(s, sc.column())
+			level := s.walk()
+			s.amounts(func(row int) float64 { return 3 * level(row) })
+			a := analyse(t, s.table(t), encode.Options{})
+			for _, fold := range tenFolds(t, a) {
+				if slices.Max(fold.Train) > slices.Min(fold.Test) {
+					t.Fatalf("%s folds train on later rows: %v", a.Scheme, a.Notes)
+				}
+			}
+			wantRandomOnRequest(t, s, a)
+			like := &encode.Like{Columns: a.Columns, Targets: a.Targets, Scheme: a.Scheme, OrderColumn: a.OrderColumn}
+			wantSameTraining(t, analyse(t, s.table(t), encode.Options{Like: like}), a)
+		})
+	}
+}
+
+func TestOnlyASteadyTrendIsCarriedOn(t *testing.T) {
+	for name, c := range map[string]struct {
+		level func(row int) float64
+		want  bool
+	}{
+		"steady growth":          {func(row int) float64 { return float64(row) / 50 }, true},
+		"a steady fall":          {func(row int) float64 { return -float64(row) / 50 }, true},
+		"a lasting step":         {func(row int) float64 { return choose(row > 100, 4.0, 0) }, false},
+		"growth that levels off": {func(row int) float64 { return float64(min(row, 200)) / 20 }, false},
+	} {
+		eachSeed(t, name, 600, func(t *testing.T, s *sheet) {
+			s.text("when", dayAfter)
+			s.amounts(c.level)
+			n := analyse(t, s.table(t), encode.Options{}).Transform(encode.Standard)[0].Number
+			if carriedOn := n.High > n.Max; carriedOn != c.want || n.NoValue {
+				t.Errorf("the dates are encoded as %+v", n)
+			}
 		})
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 const (
@@ -75,10 +75,11 @@ func (a *analyser) judgeWholeNumbers(v *variable) (counter bool) {
 		switch {
 		case a.identifiesIndividuals(v, sets):
 			v.setAsideAsIdentifier(sets)
-		case words.identifier() && !words.calendar():
-			a.readLabels(v)
-			v.Reason += "; its name says that the numbers are codes (--numeric overrides)"
-			a.judgeText(v)
+		case words.calendar():
+		case words.identifier(), words.postal() && v.lowest >= 100:
+			a.readCodes(v, "its name says that the numbers are codes")
+		case a.actsAsCodes(v, sets):
+			a.readCodes(v, "neighbouring numbers have unrelated effects, as codes do")
 		}
 		return false
 	}
@@ -89,10 +90,33 @@ func (a *analyser) judgeWholeNumbers(v *variable) (counter bool) {
 		v.leaveOut("an identifier: every value is different, and its name suggests one")
 	case span <= 1.5*distinct:
 		return true
-	case v.lowest >= 1e5 && sameLength(v) && a.Rows >= 5*fewestForEvidence && a.unrelatedToTargets(v) && evenlySpread(v):
+	case v.lowest >= 1e5 && sameLength(v) && a.Rows >= 5*fewestForEvidence && evenlySpread(v) && a.unrelatedToTargets(v):
 		v.leaveOut("an identifier: long numbers that are all different and say nothing of the target")
 	}
 	return false
+}
+
+func (a *analyser) readCodes(v *variable, why string) {
+	a.readLabels(v)
+	v.Reason += "; " + why + " (--numeric overrides; --group validates on unseen ones)"
+	a.judgeText(v)
+}
+
+// actsAsCodes reports numbers such as postcodes: long, often repeated, and each with an effect of its own on a target.
+func (a *analyser) actsAsCodes(v *variable, sets partition) bool {
+	levels := len(sets.counts)
+	if levels < manyLevels || sets.filled() < 5*levels || v.lowest < 1000 || !sameLength(v) || sets.ofOneSize() ||
+		v.highest < 2100 { // years
+		return false
+	}
+	return slices.ContainsFunc(a.targets, func(target *variable) bool {
+		left := make([]float64, a.Rows)
+		for i, x := range newRoughFit(target, a.currentInputs(), a.sample).residual {
+			left[a.sample[i]] = x
+		}
+		s := newDispersion(left, sets, a.sample)
+		return s.within < 0.75 && s.jumpsAlong(v)
+	})
 }
 
 func sameLength(v *variable) bool {
@@ -111,17 +135,24 @@ func evenlySpread(v *variable) bool {
 	return 2*slices.Min(quarters[:]) > slices.Max(quarters[:])
 }
 
+// unrelatedToTargets reports a column that tells nothing, alone or together with another input.
 func (a *analyser) unrelatedToTargets(v *variable) bool {
-	return len(a.targets) > 0 && len(a.currentInputs()) > 1 && !anyRelated(v, a.targets, a.sample)
+	others := a.where(func(other *variable) bool { return other.isInput() && other != v })
+	return len(a.targets) > 0 && len(others) > 0 && !anyRelated(v, a.targets, a.sample) &&
+		!slices.ContainsFunc(a.targets, func(target *variable) bool {
+			fit := newRoughFit(target, others, a.sample)
+			return fit.improvesWith(func() { fit.addCurve(v) })
+		})
 }
 
 // isSweep tells a quantity that was stepped through 1, 2, 3, … from a row
-// counter: it explains much of a target that the other inputs cannot.
+// counter: it explains some of a target that the other inputs cannot, and much
+// of it if the file is in its order.
 func (a *analyser) isSweep(v *variable, others []*variable) bool {
 	if words := splitName(v.Name); len(words) == 0 || words[0] == "column" && len(others) > 0 && direction(v.numbers) != 0 {
 		return false
 	}
-	if len(others) == 0 {
+	if len(others) == 0 || slices.ContainsFunc(others, func(other *variable) bool { return a.isPowerOf(other, v) }) {
 		return true
 	}
 	return slices.ContainsFunc(a.targets, func(target *variable) bool {
@@ -131,106 +162,20 @@ func (a *analyser) isSweep(v *variable, others []*variable) bool {
 		}
 		fit := newRoughFit(target, others, a.sample)
 		without := fit.unexplained()
-		fit.addCurve(v)
-		return without > 0.02 && fit.unexplained() < 0.7*without
+		helps := fit.improvesWith(func() { fit.addCurve(v) })
+		return without > 0.02 && (fit.unexplained() < 0.7*without || helps && direction(v.numbers) == 0 && !fit.drifts(v.numbers))
 	})
 }
 
-// identifiesIndividuals tells a repeating identifier, whose values will be new
-// at predict time, from a category with many levels, whose values will recur.
-func (a *analyser) identifiesIndividuals(v *variable, sets partition) bool {
-	words, levels := splitName(v.Name), len(sets.counts)
-	designed, fewest := byDesign(sets), manyLevels
-	if designed && words.individual() && (v.labels == nil || len(words) > 1 || serialLike(v.labels.levels)) {
-		fewest = fewestForEvidence / 2
-	}
-	dense := v.highest-v.lowest < 1.5*float64(levels)
-	effective := sets.effectiveSets()
-	fewDominate := effective < float64(levels)/4 && effective < 2*manyLevels
-	switch {
-	case levels < fewest || fewDominate || words.has(categoryWords) || words.calendar():
+// isPowerOf reports a square or a cube of v, which nobody takes of a row counter.
+func (a *analyser) isPowerOf(power, v *variable) bool {
+	if power.Role != Numeric || !power.whole || power.highest < square(v.highest) {
 		return false
-	case words.identifier():
-		return true
-	case words.individual(): // a column of numbers called ticket may be its price
-		return v.labels != nil || designed || dense && v.lowest <= 1 || sameLength(v) && v.lowest >= 1000
-	case v.labels == nil:
-		return dense && designed && a.hasFingerprint(v, sets)
-	case levels >= 50 && sets.filled() < 3*levels:
-		return true // too rare to learn from, but their rows still belong together
 	}
-	serial := serialLike(v.labels.levels)
-	return serial && designed && sets.filled() <= 2*levels*levels || (serial || designed) && a.hasFingerprint(v, sets)
-}
-
-// serialLike reports labels that are one prefix and a number, such as U017, or long codes of one length.
-func serialLike(levels []string) bool {
-	prefix := strings.TrimRight(levels[len(levels)/2], digits)
-	return !slices.ContainsFunc(levels[:min(len(levels), sampleRows)], func(level string) bool {
-		numbered := prefix != "" && level != prefix && strings.TrimRight(level, digits) == prefix
-		hashed := len(level) >= 8 && len(level) == len(levels[0]) && strings.ContainsAny(level, digits)
-		return !numbered && !hashed
-	})
-}
-
-// byDesign reports whether the sets are of one size or lie in blocks, as
-// repeated measurements do and categories drawn at random do not.
-func byDesign(sets partition) bool {
-	blocks := 1
-	for row := 1; row < len(sets.codes); row++ {
-		if sets.codes[row] != sets.codes[row-1] {
-			blocks++
-		}
-	}
-	usual, ofUsualSize := sets.counts[orderBy(sets.counts)[len(sets.counts)/2]], 0
-	for _, n := range sets.counts {
-		if n == usual {
-			ofUsualSize++
-		}
-	}
-	return 10*blocks <= 11*len(sets.counts) || 10*ofUsualSize >= 8*len(sets.counts)
-}
-
-// hasFingerprint reports whether some measurement is fixed within each set and
-// differs between them, so that a network could recognise individuals by it.
-// A smooth function of a numeric v, such as an angle's sine, does not count.
-func (a *analyser) hasFingerprint(v *variable, sets partition) bool {
-	return slices.ContainsFunc(a.variables, func(other *variable) bool {
-		if other == v || other.Role != Numeric {
-			return false
-		}
-		traits, fixed := valuePerSet(other.numbers, sets)
-		if !fixed || len(partitionNumbers(traits).counts) < len(traits)/4 {
-			return false
-		}
-		if v.labels != nil {
-			return true
-		}
-		own, _ := valuePerSet(v.numbers, sets)
-		inOrder := make([]float64, 0, len(traits))
-		for _, set := range orderBy(own) {
-			inOrder = append(inOrder, traits[set])
-		}
-		return stat.Correlation(inOrder[1:], inOrder[:len(inOrder)-1], nil) < 0.5
-	})
-}
-
-// valuePerSet gives each set's value, if no set holds two.
-func valuePerSet(values []float64, sets partition) (perSet []float64, fixed bool) {
-	perSet = slices.Repeat([]float64{math.NaN()}, len(sets.counts))
-	for row, set := range sets.codes {
-		switch x := values[row]; {
-		case set < 0 || math.IsNaN(x):
-		case math.IsNaN(perSet[set]):
-			perSet[set] = x
-		case perSet[set] != x:
-			return nil, false
-		}
-	}
-	return perSet, true
-}
-
-func (v *variable) setAsideAsIdentifier(sets partition) {
-	v.individuals = &sets
-	v.leaveOut(fmt.Sprintf("an identifier with %d values that repeat", len(sets.counts)))
+	fit := newRoughFit(power, nil, a.sample)
+	x := standardised(resample.Gather(v.numbers, a.sample))
+	fit.addPowers(x, 1)
+	curved := fit.unexplained() > 1e-6
+	fit.addPowers(x, 3)
+	return curved && fit.unexplained() < 1e-12
 }

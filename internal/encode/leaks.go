@@ -12,6 +12,8 @@ import (
 const (
 	classLeak   = 0.98
 	numberLeak  = 0.999
+	classDoubt  = 0.9 // above which a column is named in a warning
+	numberDoubt = 0.99
 	worthALook  = 0.8 // on the screening sample, above which more rows are read
 	screenRows  = 200
 	confirmRows = 20_000
@@ -21,11 +23,13 @@ const (
 type verdict int
 
 const (
-	honest      verdict = iota
-	separates           // perfect, but as well-separated classes or a designed experiment are
-	determines          // the target is a function of it: a leak, or the whole cause
-	restates            // the target under other names
-	tellsByGaps         // whether it is filled in gives the target away
+	honest        verdict = iota
+	doubtful              // nearly perfect, or perfect as well-separated classes and designed experiments are
+	tracks                // rises or falls with the target, but for a little noise: a leak, or the main cause
+	determines            // one is an exact function of the other: a leak, or the whole cause
+	restates              // the target under other names
+	tellsByGaps           // whether it is filled in gives the target away
+	tellsByFiller         // the same, with a value such as 0 in place of blanks
 )
 
 // leaveOutLeaks sets aside the columns that give a target away, and reports whether there were any.
@@ -39,20 +43,23 @@ func (a *analyser) leaveOutLeaks() (found bool) {
 				verdicts[v] = check.judge(v)
 			}
 		}
-		others := slices.DeleteFunc(slices.Clone(inputs), func(v *variable) bool { return verdicts[v] >= determines })
+		others := slices.DeleteFunc(slices.Clone(inputs), func(v *variable) bool { return verdicts[v] >= tracks })
 		if len(others) == len(inputs) {
-			a.mentionLoneSeparator(target, inputs, verdicts)
+			a.mentionDoubts(target, inputs, verdicts)
 			continue
 		}
-		// If one column were the whole cause, the others would say nothing of the target.
-		othersMatter := anyRelated(target, others, check.confirm)
+		witnesses := newWitnesses(target, others, a.sample)
 		for _, v := range inputs {
 			switch verdict := verdicts[v]; {
+			case verdict < tracks:
 			case verdict == tellsByGaps:
 				a.leaveOutLeak(v, "whether it is blank gives away "+table.Quote(target.Name))
-			case verdict == restates && len(others) > 0, verdict == determines && othersMatter:
+			case verdict == tellsByFiller && len(others) > 0:
+				filler := v.cells.Text(int(commonestRow(v, check.screen)))
+				a.leaveOutLeak(v, "whether it is "+table.Quote(filler)+" gives away "+table.Quote(target.Name))
+			case verdict == restates && len(others) > 0, verdict < restates && witnesses.showOutcome(v, verdict == determines):
 				a.leaveOutLeak(v, "its value gives away "+table.Quote(target.Name))
-			case verdict >= determines && len(inputs) > 1:
+			case len(inputs) > 1:
 				a.warnKept(v, target)
 			}
 			found = found || !v.isInput()
@@ -72,11 +79,13 @@ func (a *analyser) warnKept(v, target *variable) {
 		table.Quote(v.Name), table.Quote(target.Name), table.Quote(v.Name))
 }
 
-// mentionLoneSeparator warns of a perfect column that stands out from the rest.
-func (a *analyser) mentionLoneSeparator(target *variable, inputs []*variable, verdicts map[*variable]verdict) {
-	perfect := a.where(func(v *variable) bool { return verdicts[v] == separates })
-	if len(perfect) == 1 && len(inputs) > 1 {
-		a.warnKept(perfect[0], target)
+// mentionDoubts warns of the doubtful columns, if they stand out from the rest.
+func (a *analyser) mentionDoubts(target *variable, inputs []*variable, verdicts map[*variable]verdict) {
+	const most = 3
+	if named := a.where(func(v *variable) bool { return verdicts[v] == doubtful }); len(named) <= min(most, (len(inputs)+1)/3) {
+		for _, v := range named {
+			a.warnKept(v, target)
+		}
 	}
 }
 
@@ -96,16 +105,20 @@ func newLeakCheck(target *variable, rows int) *leakCheck {
 	c.confirm = resample.Sample(layout, confirmRows, 0)
 	c.screen = resample.Gather(c.confirm, resample.Sample(layout.Select(c.confirm), screenRows, 0))
 	if target.labels == nil {
-		c.classes = commonestOrNot(target.numbers, c.screen)
+		c.classes = commonestOrNot(target, c.screen)
 	}
 	return c
 }
 
+// commonestRow is a row of the sample that holds its commonest value.
+func commonestRow(v *variable, sample []int32) int32 {
+	sets := partitionBy(len(sample), func(i int) uint64 { return numberKey(v.valueAt(sample[i])) })
+	return sample[slices.Index(sets.codes, sets.largest())]
+}
+
 // commonestOrNot splits rows by whether they hold the commonest value, such as a claim of 0.
-func commonestOrNot(values []float64, sample []int32) partition {
-	sampled := resample.Gather(values, sample)
-	sets := partitionNumbers(sampled)
-	commonest := sampled[slices.Index(sets.codes, sets.largest())]
+func commonestOrNot(v *variable, sample []int32) partition {
+	values, commonest := v.numbers, v.valueAt(commonestRow(v, sample))
 	p := partition{codes: make([]int32, len(values))}
 	for row, x := range values {
 		if x != commonest {
@@ -128,48 +141,98 @@ func (c *leakCheck) judge(v *variable) verdict {
 	return c.judgeForNumber(v)
 }
 
-// perfect pairs x with y, and reports whether x all but settles y.
-func (c *leakCheck) perfect(x, y *variable) (pair, bool) {
+// weigh pairs x with y, and gives the strength of x, or 0 if it is low or could be luck.
+func (c *leakCheck) weigh(x, y *variable) (pair, float64) {
 	if newPair(x, y, c.screen).strength() < worthALook {
-		return pair{}, false
+		return pair{}, 0
 	}
-	p, bar := newPair(x, y, c.confirm), numberLeak
-	if y.labels != nil {
-		bar = classLeak
+	p := newPair(x, y, c.confirm)
+	if strength := p.strength(); strength > 0 && p.enoughEvidence() {
+		return p, strength
 	}
-	return p, p.strength() >= bar && p.enoughEvidence()
+	return p, 0
 }
 
 func (c *leakCheck) judgeForClass(v *variable) verdict {
-	p, perfect := c.perfect(v, c.target)
-	switch {
-	case !perfect:
-		return honest
-	case !p.ordered || p.hasFiller():
+	p, strength := c.weigh(v, c.target)
+	switch perfect := strength >= classLeak; {
+	case perfect && (!p.ordered || p.hasFiller()):
 		return restates
-	case p.onGrid() || !p.cutFromOneCloud():
-		return separates
+	case perfect && !p.onGrid() && p.cutFromOneCloud():
+		return determines
+	case c.fillerTells(v):
+		return tellsByFiller
+	case strength >= classDoubt:
+		return doubtful
 	}
-	return determines
+	return honest
 }
 
 func (c *leakCheck) judgeForNumber(v *variable) verdict {
-	if v.labels != nil && len(v.labels.levels) <= manyLevels {
-		// Bands such as cheap, fair and dear do not settle the target, but it settles them.
-		if p, perfect := c.perfect(c.target, v); perfect && p.ordered && p.cutFromOneCloud() {
-			return determines
+	p, strength := c.weigh(v, c.target)
+	switch perfect := strength >= numberLeak; {
+	case perfect && v.labels == nil && slices.Equal(p.x, p.y):
+		return restates
+	case perfect && p.onGrid():
+		return doubtful
+	case v.labels != nil && (perfect || c.areBands(v.labels)):
+		return determines
+	case v.labels == nil && strength > 0 && p.neverTurnsBack() && (perfect || c.areBands(v.asLevels())):
+		return determines
+	case perfect:
+		return tracks
+	case strength >= numberDoubt:
+		return doubtful
+	}
+	return honest
+}
+
+// areBands reports levels such as cheap, fair and dear, or a rounded price. They
+// do not settle the target, but it settles them.
+func (c *leakCheck) areBands(l *labels) bool {
+	const mostBands = 100
+	if len(l.levels) > mostBands {
+		return false
+	}
+	p, strength := c.weigh(c.target, &variable{labels: l})
+	return strength >= classLeak && p.ordered && p.cutFromOneCloud()
+}
+
+// asLevels makes an unnamed level of each number.
+func (v *variable) asLevels() *labels {
+	sets := partitionNumbers(v.numbers)
+	return &labels{partition: sets, levels: make([]string, len(sets.counts))}
+}
+
+// fillerTells reports a column that holds one value throughout one of two
+// classes, and various others in most of the other: a refund or 0, a reason or "none".
+func (c *leakCheck) fillerTells(v *variable) bool {
+	if len(c.classes.counts) != 2 {
+		return false
+	}
+	filler := v.valueAt(commonestRow(v, c.screen))
+	var filled, all [2]float64
+	first, various := filler, false
+	for _, row := range c.confirm {
+		class := c.classes.codes[row]
+		all[class]++
+		if x := v.valueAt(row); x != filler && !v.missingAt(int(row)) {
+			if filled[class]++; first == filler {
+				first = x
+			}
+			various = various || x != first
 		}
 	}
-	p, perfect := c.perfect(v, c.target)
-	switch {
-	case !perfect:
-		return honest
-	case v.labels == nil && slices.Equal(p.x, p.y):
-		return restates
-	case p.onGrid():
-		return separates
+	onlyIn := func(class, other int) bool {
+		return filled[class] >= max(2*fewestForEvidence, all[class]/2) &&
+			areRare(filled[other], (filled[0]+filled[1])*all[other]/(all[0]+all[1]))
 	}
-	return determines
+	return various && (onlyIn(0, 1) || onlyIn(1, 0))
+}
+
+// areRare reports far fewer exceptions to a rule than chance would give.
+func areRare(exceptions, byChance float64) bool {
+	return byChance >= fewestForEvidence/2 && exceptions <= (1-classLeak)*byChance
 }
 
 // gapsTell looks for two patterns: the class settles whether the cell is
@@ -188,10 +251,7 @@ func (c *leakCheck) gapsTell(v *variable) bool {
 		allFilled, allBlank = allFilled+filled[class], allBlank+blank[class]
 		exceptions += min(filled[class], blank[class])
 	}
-	rare := func(exceptions, byChance float64) bool {
-		return byChance >= fewestForEvidence/2 && exceptions <= (1-classLeak)*byChance
-	}
-	if rarer := min(allFilled, allBlank); rarer >= 0.01*(allFilled+allBlank) && rare(exceptions, rarer) {
+	if rarer := min(allFilled, allBlank); rarer >= 0.01*(allFilled+allBlank) && areRare(exceptions, rarer) {
 		return true
 	}
 	leastFilled := 0.3 // of the class
@@ -200,8 +260,8 @@ func (c *leakCheck) gapsTell(v *variable) bool {
 	}
 	for class, size := range c.classes.counts {
 		others := 1 - float64(size)/(allFilled+allBlank)
-		if filled[class] >= leastFilled*float64(size) && rare(allFilled-filled[class], allFilled*others) ||
-			blank[class] >= 0.8*float64(size) && rare(allBlank-blank[class], allBlank*others) {
+		if filled[class] >= leastFilled*float64(size) && areRare(allFilled-filled[class], allFilled*others) ||
+			blank[class] >= 0.8*float64(size) && areRare(allBlank-blank[class], allBlank*others) {
 			return true
 		}
 	}

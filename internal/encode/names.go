@@ -15,10 +15,11 @@ var (
 	individualWords = strings.Fields("customer cust client user member patient subject participant person employee " +
 		"student account acct household animal device machine unit specimen session ticket invoice order " +
 		"transaction policy record case sample batch lot")
-	categoryWords = strings.Fields("zip zipcode postcode postal district region area state county city country " +
-		"category type class kind brand department")
+	categoryWords  = strings.Fields("district region area state county city country category type class kind brand department")
+	postalWords    = strings.Fields("zip zipcode postcode postal plz")
 	calendarWords  = strings.Fields("date day week month quarter year period timestamp datetime epoch")
-	traitDateWords = strings.Fields("last latest previous first since expiry expires expiration")
+	traitDateWords = strings.Fields("last latest previous first since expiry expires expiration signup joined registered hired")
+	clockWords     = strings.Fields("t time elapsed uptime")
 	birthWords     = strings.Fields("birth birthday birthdate born dob geburtsdatum geburtstag geboortedatum " +
 		"naissance nacimiento nascimento nascita")
 )
@@ -75,4 +76,9 @@ func (n name) calendar() bool {
 		n = n[:len(n)-1]
 	}
 	return len(n) <= 2 && n.endsIn(calendarWords) && n[0] != "per"
+}
+
+// postal reports names such as zip and postal_code, but not zip_income.
+func (n name) postal() bool {
+	return n.endsIn(postalWords) || n.has(postalWords) && n.endsIn(numberingWords)
 }

@@ -121,7 +121,7 @@ func (a *analyser) ask(name string, w wish) error {
 	case earlier.flag == w.flag, earlier.keep && w.role == "", earlier.role == Group && w.role == Ignored:
 		// Nothing new is asked.
 	case earlier.role == TargetRole && w.keep && w.role == "":
-		v.wish.keep = true // markers such as NA are classes
+		v.wish.keep = true // markers such as NA are classes, and wild values are real
 	case earlier.role == TargetRole && taskOf[w.role] != "" && (earlier.task == "" || earlier.task == taskOf[w.role]):
 		v.wish.task, v.wish.flag = taskOf[w.role], w.flag
 	default:

@@ -4,9 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/table"
 )
 
 // Lengths of time, in seconds.
@@ -33,8 +34,13 @@ func (a *analyser) findOrder(individuals *partition) *variable {
 func (a *analyser) evidenceOfOrder(v *variable, individuals *partition) int {
 	words := splitName(v.Name)
 	isDate := v.Role == Date
-	if v.labels != nil || !isDate && !v.counter && !words.calendar() && !isUnixTime(v, words) ||
-		v.Missing > a.Rows/10 || words.has(birthWords) {
+	if v.labels != nil || v.Missing > a.Rows/10 || words.has(birthWords) {
+		return 0
+	}
+	if !isDate && !v.counter && !words.calendar() && !isUnixTime(v, words) {
+		if individuals == nil && a.isClock(v, words) {
+			return 1
+		}
 		return 0
 	}
 	moments := distinctSorted(v.numbers)
@@ -61,14 +67,62 @@ func (a *analyser) evidenceOfOrder(v *variable, individuals *partition) int {
 		return 4
 	case individuals != nil:
 		return 0 // a fact about each individual, and grouping already keeps those apart
-	case words.has(traitDateWords):
+	case words.has(traitDateWords) || a.isOutlived(v):
 		return 0
-	case isRegular(moments):
+	case isRegular(moments) && (partitionNumbers(v.numbers).ofOneSize() || anyRelated(v, a.targets, a.sample)):
 		return 3
 	case !v.looksLikeBirths() && a.driftsAlong(v, nil):
 		return 2
 	}
 	return 0
+}
+
+// isClock reports a number such as elapsed seconds: it is sorted and named as a
+// time, and the target drifts along it in a way that no smooth curve follows.
+// Under other names, the order of the rows is judged by wandersDownTheFile.
+func (a *analyser) isClock(v *variable, words name) bool {
+	return len(words) <= 2 && words.has(clockWords) && direction(v.numbers) != 0 && !a.repeatsOften(v) &&
+		len(a.currentInputs()) > 1 && a.driftsAlong(v, v)
+}
+
+func (a *analyser) repeatsOften(v *variable) bool {
+	return 2*len(partitionNumbers(resample.Gather(v.numbers, a.sample)).counts) < len(a.sample)
+}
+
+// isOutlived reports a date that another follows in nearly every row, by a time
+// that has little to do with it: a sign-up beside a last visit. The rows were then
+// recorded long after it, and it is only a fact about each.
+func (a *analyser) isOutlived(v *variable) bool {
+	return slices.ContainsFunc(a.variables, func(other *variable) bool {
+		if other == v || other.Role != Date || other.Missing > a.Rows/2 {
+			return false
+		}
+		earlier := 0
+		for _, row := range a.sample {
+			if other.numbers[row] < v.numbers[row] {
+				earlier++
+			}
+		}
+		return earlier < len(a.sample)/20 && rankCorrelation(v, other, a.sample) < 0.5
+	})
+}
+
+// wandersDownTheFile reports whether the rows are a log with no clock: both an
+// input and what the inputs leave of a numeric target move like random walks, so
+// a network could look the target up from neighbouring rows.
+func (a *analyser) wandersDownTheFile() bool {
+	inputs := a.currentInputs()
+	places := func(v *variable) bool {
+		if v.labels != nil {
+			return false
+		}
+		x := standardised(resample.Gather(v.numbers, a.sample))
+		return len(x) > 1 && serialCorrelation(x) > 0.9 && (wanders(x) || direction(x) != 0 && !a.repeatsOften(v))
+	}
+	return slices.ContainsFunc(a.targets, func(target *variable) bool {
+		return target.labels == nil && direction(target.numbers) == 0 && slices.ContainsFunc(inputs, places) &&
+			wanders(newRoughFit(target, inputs, a.sample).residual)
+	})
 }
 
 // isUnixTime reports seconds or milliseconds since 1970, between 2001 and 2096, under a name such as time.
@@ -117,26 +171,40 @@ func (a *analyser) dropPassingTrend(time *variable) {
 	time.Reason = "dates, used as " + listUses("the order of the folds", time.periods) + "; " + why + " (--keep overrides)"
 }
 
-// sweptInput finds an input that was raised or lowered steadily while the rows
-// were logged, and that leaves time nothing to explain. Validating on later rows
-// would then test only how networks extrapolate it.
-func (a *analyser) sweptInput(time *variable) *variable {
-	const closely = 0.9 // Spearman's correlation
-	when := ranks(resample.Gather(time.numbers, a.sample))
-	var closest *variable
-	best := closely
+// followTrend lets the model carry the time's trend on, as the folds do, if that
+// is better than holding it. Dates that move with the time go the same way, and
+// all carry on if the time between them matters.
+func (a *analyser) followTrend(time *variable) {
+	if !time.isInput() || time.noTrend {
+		return
+	}
+	moving := a.where(func(v *variable) bool {
+		return v == time || v.Role == Date && rankCorrelation(v, time, a.sample) > closeCorrelation
+	})
+	others := a.where(func(v *variable) bool { return v.isInput() && !slices.Contains(moving, v) })
+	carriesOn := slices.ContainsFunc(a.targets, func(target *variable) bool {
+		return newRoughFit(target, others, a.sample).keepsRising(time.numbers)
+	}) || slices.ContainsFunc(moving, func(v *variable) bool {
+		between := &variable{numbers: floats.SubTo(make([]float64, a.Rows), v.numbers, time.numbers)}
+		return anyRelated(between, a.targets, a.sample)
+	})
+	for _, v := range moving {
+		v.isTime, v.carriesOn = true, carriesOn
+	}
+	if carriesOn {
+		a.notef("The trend in %s is carried on past the training rows, for as long again as they cover.", table.Quote(time.Name))
+	}
+}
+
+// noteAgeingDates names the dates that are facts about each row, and will soon be later than any seen.
+func (a *analyser) noteAgeingDates() {
 	for _, v := range a.currentInputs() {
-		if v.Role != Numeric || v == time || splitName(v.Name).calendar() {
-			continue
-		}
-		if r := math.Abs(stat.Correlation(when, ranks(resample.Gather(v.numbers, a.sample)), nil)); r > best {
-			closest, best = v, r
+		if v.Role == Date && !v.isTime && !v.looksLikeBirths() {
+			a.notef("%s is used as a calendar date, and later dates count as the last one seen, so the model will go stale. "+
+				"If what matters is how long ago it was, give that as a number of days instead; otherwise train afresh on each export.",
+				table.Quote(v.Name))
 		}
 	}
-	if closest == nil || len(a.targets) == 0 || a.driftsAlong(time, closest) {
-		return nil
-	}
-	return closest
 }
 
 // direction is 1 when the values rise down the file, -1 when they fall, and

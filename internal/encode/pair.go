@@ -132,6 +132,17 @@ func (p pair) onGrid() bool {
 	return size > 1 && !slices.ContainsFunc(p.runs, func(run []int32) bool { return len(run) != size })
 }
 
+// neverTurnsBack reports whether y only rises, or only falls, from each value of x to the next.
+func (p pair) neverTurnsBack() bool {
+	rises, falls := true, true
+	for i := 1; i < len(p.runs) && (rises || falls); i++ {
+		before, after := resample.Gather(p.y, p.runs[i-1]), resample.Gather(p.y, p.runs[i])
+		rises = rises && slices.Max(before) <= slices.Min(after)
+		falls = falls && slices.Min(before) >= slices.Max(after)
+	}
+	return rises || falls
+}
+
 // clouds lists the sorted values of x in each class of some size, lowest class first.
 func (p pair) clouds() [][]float64 {
 	var clouds [][]float64
@@ -157,7 +168,7 @@ func (p pair) hasFiller() bool {
 // that lie apart in it. Rows crowd up to a threshold from both sides, but thin
 // out towards a natural gap.
 func (p pair) cutFromOneCloud() bool {
-	clouds := p.clouds()
+	clouds, naturalGaps := p.clouds(), 0
 	for i := 1; i < len(clouds); i++ {
 		below, above := clouds[i-1], clouds[i]
 		// The border is where the two classes' rows, sorted together, would change over.
@@ -166,8 +177,8 @@ func (p pair) cutFromOneCloud() bool {
 		// An even spread has a tenth of its rows within a fifth of the way to its median.
 		if quantile(above, 0.1)-border > 0.33*(quantile(above, 0.5)-border) &&
 			border-quantile(below, 0.9) > 0.33*(border-quantile(below, 0.5)) {
-			return false
+			naturalGaps++
 		}
 	}
-	return len(clouds) > 1
+	return 4*naturalGaps < len(clouds)-1 // among many borders, one may look like a gap by chance
 }

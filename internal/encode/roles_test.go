@@ -102,6 +102,37 @@ var misleading = []scenario{
 		y := s.numbers("y", func(row int) float64 { return max(0, a[row]+s.NormFloat64()-0.5) })
 		s.numbers(c, func(row int) float64 { return choose(y[row] > 0, 50*s.Float64(), math.NaN()) })
 	}},
+	{"the target rounded: billed", func(s *sheet, c string) {
+		y := s.amounts(nothing)
+		s.numbers(c, func(row int) float64 { return math.Round(1.2 * y[row]) })
+	}},
+	{"the target measured again, beside its causes: check", func(s *sheet, c string) {
+		y := s.amounts(nothing)
+		s.numbers(c, func(row int) float64 { return y[row] + 0.02*s.NormFloat64() })
+	}},
+	{"a function of a target with one cause: grown", func(s *sheet, c string) {
+		a := s.normal("a")
+		y := s.numbers("y", func(row int) float64 { return a[row] + s.NormFloat64() })
+		s.numbers(c, func(row int) float64 { return 1e4 * math.Exp(y[row]) })
+	}},
+	{"issued by class, then shuffled: nummer", func(s *sheet, c string) {
+		yes := s.classes(0)
+		s.numbers(c, func(row int) float64 { return float64(choose(yes(row), 5000, 1000) + s.IntN(4000)) })
+	}},
+	{"an amount for most of one class, else 0: refund", func(s *sheet, c string) {
+		yes := s.classes(0)
+		s.numbers(c, func(row int) float64 { return choose(yes(row) && s.IntN(10) < 7, 10+90*s.Float64(), 0) })
+	}},
+	{"a reason for most of one class, else a phrase: grund", func(s *sheet, c string) {
+		yes := s.classes(0)
+		s.text(c, func(row int) string { return choose(yes(row) && s.IntN(10) < 8, s.pick("Preis", "Umzug"), "entfällt") })
+	}},
+	{"days of a nested sweep: date", func(s *sheet, c string) {
+		s.text(c, func(row int) string { return dayAfter(row / 200) })
+		heat := s.numbers("heat", func(row int) float64 { return float64(row / 50 * 7 % 16) })
+		duty := s.numbers("duty", func(row int) float64 { return float64(row % 50) })
+		s.numbers("y", func(row int) float64 { return duty[row]*math.Sin(heat[row]/2) + s.NormFloat64() })
+	}},
 	{"timestamp of a sweep: logged", func(s *sheet, c string) {
 		s.text(c, minuteAfter)
 		heat := s.numbers("heat", func(row int) float64 { return 80 - 0.1*float64(row) + 0.3*s.NormFloat64() })
@@ -166,6 +197,61 @@ var honest = []scenario{
 		mass := s.normal(c)
 		s.numbers("length", func(row int) float64 { return mass[row] + s.NormFloat64() })
 		s.numbers("y", func(row int) float64 { return mass[row] + 0.07*s.NormFloat64() })
+	}},
+	{"a sensor beside a loose echo of the target: adc", func(s *sheet, c string) {
+		y := s.numbers("y", func(int) float64 { return 100 * s.Float64() })
+		s.numbers(c, func(row int) float64 { return 4000/(1+math.Exp(y[row]/40)) + 2*s.NormFloat64() })
+		s.numbers("board", func(row int) float64 { return 0.3*y[row] + 4*s.NormFloat64() })
+		s.numbers("air", func(row int) float64 { return 0.1*y[row] + 4*s.NormFloat64() })
+	}},
+	{"the main cause, beside two small ones that it depends on: flow", func(s *sheet, c string) {
+		a, b := s.normal("a"), s.normal("b")
+		flow := s.numbers(c, func(row int) float64 { return a[row] + b[row] + s.NormFloat64() })
+		s.numbers("y", func(row int) float64 { return flow[row] + 0.02*a[row] + 0.01*s.NormFloat64() })
+	}},
+	{"the score that decides, beside an echo of it: score", func(s *sheet, c string) {
+		score := s.numbers(c, func(int) float64 { return float64(300 + s.IntN(550)) })
+		s.numbers("income", func(row int) float64 { return 50*score[row] + 5000*s.NormFloat64() })
+		s.text("y", func(row int) string { return choose(score[row] >= 640, "approve", "deny") })
+	}},
+	{"0 for most rows, and more often for one class: claims", func(s *sheet, c string) {
+		yes := s.classes(0)
+		s.numbers(c, func(row int) float64 { return choose(s.IntN(10) < choose(yes(row), 7, 1), 90*s.Float64(), 0) })
+	}},
+	{"every whole number once, with a mild effect: hours", func(s *sheet, c string) {
+		order := s.Perm(s.rows)
+		hours := s.numbers(c, func(row int) float64 { return float64(100 + order[row]) })
+		s.text("y", func(row int) string { return choose(hours[row]/400+s.NormFloat64() > 1.2, "worn", "sound") })
+		s.normal("a")
+	}},
+	{"stepped by one, beside its square: x", func(s *sheet, c string) {
+		x := s.numbers(c, func(row int) float64 { return float64(row) })
+		s.numbers("squared", func(row int) float64 { return x[row] * x[row] })
+		s.numbers("y", func(row int) float64 { return 3*x[row] + s.NormFloat64() })
+	}},
+	{"long numbers that matter only with another input: price", func(s *sheet, c string) {
+		price, b := s.numbers(c, func(int) float64 { return float64(100_000 + s.IntN(900_000)) }), s.normal("b")
+		s.text("y", func(row int) string { return choose((price[row]-550_000)*b[row] > 0, "up", "down") })
+	}},
+	{"forty stores that recur in any order: store_id", func(s *sheet, c string) {
+		s.rows *= 2
+		s.numbers(c, func(int) float64 { return float64(s.IntN(40)) })
+		s.amounts(nothing)
+	}},
+	{"sorted by an input with a wavy effect: depth", func(s *sheet, c string) {
+		depth := s.numbers(c, func(row int) float64 { return float64(row) / 2 })
+		s.amounts(func(row int) float64 { return 4 * math.Sin(depth[row]/6) })
+	}},
+	{"a nested sweep with no clock: heat", func(s *sheet, c string) {
+		heat := s.numbers(c, func(row int) float64 { return float64(row/50) + 0.02*s.NormFloat64() })
+		duty := s.numbers("duty", func(row int) float64 { return float64(row%50) + 0.02*s.NormFloat64() })
+		s.amounts(func(row int) float64 { return duty[row] * math.Sin(heat[row]) })
+	}},
+	{"sign-up beside a last visit: eintritt", func(s *sheet, c string) {
+		order := s.Perm(s.rows)
+		s.text(c, func(row int) string { return dayAfter(-30 - order[row]) })
+		s.text("besuch", func(int) string { return dayAfter(-int(10 * s.ExpFloat64())) })
+		s.amounts(func(row int) float64 { return choose(order[row] < 200, 3.0, 0) })
 	}},
 	{"right 95% of the time: test", func(s *sheet, c string) {
 		yes := s.classes(0)
@@ -239,4 +325,48 @@ func TestALeakIsWarnedOf(t *testing.T) {
 	s.text("action\u202e", func(row int) string { return choose(yes(row), "replace", "keep") })
 	warnings := strings.Join(analyse(t, s.table(t), encode.Options{}).Warnings, "\n")
 	wantWords(t, warnings, `--keep "action\u202e"`, `"y"`)
+}
+
+func TestAColumnThatNearlyGivesTheTargetIsKeptWithAWarning(t *testing.T) {
+	for _, sc := range []scenario{
+		{"the class renamed, with 2% flipped: action", func(s *sheet, c string) {
+			yes := s.classes(0)
+			s.text(c, func(row int) string { return choose(yes(row) != (row%50 == 0), "refund", "none") })
+		}},
+		{"classes far apart: fee", func(s *sheet, c string) {
+			yes := s.classes(0)
+			s.numbers(c, func(row int) float64 { return choose(yes(row), 60.0, 0) + 10*s.Float64() })
+		}},
+		{"a price by quantity, beside a weight: quantity", func(s *sheet, c string) {
+			quantity := s.numbers(c, func(int) float64 { return math.Exp(3 + s.NormFloat64()) })
+			s.numbers("weight", func(row int) float64 { return quantity[row] * (0.5 + s.Float64()) })
+			s.numbers("y", func(row int) float64 { return quantity[row] * (5 + 0.1*s.NormFloat64()) })
+		}},
+	} {
+		eachSeed(t, sc.name, 800, func(t *testing.T, s *sheet) {
+			sc.invent(s, sc.column())
+			a := analyse(t, s.table(t), encode.Options{})
+			wantWords(t, strings.Join(a.Warnings, "\n"), "is kept", fmt.Sprintf("--ignore %q", sc.column()))
+		})
+	}
+}
+
+func TestLongNumbersAreCodesOnlyIfNeighboursHaveUnrelatedEffects(t *testing.T) {
+	for _, want := range []encode.Role{encode.Categorical, encode.Numeric} {
+		eachSeed(t, string(want), 1000, func(t *testing.T, s *sheet) {
+			effects := s.draws(60)
+			code := s.numbers("cap", func(int) float64 { return float64(10_000 + 137*s.IntN(60)) })
+			s.amounts(func(row int) float64 {
+				return 2 * choose(want == encode.Numeric, math.Sin(code[row]/500), effects[int(code[row]-10_000)/137])
+			})
+			wantRole(t, analyse(t, s.table(t), encode.Options{}), "cap", want)
+		})
+	}
+}
+
+func TestADateThatWillAgeIsNoted(t *testing.T) {
+	s := newSheet(0, 300)
+	s.text("last_login", func(int) string { return dayAfter(s.IntN(90)) })
+	s.classes(0)
+	wantWords(t, strings.Join(analyse(t, s.table(t), encode.Options{}).Notes, "\n"), `"last_login"`, "stale", "number of days")
 }

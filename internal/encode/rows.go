@@ -21,6 +21,7 @@ func (a *analyser) chooseRows() error {
 		if err := a.skipUnlabelled(v, skip); err != nil {
 			return err
 		}
+		a.skipTotal(v, skip)
 	}
 	weights, err := a.skipWeightless(skip)
 	if err != nil {

@@ -20,11 +20,13 @@ func (a *analyser) readTargets() error {
 			v.Missing = missing
 		}
 		if v.labels != nil {
-			v.labels = v.labels.foldCase(a.sample, a.numericColumns).sorted()
+			if v.labels.levels[0] != unticked { // which stays first, so that a tick is the positive class
+				v.labels = v.labels.foldCase(a.sample, a.numericColumns).sorted()
+			}
 			v.labels.markers = 0 // any that are left are classes
 		}
 		if v.labels != nil && len(v.labels.levels) == 1 || v.labels == nil && v.lowest == v.highest {
-			return a.errorf("the target %s is %s in every row, and learning needs at least two different values",
+			return a.errorf("the target %s is %s in every row that has a value, and learning needs at least two different values",
 				table.Quote(v.Name), table.Quote(v.cells.Text(0)))
 		}
 	}
@@ -47,6 +49,10 @@ func (a *analyser) numericColumns() []*variable {
 func (a *analyser) readTarget(v *variable) error {
 	v.Role, v.labels, v.numbers = TargetRole, nil, nil
 	p, task := v.cells.Profile(), v.wish.task
+	if ticks := asTickBox(v.cells); ticks != nil && task != Regression {
+		v.labels, v.Missing = ticks, 0
+		return nil
+	}
 	switch {
 	case p.Kind == table.Date && task != Classification:
 		return a.errorf("the target %s holds dates; predict a length of time instead, such as a number of days", table.Quote(v.Name))
@@ -71,6 +77,26 @@ func (a *analyser) readTarget(v *variable) error {
 	})
 	v.Missing = len(l.codes) - v.labels.filled()
 	return nil
+}
+
+// unticked names the class of the blank cells in a tick box.
+const unticked = "(blank)"
+
+// asTickBox reads a column of one value and many blanks as two classes. It is nil for any other.
+func asTickBox(column *table.Column) *labels {
+	if column.Profile().Blank < fewestForEvidence/2 {
+		return nil
+	}
+	codes, levels := column.Labels()
+	if len(levels) == 0 || isMarker(levels[0]) ||
+		slices.ContainsFunc(levels, func(level string) bool { return !strings.EqualFold(level, levels[0]) }) {
+		return nil
+	}
+	classes := make([]int32, len(codes))
+	for row, code := range codes {
+		classes[row] = min(code+1, 1)
+	}
+	return newLabels(classes, []string{unticked, levels[0]})
 }
 
 // isClassNamedNone reports a few codes beside the word None, which is then a class and no marker.
@@ -175,10 +201,13 @@ func (t Target) Truth(tbl *table.Table) ([]float64, error) {
 		return nil, err
 	}
 	if len(t.Classes) == 0 {
-		return column.Numbers()
+		return t.amounts(column)
 	}
 	codes, levels := column.Labels()
 	classOf := []float64{math.NaN()}
+	if t.Classes[0] == unticked {
+		classOf[0] = 0
+	}
 	for _, level := range levels {
 		classOf = append(classOf, t.classOf(level))
 	}
@@ -189,7 +218,7 @@ func (t Target) Truth(tbl *table.Table) ([]float64, error) {
 	return truth, nil
 }
 
-// classOf matches a label by spelling, then regardless of case, then by value.
+// classOf matches a label by spelling, then regardless of case, then by value or truth.
 func (t Target) classOf(label string) float64 {
 	value, notNumber := strconv.ParseFloat(label, 64)
 	for _, matches := range []func(class string) bool{
@@ -199,6 +228,7 @@ func (t Target) classOf(label string) float64 {
 			x, err := strconv.ParseFloat(class, 64)
 			return notNumber == nil && err == nil && x == value
 		},
+		func(class string) bool { return sameBoolean(class, label) && areBooleans(t.Classes) },
 	} {
 		if class := slices.IndexFunc(t.Classes, matches); class >= 0 {
 			return float64(class)

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -23,12 +24,17 @@ type roughFit struct {
 // newRoughFit fits a cubic in each numeric input and a level for each common
 // category. A class target is fitted as its commonest class against the rest.
 func newRoughFit(target *variable, inputs []*variable, rows []int32) *roughFit {
-	const mostInputs = 24
 	f := &roughFit{rows: rows, residual: standardised(target.terms(rows)[0])}
 	f.add(slices.Repeat([]float64{1}, len(rows)))
 	f.total = floats.Dot(f.residual, f.residual)
-	for _, v := range inputs[:min(len(inputs), mostInputs, len(rows)/12)] {
-		for _, x := range v.terms(rows) {
+	f.addInputs(inputs)
+	return f
+}
+
+func (f *roughFit) addInputs(inputs []*variable) {
+	const mostInputs = 24
+	for _, v := range inputs[:min(len(inputs), mostInputs, len(f.rows)/12)] {
+		for _, x := range v.terms(f.rows) {
 			if v.labels != nil {
 				f.add(x)
 			} else {
@@ -37,7 +43,14 @@ func newRoughFit(target *variable, inputs []*variable, rows []int32) *roughFit {
 			}
 		}
 	}
-	return f
+}
+
+// improvesWith reports whether the terms that addTerms adds explain clearly more than as many random ones would.
+func (f *roughFit) improvesWith(addTerms func()) bool {
+	before, known := f.unexplained(), len(f.basis)
+	addTerms()
+	terms := float64(len(f.basis) - known)
+	return terms > 0 && (before/f.unexplained()-1)*float64(len(f.rows)-known) > 8+5*math.Sqrt(2*terms)
 }
 
 // addCurve lets the target follow any smooth curve in v, and lets the other
@@ -84,8 +97,7 @@ func (f *roughFit) unexplained() float64 {
 func (f *roughFit) drifts(times []float64) bool {
 	const negligible, leastCorrelation = 0.002, 0.1
 	inOrder := f.residualInOrder(times)
-	correlation := stat.Correlation(inOrder[1:], inOrder[:len(inOrder)-1], nil)
-	return f.unexplained() > negligible && correlation > max(leastCorrelation, 3/math.Sqrt(float64(len(inOrder))))
+	return f.unexplained() > negligible && serialCorrelation(inOrder) > max(leastCorrelation, 3/math.Sqrt(float64(len(inOrder))))
 }
 
 // persists reports whether, at most of six moments in the past, the recent level
@@ -101,6 +113,50 @@ func (f *roughFit) persists(times []float64) bool {
 		}
 	}
 	return wins > 3 && gain > 0
+}
+
+// keepsRising reports whether the errors have a slope in time and, at most of
+// six moments in the past, a line carried on foretold the next fifth of the rows
+// better than the same line held at its end. A steady fall counts too.
+func (f *roughFit) keepsRising(times []float64) bool {
+	y, x := f.residualInOrder(times), slices.Sorted(slices.Values(resample.Gather(times, f.rows)))
+	for len(x) > 0 && math.IsNaN(x[0]) {
+		x, y = x[1:], y[1:]
+	}
+	tenth, lead, gain := len(x)/10, 0, 0.0
+	if tenth == 0 || math.Abs(stat.Correlation(standardised(x), y, nil)) < 3/math.Sqrt(float64(len(x))) {
+		return false
+	}
+	for now := 3 * tenth; now <= 8*tenth; now += tenth {
+		level, slope := stat.LinearRegression(x[:now], y[:now], nil, false)
+		then, later := stat.Mean(x[now:now+2*tenth], nil), stat.Mean(y[now:now+2*tenth], nil)
+		if x[0] == x[now-1] || x[now-1] == x[now+2*tenth-1] {
+			continue
+		}
+		better := square(later-level-slope*x[now-1]) - square(later-level-slope*then)
+		gain, lead = gain+better, lead+cmp.Compare(better, 0)
+	}
+	return lead > 0 && gain > 0
+}
+
+// wanders reports values that move like a random walk. Their usual bend grows
+// with the square root of the distance over which it is taken: that of noise does
+// not grow, and that of a smooth curve grows far faster. Medians pass over the
+// jumps of a sorted or stepped table.
+func wanders(values []float64) bool {
+	usualBend := func(lag int) float64 {
+		bends := make([]float64, len(values)-2*lag)
+		for i := range bends {
+			bends[i] = math.Abs(values[i] - 2*values[i+lag] + values[i+2*lag])
+		}
+		slices.Sort(bends)
+		return quantile(bends, 0.5)
+	}
+	if len(values) < 10*fewestForEvidence || !(serialCorrelation(values) > 0.5) {
+		return false
+	}
+	growth := usualBend(4) / usualBend(1)
+	return growth > 1.25 && growth < 3
 }
 
 func (f *roughFit) residualInOrder(times []float64) []float64 {
