@@ -1,60 +1,68 @@
 package xlsx
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/xuri/excelize/v2"
 	"github.com/xuri/nfp"
 
 	"github.com/mostnet/mostnet/table"
 )
 
-// Excel's built-in number formats that stand for all others of their kind.
+// A formatKind is what a number format makes a number mean.
+type formatKind int
+
 const (
-	generalFormat = 0
-	percentFormat = 9  // 0%
-	dateFormat    = 14 // mm-dd-yy
-	clockFormat   = 21 // h:mm:ss
+	generalFormat formatKind = iota
+	percentFormat
+	dateFormat
+	clockFormat
+	codeFormat // padded with zeros, as by 00000 or 000-00-0000
 )
 
-// styles turns stored values into cells.
+type numberFormat struct {
+	kind   formatKind
+	tokens []nfp.Token // of a codeFormat
+}
+
+// A styleSheet is the part of styles.xml that bears on values.
+type styleSheet struct {
+	Custom []struct {
+		ID   int    `xml:"numFmtId,attr"`
+		Code string `xml:"formatCode,attr"`
+	} `xml:"numFmts>numFmt"`
+	Styles []struct {
+		Format int `xml:"numFmtId,attr"`
+	} `xml:"cellXfs>xf"`
+}
+
+// styles turns stored numbers into cells.
 type styles struct {
-	matter bool // some format changes what a number means
-	is1904 bool
+	formats []numberFormat // by style
+	is1904  bool
 }
 
-// simplifyStyles replaces every number format, in memory, by the one that stands
-// for its kind. How a cell is shown then tells its kind, whatever the locale.
-func simplifyStyles(book *excelize.File) (styles, error) {
-	properties, err := book.GetWorkbookProps()
-	s := styles{is1904: properties.Date1904 != nil && *properties.Date1904}
-	if err != nil || book.Styles == nil || book.Styles.CellXfs == nil {
-		return s, err
+func newStyles(sheet styleSheet, is1904 bool) styles {
+	custom := map[int]numberFormat{}
+	for _, format := range sheet.Custom {
+		custom[format.ID] = parseFormat(format.Code)
 	}
-	custom := map[int]string{}
-	if book.Styles.NumFmts != nil {
-		for _, format := range book.Styles.NumFmts.NumFmt {
-			custom[format.NumFmtID] = format.FormatCode
+	s := styles{is1904: is1904}
+	for _, style := range sheet.Styles {
+		format, isCustom := custom[style.Format]
+		if !isCustom {
+			format.kind = kindOfBuiltIn(style.Format)
 		}
-		book.Styles.NumFmts = nil
+		s.formats = append(s.formats, format)
 	}
-	for _, style := range book.Styles.CellXfs.Xf {
-		if id := style.NumFmtID; id != nil {
-			if code, isCustom := custom[*id]; isCustom {
-				*id = kindOfCode(code)
-			} else {
-				*id = kindOfBuiltIn(*id)
-			}
-			s.matter = s.matter || *id != generalFormat
-		}
-	}
-	return s, nil
+	return s
 }
 
-func kindOfBuiltIn(id int) int {
+func kindOfBuiltIn(id int) formatKind {
 	switch {
 	case id == 9 || id == 10:
 		return percentFormat
@@ -66,48 +74,85 @@ func kindOfBuiltIn(id int) int {
 	return generalFormat
 }
 
-func kindOfCode(code string) int {
+func parseFormat(code string) numberFormat {
 	parser := nfp.NumberFormatParser()
 	sections := parser.Parse(code)
 	if len(sections) == 0 {
-		return generalFormat
+		return numberFormat{}
 	}
-	kind := generalFormat
+	kind, zeros, isCode := generalFormat, 0, true
 	for _, token := range sections[0].Items {
 		switch text := strings.ToLower(token.TValue); {
 		case token.TType == nfp.TokenTypePercent:
-			return percentFormat
+			return numberFormat{kind: percentFormat}
 		case token.TType == nfp.TokenTypeDateTimes && (strings.ContainsAny(text, "yd") || strings.HasPrefix(text, "mmm")):
-			return dateFormat
+			return numberFormat{kind: dateFormat}
 		case token.TType == nfp.TokenTypeDateTimes || token.TType == nfp.TokenTypeElapsedDateTimes:
 			kind = clockFormat
+		case token.TType == nfp.TokenTypeZeroPlaceHolder:
+			zeros += len(text)
+		case !slices.Contains(harmlessInCodes, token.TType):
+			isCode = false
 		}
 	}
-	return kind
+	if kind == generalFormat && isCode && zeros > 1 {
+		return numberFormat{codeFormat, sections[0].Items}
+	}
+	return numberFormat{kind: kind}
 }
 
-// cell makes what the sheet's CSV would hold, but with every digit.
-func (s styles) cell(stored, shown string) table.Cell {
+var harmlessInCodes = []string{nfp.TokenTypeLiteral, nfp.TokenTypeColor, nfp.TokenTypeAlignment, nfp.TokenTypeCurrencyLanguage}
+
+// spellCode deals digits to the zeros from the right. The leftmost takes any that are over.
+func (f numberFormat) spellCode(digits string) (code string) {
+	first := slices.IndexFunc(f.tokens, func(t nfp.Token) bool { return t.TType == nfp.TokenTypeZeroPlaceHolder })
+	for i, token := range slices.Backward(f.tokens) {
+		switch token.TType {
+		case nfp.TokenTypeLiteral:
+			code = token.TValue + code
+		case nfp.TokenTypeZeroPlaceHolder:
+			digits = strings.Repeat("0", max(len(token.TValue)-len(digits), 0)) + digits
+			cut := len(digits) - len(token.TValue)
+			if i == first {
+				cut = 0
+			}
+			digits, code = digits[:cut], digits[cut:]+code
+		}
+	}
+	return code
+}
+
+// cell reads a stored number in a style, which is given by its position.
+func (s styles) cell(stored, style string) table.Cell {
 	value, err := strconv.ParseFloat(stored, 64)
-	switch {
-	case err != nil || math.IsNaN(value) || math.IsInf(value, 0):
+	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 		return table.Cell{Text: stored}
-	case shown == "TRUE" || shown == "FALSE":
-		return table.Cell{Text: shown}
-	case strings.HasSuffix(shown, "%"):
+	}
+	var format numberFormat
+	if i, err := strconv.Atoi(cmp.Or(style, "0")); err == nil && i >= 0 && i < len(s.formats) {
+		format = s.formats[i]
+	}
+	const (
+		year10000   = 2958466 // where Excel's dates end
+		longestSpan = 100_000 // in days, near the most that a time.Duration holds
+	)
+	switch kind := format.kind; {
+	case kind == percentFormat:
 		// Moving the point in the text is exact, where multiplying by 100 is not.
 		mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(value, 'e', -1, 64), "e")
 		power, _ := strconv.Atoi(exponent)
 		percent, _ := strconv.ParseFloat(mantissa+"e"+strconv.Itoa(power+2), 64)
 		return table.Cell{Text: strconv.FormatFloat(percent, 'f', -1, 64) + "%"}
-	case strings.Contains(shown, ":"):
+	case kind == clockFormat && math.Abs(value) < longestSpan:
 		return table.ClockCell(days(value))
-	case len(shown) == len("mm-dd-yy") && shown[2] == '-' && shown[5] == '-':
+	case kind == dateFormat && value >= 0 && value < year10000:
 		return table.TimeCell(s.date(value))
-	case strings.Contains(stored, ".") && len(stored) > 16, strings.Contains(strings.ToUpper(stored), "E-"):
-		return table.NumberCell(value) // Excel stores 0.285 as 0.28499999999999998
+	case kind == codeFormat && value >= 0 && value == math.Trunc(value):
+		return table.Cell{Text: format.spellCode(strconv.FormatFloat(value, 'f', 0, 64))}
+	case !strings.ContainsAny(stored, ".eE"):
+		return table.Cell{Text: stored} // an identifier keeps every digit
 	}
-	return table.Cell{Text: stored} // it may be text, such as 007
+	return table.NumberCell(value)
 }
 
 // days is a span in days, to the millisecond, which is all that Excel keeps.
