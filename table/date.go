@@ -23,7 +23,7 @@ func readDate(text string) (reading, bool) {
 		return reading{}, false
 	}
 	s := dateScanner{strings.ToLower(text)}
-	if len(text) <= len("2015-W01-3") {
+	if len(text) <= len("2015-W01-3") && strings.ContainsAny(s.rest, "qmw") {
 		if start, ok := s.period(); ok {
 			return reading{kind: Date, first: float64(start.Unix()), second: float64(start.Unix())}, true
 		}

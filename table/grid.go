@@ -78,7 +78,8 @@ var footer = regexp.MustCompile(`^(\(\d+ (rows?|row\(s\))( affected)?\)|\d+ rows
 // isFooter reports what SQL clients print below their results.
 func isFooter(r record) bool {
 	last := len(r.cells) - 1
-	return (last == 0 || r.cells[last] == Cell{}) && r.filled() == 1 && footer.MatchString(trim(r.cells[0].Text))
+	return (last == 0 || r.cells[last] == Cell{}) && strings.Contains(r.cells[0].Text, " ") && r.filled() == 1 &&
+		footer.MatchString(trim(r.cells[0].Text))
 }
 
 func (g *grid) ragged(line, fields int) error {

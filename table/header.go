@@ -84,9 +84,8 @@ func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error
 		g.notes = append(g.notes, fmt.Sprintf("Skipped %s above the header, which is on line %d.", counted(at, "title line"), header.line))
 	}
 	g.maxFields = max(len(header.cells), width)
-	below := slices.DeleteFunc(slices.Clone(head[at+1:]), isFooter)
 	unnamed := 0
-	if hasRowNames(header.record, below, g.separator) {
+	if len(header.cells) == width-1 && hasRowNames(header.record, slices.DeleteFunc(slices.Clone(head[at+1:]), isFooter), g.separator) {
 		unnamed = 1
 		g.notes = append(g.notes, "The header is one name short, so the first column was taken for row names, as R writes them.")
 	}
@@ -139,7 +138,8 @@ func hasStrayComma(rows []record) bool {
 
 // isRule reports the line that SQL clients draw below the header. Shorter dashes are missing cells.
 func isRule(r record) bool {
-	return !slices.ContainsFunc(r.cells, func(c Cell) bool { return strings.Trim(c.text(), "-+") != "" }) &&
+	return strings.Contains(r.cells[0].Text, "-") &&
+		!slices.ContainsFunc(r.cells, func(c Cell) bool { return strings.Trim(c.text(), "-+") != "" }) &&
 		slices.ContainsFunc(r.cells, func(c Cell) bool { return len(c.text()) > len("---") })
 }
 

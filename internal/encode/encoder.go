@@ -100,7 +100,9 @@ func (e *Encoder) Row(numbers []float64, labels []string, x []float32) {
 // Rows is Row for rows that follow one another, until x is full.
 func (e *Encoder) Rows(numbers []float64, labels []string, x []float32) {
 	if e.scaler != nil {
-		e.scaleRows(numbers[:len(x)], x)
+		if e.scaler.Rows(x, numbers[:len(x)]); e.logs != nil {
+			e.takeLogarithms(numbers, x)
+		}
 		return
 	}
 	for ; len(x) > 0; x = x[e.width:] {
@@ -119,8 +121,7 @@ func (e *Encoder) Rows(numbers []float64, labels []string, x []float32) {
 	}
 }
 
-func (e *Encoder) scaleRows(numbers []float64, x []float32) {
-	e.scaler.Rows(x, numbers)
+func (e *Encoder) takeLogarithms(numbers []float64, x []float32) {
 	for _, i := range e.logs {
 		for n := e.features[i].Number; i < len(x); i += e.width {
 			x[i] = n.logarithm(numbers[i])
@@ -234,7 +235,8 @@ func (s *Source) scaleBlock(first, last int, x []float32) {
 			at += width
 		}
 	}
-	s.scaleRows(byRow, x)
+	s.scaler.Rows(x, byRow)
+	s.takeLogarithms(byRow, x)
 }
 
 func (s *Source) encodeBlock(first, last int, x []float32) {
