@@ -5,35 +5,37 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"go/token"
 	"io"
 
 	"github.com/mostnet/mostnet/internal/model"
 )
 
+var renderers = map[string]func(*plan) ([]byte, error){
+	"onnx": renderONNX, "c": renderC, "go": renderGo, "python": renderPython, "js": renderJavaScript,
+}
+
+// Validate refuses a format or a name that Write would, whatever the model.
+func Validate(format, name string) error {
+	switch {
+	case renderers[format] == nil:
+		return fmt.Errorf("unknown export format %q: choose onnx, c, go, python or js", format)
+	case name == "":
+		return nil
+	case format == "go" && token.IsKeyword(name):
+		return fmt.Errorf("the name %q is a keyword, and cannot name a Go package", name)
+	}
+	return validateName(name)
+}
+
 // Write exports a valid model as "onnx", "c", "go", "python" or "js". Name is the
 // C prefix, the Go package or the ONNX graph's name; "" means "model". Nothing is
 // written unless the whole export could be made.
 func Write(w io.Writer, m *model.Model, format, name string) error {
-	var render func(*plan) ([]byte, error)
-	switch format {
-	case "onnx":
-		render = renderONNX
-	case "c":
-		render = renderC
-	case "go":
-		render = renderGo
-	case "python":
-		render = renderPython
-	case "js":
-		render = renderJavaScript
-	default:
-		return fmt.Errorf("unknown export format %q: choose onnx, c, go, python or js", format)
-	}
-	name = cmp.Or(name, "model")
-	if err := validateName(name); err != nil {
+	if err := Validate(format, name); err != nil {
 		return err
 	}
-	content, err := render(newPlan(m, name))
+	content, err := renderers[format](newPlan(m, cmp.Or(name, "model")))
 	if err != nil {
 		return err
 	}

@@ -260,6 +260,12 @@ func inventedFixtures() []fixture {
 			yesOrNo("member"), yesOrNo("paid"), category("asked", encode.Category{Levels: []string{"", "maybe", "true"}, Boolean: true}),
 		}}.build("decades"),
 	}
+	var long []string
+	for _, label := range numbered("Straße Ärger, long label number ", 250) {
+		long = append(long, strings.Repeat(label, 3))
+	}
+	wordy := encode.Transform{category("c", encode.Category{Levels: long})}
+	fixtures = append(fixtures, design{columns: wordy, targets: []model.Target{amount("y", 0, 1)}}.build("long_labels"))
 	for seed := range uint64(12) {
 		fixtures = append(fixtures, randomDesign(seed).build(fmt.Sprint("random", seed)))
 	}

@@ -1,7 +1,6 @@
 package export
 
 import (
-	"fmt"
 	"go/format"
 	"go/token"
 	"strconv"
@@ -11,9 +10,6 @@ import (
 )
 
 func renderGo(p *plan) ([]byte, error) {
-	if token.IsKeyword(p.Name) {
-		return nil, fmt.Errorf("the name %q is a keyword, and cannot name a Go package", p.Name)
-	}
 	p.nameFields(goField, "Notes")
 	source, err := fill("go.tmpl", syntax{quote: strconv.Quote}, p)
 	if err != nil {

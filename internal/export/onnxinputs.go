@@ -127,15 +127,15 @@ func (x *networkInputs) addWaves(g *graph, columns []*column) {
 }
 
 // addCategory matches labels by regular expression, the only standard operator
-// that can ignore padding, or case without a locale. Each expression gives one
-// bit of the level's number, counted from 1, so a thousand levels take ten.
+// that can ignore padding, or case without a locale. Each match gives one bit
+// of the level's number, counted from 1, so a thousand levels take ten.
 func (x *networkInputs) addCategory(g *graph, c *column, matcher labelMatcher) {
 	levels := len(c.Category.Levels)
 	var matches []string
 	var worth []float32
 	for bit := range bits.Len(uint(levels)) {
-		pattern := matcher.pattern(c, func(level int) bool { return (level+1)>>bit&1 == 1 })
-		matches = append(matches, g.applyWith("RegexFullMatch", stringAttribute("pattern", pattern), c.Field))
+		patterns := matcher.patterns(c, func(level int) bool { return (level+1)>>bit&1 == 1 })
+		matches = append(matches, g.matchesAny(c.Field, patterns))
 		worth = append(worth, float32(int(1)<<bit))
 	}
 	total := func(worth ...float32) string {
@@ -152,6 +152,17 @@ func (x *networkInputs) addCategory(g *graph, c *column, matcher labelMatcher) {
 	x.add(g.cast(g.apply("Equal", total(worth...), g.constant(floatVector(numbers...))), onnxFloat), places)
 }
 
+func (g *graph) matchesAny(input string, patterns []string) string {
+	match := func(pattern string) string {
+		return g.applyWith("RegexFullMatch", stringAttribute("pattern", pattern), input)
+	}
+	matched := match(patterns[0])
+	for _, pattern := range patterns[1:] {
+		matched = g.apply("Or", matched, match(pattern))
+	}
+	return matched
+}
+
 // escapeNUL keeps a pattern whole in a runtime that takes it as a C string.
 func escapeNUL(pattern string) string { return strings.ReplaceAll(pattern, "\x00", `\x00`) }
 
@@ -161,23 +172,38 @@ type labelMatcher struct {
 	padding  string
 }
 
-// pattern lists each letter's cases, since RE2's own folding joins some letters
-// that lower case keeps apart.
-func (m labelMatcher) pattern(c *column, wanted func(level int) bool) string {
-	var choices []string
+// patternBytes is how much label text one pattern takes. RE2 builds a state for
+// each byte, and logs an error for each match once those outgrow its fixed memory.
+const patternBytes = 2000
+
+// patterns returns at least one pattern. Together they match the wanted levels.
+func (m labelMatcher) patterns(c *column, wanted func(level int) bool) []string {
+	groups, used := [][]string{nil}, 0
 	for _, s := range c.LevelSpellings() {
 		if !wanted(s.Level) {
 			continue
 		}
-		var choice strings.Builder
-		for _, r := range s.Text {
-			if capitals := m.capitals[r]; capitals != nil && !c.Category.ExactCase {
-				choice.WriteString("[" + string(r) + string(capitals) + "]")
-			} else {
-				choice.WriteString(escapeNUL(regexp.QuoteMeta(string(r))))
-			}
+		if used > 0 && used+len(s.Text) > patternBytes {
+			groups, used = append(groups, nil), 0
 		}
-		choices = append(choices, choice.String())
+		last := len(groups) - 1
+		groups[last], used = append(groups[last], m.spell(s.Text, c.Category.ExactCase)), used+len(s.Text)
 	}
-	return m.padding + "(?:" + strings.Join(choices, "|") + ")" + m.padding
+	return each(groups, func(choices []string) string {
+		return m.padding + "(?:" + strings.Join(choices, "|") + ")" + m.padding
+	})
+}
+
+// spell lists each letter's cases, since RE2's own folding joins some letters
+// that lower case keeps apart.
+func (m labelMatcher) spell(label string, exactCase bool) string {
+	var pattern strings.Builder
+	for _, r := range label {
+		if capitals := m.capitals[r]; capitals != nil && !exactCase {
+			pattern.WriteString("[" + string(r) + string(capitals) + "]")
+		} else {
+			pattern.WriteString(escapeNUL(regexp.QuoteMeta(string(r))))
+		}
+	}
+	return pattern.String()
 }
