@@ -76,6 +76,7 @@ func (m *Model) Importance() []Importance { return slices.Clone(m.engine.Diagnos
 type Input struct {
 	Name     string
 	Role     string   // "numeric", "categorical" or "date"
+	Unit     string   // what a bare number counts, such as "kg", "%" or table.Clock, if training said
 	Levels   []string // a categorical column's values, less those too rare to matter
 	Min, Max float64  // any other's range in training; a date counts seconds since 1970 UTC
 }
@@ -88,7 +89,7 @@ func (m *Model) Inputs() []Input {
 		if feature.Category != nil {
 			input.Levels = slices.Clone(feature.Category.Levels)
 		} else {
-			input.Min, input.Max = feature.Number.Min, feature.Number.Max
+			input.Min, input.Max, input.Unit = feature.Number.Min, feature.Number.Max, feature.Number.Unit
 		}
 		inputs = append(inputs, input)
 	}

@@ -28,6 +28,7 @@ type handler struct {
 // A servedModel is a model and what is worked out from it once.
 type servedModel struct {
 	*mostnet.Model
+	inputs  []mostnet.Input
 	hash    string
 	openAPI []byte
 }
@@ -46,7 +47,7 @@ func newHandler(config Config, model *mostnet.Model) *handler {
 }
 
 func (h *handler) use(model *mostnet.Model) {
-	h.current.Store(&servedModel{Model: model, hash: model.Hash(), openAPI: describe(model, h.config.Token != "")})
+	h.current.Store(&servedModel{Model: model, inputs: model.Inputs(), hash: model.Hash(), openAPI: describe(model, h.config.Token != "")})
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -62,7 +63,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path {
 	case "/predict":
 		if hasMethod(w, r, http.MethodPost) && h.hasToken(w, r) {
-			h.predict(w, r, model.Model)
+			h.predict(w, r, model)
 		}
 	case "/openapi.json":
 		if hasMethod(w, r, http.MethodGet) && h.hasToken(w, r) {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -25,13 +24,13 @@ var (
 	errBusy        = errors.New("the server is busy with other large requests")
 )
 
-func (h *handler) predict(w http.ResponseWriter, r *http.Request, model *mostnet.Model) {
+func (h *handler) predict(w http.ResponseWriter, r *http.Request, model *servedModel) {
 	var reply []byte
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	switch {
 	case err != nil:
 	case len(body) <= smallBody:
-		reply, err = answer(model, body)
+		reply, err = model.answer(body)
 	default:
 		reply, err = h.answerInTurn(r.Context(), model, body)
 	}
@@ -43,38 +42,16 @@ func (h *handler) predict(w http.ResponseWriter, r *http.Request, model *mostnet
 	_, _ = w.Write(reply)
 }
 
-func (h *handler) answerInTurn(ctx context.Context, model *mostnet.Model, body []byte) ([]byte, error) {
+func (h *handler) answerInTurn(ctx context.Context, model *servedModel, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout-requestTimeout)
 	defer cancel()
 	select {
 	case h.largeTurns <- struct{}{}:
 		defer func() { <-h.largeTurns }()
-		return answer(model, body)
+		return model.answer(body)
 	case <-ctx.Done():
 		return nil, errBusy
 	}
-}
-
-func answer(model *mostnet.Model, body []byte) ([]byte, error) {
-	rows, err := table.ParseJSON("the request", body)
-	switch {
-	case err != nil:
-		return nil, err
-	case rows.Rows() > maxRows:
-		return nil, errTooManyRows
-	}
-	answers, err := model.Predict(rows, mostnet.PredictOptions{Probabilities: true, Notes: true})
-	if err != nil {
-		return nil, err
-	}
-	reply := append(make([]byte, 0, 256), '[')
-	for row := range answers.Rows() {
-		if row > 0 {
-			reply = append(reply, ',')
-		}
-		reply = table.AppendJSONRow(reply, answers, row)
-	}
-	return append(reply, "]\n"...), nil
 }
 
 func explain(err error) (status int, p problem) {
@@ -82,7 +59,10 @@ func explain(err error) (status int, p problem) {
 	if cell, ok := errors.AsType[*table.CellError](err); ok {
 		p.Row, p.Column = cell.Line, cell.Column
 	} else if absent, ok := errors.AsType[*table.NoColumnError](err); ok {
-		p.Row, p.Column = 1, absent.Name // no row has it
+		p = problem{Error: "no row has the key " + table.Quote(absent.Name), Row: 1, Column: absent.Name}
+		if absent.Nearest != "" {
+			p.Error += "; the nearest is " + table.Quote(absent.Nearest)
+		}
 	}
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:

@@ -177,6 +177,55 @@ func TestAnswersAgreeWithPredict(t *testing.T) {
 	}
 }
 
+func TestEachCellIsReadByItself(t *testing.T) {
+	var day, share []string
+	var size, y []float64
+	for i := range 120 {
+		day = append(day, time.Date(2024, 1, 1+i*37%120, 0, 0, 0, 0, time.UTC).Format(time.DateOnly))
+		share, size = append(share, fmt.Sprint(i%40, "%")), append(size, 2+math.Sin(float64(i)))
+		y = append(y, size[i]+float64(i%40)/20+float64(i*37%120)/60)
+	}
+	data, err := table.New("t", table.Texts("day", day), table.Texts("share", share), table.Numbers("size", size), table.Numbers("y", y))
+	if err != nil {
+		t.Fatal(err)
+	}
+	type cells struct{ day, share, size string }
+	const iso = `"2024-02-01"`
+	for _, c := range []struct {
+		ignore  string
+		rows    []cells
+		refusal string // of the last row
+	}{
+		{"share", []cells{{iso, "5", `"1.450"`}, {iso, "5", `"2,5"`}, {iso, "5", "1.450"}}, ""},
+		{"share", []cells{{`"01.02.2024"`, "5", "2"}, {`"02/13/2024"`, "5", "2"}}, ""},
+		{"day", []cells{{iso, "0.1", "2"}, {iso, "0.2", "2"}, {iso, "0.3", "2"}, {iso, "0.15", "2"}, {iso, "0.25", "2"}}, ""},
+		{"share", []cells{{iso, "5", `"2,5"`}, {iso, "5", `"1,450"`}}, "send a JSON number"},
+		{"share", []cells{{`"13/02/2024"`, "5", "2"}, {`"01/02/2024"`, "5", "2"}}, "write it like 2024-01-31"},
+	} {
+		model, err := mostnet.Train(t.Context(), data, mostnet.Options{
+			Targets: []string{"y"}, Effort: "quick", Method: mostnet.Method{Hidden: []int{}},
+			Columns: mostnet.Columns{Ignore: []string{c.ignore}, RandomSplit: true},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		s := serve(t, Config{Load: always(model)})
+		var rows, alone []string
+		for i, r := range c.rows {
+			rows = append(rows, fmt.Sprintf(`{"day": %s, "share": %s, "size": %s}`, r.day, r.share, r.size))
+			alone = append(alone, strings.Trim(s.call(t, "POST /predict", "["+rows[i]+"]").body, "[]\n"))
+		}
+		got := s.call(t, "POST /predict", "["+strings.Join(rows, ",")+"]")
+		if c.refusal != "" {
+			if p := decode[problem](t, got.body); !strings.HasSuffix(p.Error, c.refusal) || p.Row != len(rows) {
+				t.Errorf("%s: got %+v", rows, p)
+			}
+		} else if want := "[" + strings.Join(alone, ",") + "]\n"; got.body != want {
+			t.Errorf("%s: together %s, but alone %s", rows, got.body, want)
+		}
+	}
+}
+
 func TestRefusalsSayWhatIsWrong(t *testing.T) {
 	model := trainModel(t, "state")
 	s := serve(t, Config{Load: always(model)})
@@ -187,6 +236,7 @@ func TestRefusalsSayWhatIsWrong(t *testing.T) {
 	}{
 		{"bad cell", "POST /predict", strings.Replace(oneRow, "]", `, {"temp": "12o"}]`, 1), 400, 2, "temp"},
 		{"absent column", "POST /predict", strings.Replace(oneRow, "site", "sight", 1), 400, 1, "site"},
+		{"numbers for keys", "POST /predict", `[{"1": 2}]`, 400, 1, "temp"},
 		{"bad JSON", "POST /predict", `[{"temp": 1}, {}, {"temp": }]`, 400, 3, "temp"},
 		{"not an array", "POST /predict", `{"temp": 1}`, 400, 0, ""},
 		{"no body", "POST /predict", "", 400, 0, ""},
@@ -197,7 +247,7 @@ func TestRefusalsSayWhatIsWrong(t *testing.T) {
 	} {
 		got := s.call(t, c.route, c.body)
 		p := decode[problem](t, got.body)
-		if got.status != c.status || p.Error == "" || p.Row != c.row || p.Column != c.column || got.header.Get(hashHeader) != model.Hash() {
+		if got.status != c.status || p.Error == "" || strings.Contains(p.Error, "--") || p.Row != c.row || p.Column != c.column || got.header.Get(hashHeader) != model.Hash() {
 			t.Errorf("%s: got %+v", c.name, got)
 		}
 	}

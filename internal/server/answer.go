@@ -1,0 +1,108 @@
+package server
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/table"
+)
+
+var withEveryField = mostnet.PredictOptions{Probabilities: true, Notes: true}
+
+// answer turns a request's body into the reply's. In a file, doubtful cells are
+// settled by their neighbours; a request's rows may be strangers to each other,
+// so here each such cell is read by itself.
+func (m *servedModel) answer(body []byte) ([]byte, error) {
+	rows, err := table.ParseJSON("the request", body)
+	if err != nil {
+		return nil, err
+	}
+	if rows.Rows() > maxRows {
+		return nil, errTooManyRows
+	}
+	columns, independent := make([]*table.Column, len(m.inputs)), true
+	for i, input := range m.inputs {
+		if columns[i], err = rows.Column(input.Name); err != nil {
+			return nil, err
+		}
+		independent = independent && cellsStandAlone(input, columns[i])
+	}
+
+	reply := append(make([]byte, 0, 256), '[')
+	if independent {
+		answers, err := m.Predict(rows, withEveryField)
+		if err != nil {
+			return nil, err
+		}
+		reply = appendAnswers(reply, answers)
+	} else {
+		for row := range rows.Rows() {
+			answers, err := m.predictAlone(columns, row)
+			if err != nil {
+				return nil, err
+			}
+			reply = appendAnswers(reply, answers)
+		}
+	}
+	return append(reply, "]\n"...), nil
+}
+
+// appendAnswers adds elements to an open JSON array.
+func appendAnswers(array []byte, answers *table.Table) []byte {
+	for row := range answers.Rows() {
+		if len(array) > len("[") {
+			array = append(array, ',')
+		}
+		array = table.AppendJSONRow(array, answers, row)
+	}
+	return array
+}
+
+// cellsStandAlone reports whether no cell's reading can depend on another's.
+func cellsStandAlone(input mostnet.Input, column *table.Column) bool {
+	switch {
+	case encode.Role(input.Role) == encode.Categorical:
+		return true
+	case encode.Role(input.Role) == encode.Date:
+		p := column.Profile()
+		return !p.DayFirst && !p.MonthFirst && !p.AmbiguousDates
+	case input.Unit == "%" || input.Unit == table.Clock: // bare numbers may be taken for fractions
+		return false
+	}
+	for row := range column.Len() {
+		if _, isNumber := column.Number(row); !isNumber && column.KindAt(row) != table.Empty {
+			return false
+		}
+	}
+	return true
+}
+
+// predictAlone answers one row of the inputs' columns, from copies of its cells.
+func (m *servedModel) predictAlone(columns []*table.Column, row int) (*table.Table, error) {
+	cells := make([]*table.Column, len(columns))
+	for i, column := range columns {
+		cells[i] = table.Texts(m.inputs[i].Name, []string{column.Text(row)})
+	}
+	alone, err := table.New("the request", cells...)
+	if err != nil {
+		return nil, err
+	}
+	answers, err := m.Predict(alone, withEveryField)
+	refusal, ok := errors.AsType[*table.CellError](err)
+	if !ok {
+		return answers, err
+	}
+	// A client cannot pass the flags that settle a file's doubts.
+	if i := slices.Index(alone.Names(), refusal.Column); i >= 0 {
+		switch p, role := cells[i].Profile(), encode.Role(m.inputs[i].Role); {
+		case p.AmbiguousNumbers && role == encode.Numeric:
+			return nil, columns[i].ErrorAt(row, "could have a decimal mark or a thousands separator; send a JSON number")
+		case p.AmbiguousDates && role == encode.Date:
+			return nil, columns[i].ErrorAt(row, "could have the day or the month first; write it like 2024-01-31")
+		}
+	}
+	refusal.Line = row + 1
+	return nil, refusal
+}
