@@ -1,7 +1,6 @@
 package growth
 
 import (
-	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -14,8 +13,6 @@ import (
 // the inputs and all earlier units, is trained to follow the remaining error,
 // and is then frozen.
 type CascadeCorrelation struct {
-	MaxUnits   int     // 0 means 30
-	Rate       float64 // of the outputs, before it is divided by the number of rows; 0 means 0.35
 	Validation []int32 // rows that choose the size; may be empty
 }
 
@@ -29,7 +26,7 @@ type Cascade struct {
 
 // Grow trains on the given rows of data.
 func (cc CascadeCorrelation) Grow(ctx context.Context, data *network.Data, rows []int32, seed uint64) (Cascade, error) {
-	maxUnits := cmp.Or(cc.MaxUnits, 30)
+	const maxUnits, outputRate = 30, 0.35
 	training, validation := newBlocks(data, rows, maxUnits), newBlocks(data, cc.Validation, maxUnits)
 	random := rand.New(rand.NewPCG(seed, 0))
 	top := newOutputLayer(data)
@@ -37,7 +34,7 @@ func (cc CascadeCorrelation) Grow(ctx context.Context, data *network.Data, rows 
 	var frozen []float32
 	lowest := newRecord()
 	for units := 0; ; units++ {
-		if err := top.train(ctx, training, float32(cmp.Or(cc.Rate, 0.35)/float64(len(rows)))); err != nil {
+		if err := top.train(ctx, training, float32(outputRate/float64(len(rows)))); err != nil {
 			return Cascade{}, err
 		}
 		if len(validation) == 0 || lowest.brokenBy(top.pass(validation, nil), units) || best.Weights == nil {

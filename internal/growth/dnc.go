@@ -13,7 +13,6 @@ import (
 // whenever the training error flattens, and all weights go on training. The
 // defaults are those of the 2009 MOST experiments.
 type DNC struct {
-	MaxUnits  int     // 0 means 20
 	MaxEpochs int     // over all sizes; 0 means 2,500
 	Window    int     // epochs over which flatness is judged; 0 means 50
 	Flatness  float64 // flat is a change below this share of the error when the last unit came; 0 means 0.1
@@ -30,6 +29,7 @@ type DNC struct {
 
 // Grow starts from a single hidden unit in the given shape.
 func (d DNC) Grow(shape network.Shape, seed uint64) (*network.Network, error) {
+	const maxUnits = 20
 	shape.Hidden = []int{1}
 	net, lowest := network.New(shape, seed), newRecord()
 	best, epochsLeft := net, cmp.Or(d.MaxEpochs, 2500)
@@ -49,7 +49,7 @@ func (d DNC) Grow(shape network.Shape, seed uint64) (*network.Network, error) {
 		last := curve[len(curve)-1]
 		epochsLeft -= last.epoch
 		learnt, overgrown := last.loss <= target, d.Validate != nil && lowest.stale(units)
-		if learnt || overgrown || epochsLeft <= 0 || units >= cmp.Or(d.MaxUnits, 20) {
+		if learnt || overgrown || epochsLeft <= 0 || units >= maxUnits {
 			return best, nil
 		}
 		net = widen(net, seed+uint64(units))
