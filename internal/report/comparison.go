@@ -122,7 +122,7 @@ func standingsFigure(all []standing, datasets int) figure {
 	t := newTable(plain("Method"), numeral("Lowest error"), numeral("Clearly beaten"), numeral("Mean units"), numeral("CPU seconds"))
 	for _, s := range all {
 		t.add(plain(s.name), numeral(words.Thousands(s.lowest)), numeral(words.Thousands(datasets-s.near)),
-			numeral(tenths(s.units/float64(datasets))), numeral(words.Number(s.seconds)))
+			numeral(words.Tenths(s.units/float64(datasets))), numeral(words.Number(s.seconds)))
 	}
 	return figure{Caption: "The first two figures count datasets. A tie counts for each method in it.", Width: whole, Table: t}
 }
@@ -140,7 +140,7 @@ func methodFigures(dataset *study.Compared) []figure {
 	var ends []float64
 	ranges, best := make([]model.Range, len(dataset.Methods)), lowestError(dataset)
 	for i, method := range dataset.Methods {
-		t.addMarked(method.Error == best.Error, plain(method.Name), numeral(write(method.Error)), numeral(tenths(method.Units)),
+		t.addMarked(method.Error == best.Error, plain(method.Name), numeral(write(method.Error)), numeral(words.Tenths(method.Units)),
 			numeral(words.Thousands(int(math.Round(method.Parameters)))), numeral(words.Number(method.CPUSeconds)))
 		_, margin := meanAndMargin(method.Errors)
 		ranges[i] = model.Range{Low: max(method.Error-margin, 0), High: method.Error + margin}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/mostnet/mostnet/internal/study"
@@ -62,8 +61,6 @@ func describeGroups(measure string, groups [][]string) string {
 	}
 	return fmt.Sprintf("Groups with no clear difference in %s, best first (Newman–Keuls): %s.", measure, strings.Join(written, " "))
 }
-
-func tenths(x float64) string { return strconv.FormatFloat(x, 'f', 1, 64) }
 
 func datasetsTitle(datasets []study.Table) string {
 	if len(datasets) == 1 {

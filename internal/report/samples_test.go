@@ -119,9 +119,7 @@ var samples = map[string]func(m *maker) mostnet.Options{
 		m.labels(hostileNames[7], func(row int) string { return hostileNames[8+m.band(x[row], 2)] })
 		m.labels(hostileNames[8], func(row int) string { return hostileNames[4+m.band(x[row], 6)] })
 		m.numbers(hostileNames[9], func(row int) float64 { return x[row] + m.NormFloat64() })
-		options := fixed(nil, hostileNames[6:]...)
-		options.Holdout, _ = tables.New("holdout", m.columns...)
-		return options
+		return fixed(nil, hostileNames[6:]...)
 	},
 	"no signal": func(m *maker) mostnet.Options {
 		m.normal("x", 0, 1)
@@ -137,7 +135,16 @@ var samples = map[string]func(m *maker) mostnet.Options{
 
 func sampleTable(t testing.TB, name string) (*tables.Table, mostnet.Options) {
 	t.Helper()
-	m := &maker{Rand: rand.New(rand.NewPCG(1, 2)), rows: 300}
+	data, options := drawSample(t, name, 1)
+	if name == "hostile" {
+		options.Holdout, _ = drawSample(t, name, 2)
+	}
+	return data, options
+}
+
+func drawSample(t testing.TB, name string, seed uint64) (*tables.Table, mostnet.Options) {
+	t.Helper()
+	m := &maker{Rand: rand.New(rand.NewPCG(seed, 2)), rows: 300}
 	options := samples[name](m)
 	data, err := tables.New(name, m.columns...)
 	check(t, err)

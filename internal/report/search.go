@@ -10,16 +10,11 @@ import (
 
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/words"
+	"github.com/mostnet/mostnet/search"
 )
 
-// layers writes hidden layers briefly.
-func layers(hidden []int) string {
-	widths := make([]string, len(hidden))
-	for i, units := range hidden {
-		widths[i] = strconv.Itoa(units)
-	}
-	return cmp.Or(strings.Join(widths, "+"), "none")
-}
+// layers writes hidden layers so that they can stand in a list with commas.
+func layers(hidden []int) string { return words.Layers(hidden, "+") }
 
 func contenders(visited []model.Candidate, chosen []int) []contender {
 	folds := 0
@@ -140,13 +135,13 @@ func probability(p float64) string {
 
 func stopReason(stopped string) string {
 	switch stopped {
-	case "no-improvement":
+	case string(search.NoImprovement):
 		return "nothing that it tried next was an improvement"
-	case "error-target":
+	case string(search.TargetReached):
 		return "the error was low enough"
-	case "step-limit":
+	case string(search.StepLimit):
 		return "it had taken all the steps allowed"
-	case "cycle":
+	case string(search.Cycle):
 		return "it came back to a network that it had left"
 	case model.TimeLimit:
 		return "time ran out"

@@ -21,7 +21,7 @@ func Study(w io.Writer, s *study.Study) error {
 	}
 	if s.Average.Datasets > 1 {
 		p.add("Over all datasets", fmt.Sprintf("Means over %s, whose optimal networks average %s hidden units.",
-			words.Counted(s.Average.Datasets, "dataset"), tenths(s.Average.OptimalUnits)), averageFigures(s.Average)...)
+			words.Counted(s.Average.Datasets, "dataset"), words.Tenths(s.Average.OptimalUnits)), averageFigures(s.Average)...)
 	}
 	if len(s.Sweep) > 0 {
 		p.add("How the settings matter", "", sweepFigure(s.Sweep))
@@ -56,7 +56,7 @@ func studyVerdict(s *study.Study) []string {
 		verdict += fmt.Sprintf(". It tried %.0f of the networks, and ended on the one in place %.0f.", bestRank.Visited, bestRank.Order)
 	} else {
 		verdict += fmt.Sprintf(". It found the optimal network on %d of %d datasets, and tried %s networks on average.",
-			bestRank.Optimal, average.Datasets, tenths(bestRank.Visited))
+			bestRank.Optimal, average.Datasets, words.Tenths(bestRank.Visited))
 	}
 	return []string{
 		verdict,
@@ -78,7 +78,7 @@ func averageFigures(average study.Average) []figure {
 	t := newTable(plain("Strategy"), numeral("Units"), numeral("Order"), numeral("Rank"), numeral("Tried"), numeral("Optima"))
 	visited, orders := []float64{0}, []float64{1}
 	for _, s := range average.Strategies {
-		t.add(plain(s.Name), numeral(tenths(s.Units)), numeral(tenths(s.Order)), numeral(tenths(s.Rank)), numeral(tenths(s.Visited)), numeral(words.Thousands(s.Optimal)))
+		t.add(plain(s.Name), numeral(words.Tenths(s.Units)), numeral(words.Tenths(s.Order)), numeral(words.Tenths(s.Rank)), numeral(words.Tenths(s.Visited)), numeral(words.Thousands(s.Optimal)))
 		visited, orders = append(visited, s.Visited), append(orders, s.Order)
 	}
 	c := &chart{
@@ -102,9 +102,9 @@ func sweepFigure(sweep []study.Average) figure {
 		t.Head = append(t.Head, numeral(s.Name))
 	}
 	for _, average := range sweep {
-		cells := []cell{plain(describeSetting(average.Setting)), numeral(tenths(average.OptimalUnits))}
+		cells := []cell{plain(describeSetting(average.Setting)), numeral(words.Tenths(average.OptimalUnits))}
 		for _, s := range average.Strategies {
-			cells = append(cells, cell{Text: tenths(s.Order), Detail: "(" + tenths(s.Rank) + ")", Class: "num"})
+			cells = append(cells, cell{Text: words.Tenths(s.Order), Detail: "(" + words.Tenths(s.Rank) + ")", Class: "num"})
 		}
 		t.add(cells...)
 	}
@@ -134,7 +134,7 @@ func architectureFigure(dataset *study.Searched) figure {
 func strategyFigure(dataset *study.Searched) figure {
 	t := newTable(plain("Strategy"), plain("Units"), numeral("Order"), numeral("Rank"), numeral("Tried"), numeral("Error"))
 	for _, s := range dataset.Strategies {
-		t.addMarked(s.Order == 1, plain(s.Name), plain(layers(s.Hidden)), numeral(words.Thousands(s.Order)), numeral(tenths(s.Rank)),
+		t.addMarked(s.Order == 1, plain(s.Name), plain(layers(s.Hidden)), numeral(words.Thousands(s.Order)), numeral(words.Tenths(s.Rank)),
 			numeral(words.Thousands(s.Visited)), numeral(words.Number(s.Error)))
 	}
 	return figure{

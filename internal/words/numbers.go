@@ -3,6 +3,7 @@
 package words
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -59,4 +60,16 @@ func Counted(n int, noun string) string {
 		noun += "s"
 	}
 	return Thousands(n) + " " + noun
+}
+
+// Tenths writes x with one decimal, as suits a mean of small counts.
+func Tenths(x float64) string { return strconv.FormatFloat(x, 'f', 1, 64) }
+
+// Layers writes the widths of hidden layers with a separator between, or "none".
+func Layers(hidden []int, separator string) string {
+	widths := make([]string, len(hidden))
+	for i, units := range hidden {
+		widths[i] = strconv.Itoa(units)
+	}
+	return cmp.Or(strings.Join(widths, separator), "none")
 }
