@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // An extent caps the lists in an account. Whatever was left out of a model is
@@ -94,16 +94,7 @@ func printSearch(out *console, s *model.Summary) {
 }
 
 // shape writes hidden layers as --hidden takes them, but for "none".
-func shape(hidden []int) string {
-	if len(hidden) == 0 {
-		return "none"
-	}
-	widths := make([]string, len(hidden))
-	for i, units := range hidden {
-		widths[i] = strconv.Itoa(units)
-	}
-	return strings.Join(widths, ",")
-}
+func shape(hidden []int) string { return words.Layers(hidden, ",") }
 
 func printImportance(out *console, ranked []mostnet.Importance, most int) {
 	if len(ranked) < 2 || ranked[0].Value == 0 {

@@ -89,6 +89,13 @@ func (a *app) warn(text string) {
 	a.stderr.paragraph("Warning: ", text)
 }
 
+// logEvent prints one line of a server's or a cluster's log, unless --quiet is given.
+func (a *app) logEvent(text string) {
+	if !a.quiet {
+		a.stderr.line("%s", text)
+	}
+}
+
 // remark passes on the library's notes and warnings.
 func (a *app) remark(notes, warnings []string) {
 	if a.stdout.terminal && a.stderr.terminal && len(notes)+len(warnings) > 0 {

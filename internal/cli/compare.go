@@ -45,7 +45,7 @@ to every search. Ctrl-C stops, and reports the finished part.`,
 	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
 		methods := newValue(&options.Methods, "LIST", listOf(nonEmpty), "auto", "2009", "2003", "1-fwd", "multifwd", "dnc", "cascade", "fixed:10")
 		f.Var(methods, "methods", "the methods to compare, with commas between")
-		f.Var(text(&options.Outer, "NAME", "10-fold", "5-fold", "5x2", "holdout"), "outer", "the outer folds: 10-fold (the default; any k), 5x2 or holdout")
+		f.Var(resampling(&options.Outer), "outer", "the outer folds: 10-fold (the default; any k), 5x2 or holdout")
 		f.Var(file(&flags.holdout), "holdout", "score on these rows instead, training each method with ten seeds")
 	})
 	a.addExperimentFlags(cmd, &flags)

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -57,19 +56,20 @@ func (e experiment[R]) execute(ctx context.Context, a *app, paths []string, flag
 	if err := cmp.Or(e.validate(flags.options), a.checkFiles(inputs, flags.output, flags.report)); err != nil {
 		return err
 	}
+	run, err := a.claimRun(&flags.run, flags.output)
+	if err != nil {
+		return err
+	}
+	defer run.end()
 	progress := a.startProgress("reading")
 	defer progress.stop()
 	tables, options, err := flags.read(paths, progress)
 	if err != nil {
 		return err
 	}
-	run, finish, err := a.startRun(ctx, &flags.run, flags.output)
-	if err != nil {
+	if options.Run, err = run.start(ctx); err != nil {
 		return err
 	}
-	complete := false
-	defer func() { finish(complete) }()
-	options.Run = run
 	result, err := e.run(ctx, tables, options, progress.followExperiment)
 	liftTimeLimit()
 	progress.stop()
@@ -80,7 +80,7 @@ func (e experiment[R]) execute(ctx context.Context, a *app, paths []string, flag
 		return err
 	}
 	ending, _ := e.outline(result)
-	complete = ending.Complete
+	run.complete = ending.Complete
 	return nil
 }
 
@@ -155,7 +155,7 @@ func (a *app) remarkOnExperiment(ending study.Ending, tables []study.Table) {
 func (p *progress) followExperiment(event mostnet.StudyProgress) {
 	place := fmt.Sprintf("%s (%d of %d)", event.Dataset, event.Number, event.Datasets)
 	if event.Finished {
-		p.line("Finished %s at %s, after %s.", place, time.Since(p.app.started).Round(time.Second), counted(event.Fits, "fit"))
+		p.line("Finished %s at %s, after %s.", place, elapsed(p.app.started), counted(event.Fits, "fit"))
 	}
 	p.update(place + ": " + event.Doing + "; " + counted(event.Fits, "fit"))
 }
@@ -189,5 +189,3 @@ func printGroups(out *console, by string, groups [][]string) {
 		out.paragraph("  ", "Newman–Keuls groups, lowest "+by+" first: "+strings.Join(listed, " "))
 	}
 }
-
-func tenths(x float64) string { return fmt.Sprintf("%.1f", x) }

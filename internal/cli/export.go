@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/mostnet/mostnet/internal/export"
 )
 
 type exportFlags struct{ format, output, name string }
@@ -41,6 +43,9 @@ func (a *app) export(path string, flags *exportFlags) error {
 	format := cmp.Or(flags.format, exportExtensions[strings.ToLower(filepath.Ext(flags.output))])
 	if format == "" {
 		return usagef("say what to write with --format %s", alternatives(exportFormats))
+	}
+	if err := export.Validate(format, flags.name); err != nil {
+		return usagef("--name: %w", err)
 	}
 	if format == "onnx" && isStdout(flags.output) && a.stdout.terminal {
 		return usagef("ONNX is not text: name a file with -o")

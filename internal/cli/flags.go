@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/search"
+	"github.com/mostnet/mostnet/stats"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -89,15 +91,17 @@ func addMethodFlags(cmd *cobra.Command, m *mostnet.Method, without ...string) {
 	pick := func(target *string, name, purpose string, words ...string) {
 		f.Var(choice(target, words...), name, purpose+": "+alternatives(words))
 	}
-	operators := []string{"remove-n", "remove-1", "add-1", "add-n", "add-layer", "remove-layer"}
+	// The 2003 search is chosen with --preset.
+	strategies := spelt(slices.DeleteFunc(search.Strategies(), func(s search.Strategy) bool { return s == search.MOST2003 }))
+	operators := spelt(search.Operators())
 
 	pick(&m.Preset, "preset", "defaults for the flags below", "auto", "2009", "2003")
-	pick(&m.Strategy, "strategy", "how to search", "1-fwd", "1-bwd", "fwd", "bwd", "multifwd", "best-first")
-	f.Var(text(&m.Resampling, "NAME", "10-fold", "5-fold", "5x2", "holdout"), "resampling", "how to hold rows out: 10-fold (any k), 5x2 or holdout")
-	pick(&m.Test, "test", "how to compare two networks", "t", "corrected-t", "5x2-t", "5x2-f", "rank-sum", "signed-rank", "sign", "mcnemar", "none")
+	pick(&m.Strategy, "strategy", "how to search", strategies...)
+	f.Var(resampling(&m.Resampling), "resampling", "how to hold rows out: 10-fold (any k), 5x2 or holdout")
+	pick(&m.Test, "test", "how to compare two networks", spelt(stats.Tests())...)
 	f.Var(probability(&m.Confidence), "confidence", "how sure the test must be that a larger network is better (default 0.95)")
-	pick(&m.Correction, "correction", "for running many tests", "none", "bonferroni", "holm")
-	pick(&m.Criterion, "criterion", "in place of resampling and a test", "aic", "bic", "mdl", "srm")
+	pick(&m.Correction, "correction", "for running many tests", spelt(stats.Corrections())...)
+	pick(&m.Criterion, "criterion", "in place of resampling and a test", spelt(stats.Criteria())...)
 	f.Var(layers(&m.Hidden), "hidden", "these layers, such as 10,5, and no search; 0 is no hidden layer")
 	f.Var(count(&m.Committee, 1), "committee", "average this many networks (default 1)")
 	f.Var(layers(&m.Start), "start", "the layers that the search starts from")

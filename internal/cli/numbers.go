@@ -7,6 +7,7 @@ var (
 	number    = words.Number
 	fraction  = words.Fraction
 	percent   = words.Percent
+	tenths    = words.Tenths
 	thousands = words.Thousands[int]
 	counted   = words.Counted
 	visible   = words.Visible

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/journal"
 )
 
 // runFlags says how a long command's fits are run.
@@ -34,21 +35,55 @@ func (a *app) enforceTimeLimit(flags *runFlags) (lift func()) {
 	return func() { timer.Stop() }
 }
 
-// startRun prepares to run the fits whose result goes to output. From here on,
-// the first signal closes Run.Interrupt. Call finish last, saying whether the
-// work is complete and saved.
-func (a *app) startRun(ctx context.Context, flags *runFlags, output string) (run mostnet.Run, finish func(complete bool), err error) {
-	run.Jobs = flags.jobs
-	if flags.timeLimit > 0 {
+// A longRun is a command's hold on its journal and on the machines that run its fits.
+type longRun struct {
+	app         *app
+	flags       *runFlags
+	journal     *journal.Journal // may be nil
+	journalPath string
+	leave       func() // gives up the machines
+	complete    bool   // the work is finished and saved
+}
+
+// claimRun comes before any reading, so that a second run on the same output is
+// refused at once. Call end last.
+func (a *app) claimRun(flags *runFlags, output string) (*longRun, error) {
+	kept, path, err := a.claimJournal(flags.command, output)
+	if err != nil {
+		return nil, err
+	}
+	return &longRun{app: a, flags: flags, journal: kept, journalPath: path, leave: func() {}}, nil
+}
+
+// start prepares to run fits. From here on, the first signal closes Run.Interrupt.
+func (r *longRun) start(ctx context.Context) (mostnet.Run, error) {
+	a, run := r.app, mostnet.Run{Jobs: r.flags.jobs}
+	if limit := r.flags.timeLimit; limit > 0 {
 		// Scoring and saving cannot be cut short. Like reading, they take longer on
 		// a large table or a busy machine, so the time spent so far sets their reserve.
 		spent := time.Since(a.started)
-		reserve := max(0, min(spent/2, (flags.timeLimit-spent)/5))
-		run.Deadline = a.started.Add(flags.timeLimit - reserve)
+		reserve := max(0, min(spent/2, (limit-spent)/5))
+		run.Deadline = a.started.Add(limit - reserve)
 	}
-	if run.Runner, finish, err = a.runner(ctx, flags, output); err != nil {
-		return run, nil, err
+	machines, leave, err := a.machines(ctx, r.flags)
+	if err != nil {
+		return run, err
+	}
+	run.Runner, r.leave = machines, leave
+	if r.journal != nil {
+		run.Runner = r.journal.Around(machines)
 	}
 	run.Interrupt = a.untilSignal(ctx, "Stopping, to keep the best so far.").Done()
-	return run, finish, nil
+	return run, nil
+}
+
+func (r *longRun) end() {
+	defer r.leave()
+	switch {
+	case r.journal == nil:
+	case r.complete:
+		r.journal.Remove()
+	case r.journal.Close():
+		r.app.note("The finished fits are kept in " + r.journalPath + "; run the same command to carry on from them.")
+	}
 }

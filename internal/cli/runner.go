@@ -17,36 +17,26 @@ import (
 	"github.com/mostnet/mostnet/internal/journal"
 )
 
-// runner returns what runs the fits whose result goes to output, and a function
-// to call last, saying whether the work is complete and saved.
-func (a *app) runner(ctx context.Context, flags *runFlags, output string) (fit.Runner, func(complete bool), error) {
-	machines, leave, err := a.machines(ctx, flags)
-	if err != nil {
-		return nil, nil, err
-	}
-	path, settings, program := output+".resume", resultSettings(flags.command), openProgram()
+// claimJournal opens the journal of the run whose result goes to output. A run
+// with no output file goes without one if another run has it.
+func (a *app) claimJournal(cmd *cobra.Command, output string) (kept *journal.Journal, path string, err error) {
+	path = output + ".resume"
+	settings, program := resultSettings(cmd), openProgram()
 	if !isFile(output) {
 		// With no file to sit beside, the command line names the journal.
-		line := sha256.Sum256(fmt.Appendf(nil, "%q %s", flags.command.Flags().Args(), settings))
-		path = fmt.Sprintf("mostnet-%s-%x.resume", flags.command.Name(), line[:4])
+		line := sha256.Sum256(fmt.Appendf(nil, "%q %s", cmd.Flags().Args(), settings))
+		path = fmt.Sprintf("mostnet-%s-%x.resume", cmd.Name(), line[:4])
 	}
 	identity := func() string { return program.hash() + settings }
-	kept, err := journal.Open(journal.Config{Path: path, Identity: identity, Note: a.note, Warn: a.warn}, machines)
-	if errors.Is(err, journal.ErrBusy) && !isFile(output) {
-		return machines, func(bool) { leave() }, nil // each has its own output, and the first keeps the fits
-	} else if err != nil {
-		leave()
-		return nil, nil, fmt.Errorf("another run is already making %s; wait for it, or choose another output", output)
+	kept, err = journal.Open(journal.Config{Path: path, Identity: identity, Note: a.note, Warn: a.warn})
+	switch {
+	case errors.Is(err, journal.ErrBusy) && !isFile(output):
+		return nil, "", nil
+	case err != nil:
+		return nil, "", fmt.Errorf("another run is already making %s; wait for it, or choose another output", output)
 	}
 	a.signals.atQuit.Store(new(kept.Abandon))
-	return kept, func(complete bool) {
-		if complete {
-			kept.Remove()
-		} else if kept.Close() {
-			a.note(fmt.Sprintf("the finished fits are kept in %s; run the same command to carry on from them", path))
-		}
-		leave()
-	}, nil
+	return kept, path, nil
 }
 
 // machines returns this machine's threads or the cluster, and a function to call when done with them.
@@ -54,7 +44,7 @@ func (a *app) machines(ctx context.Context, flags *runFlags) (runner fit.Runner,
 	if flags.cluster == (clusterFlags{}) {
 		return fit.NewPool(flags.jobs), func() {}, nil
 	}
-	config, err := a.clusterConfig(flags.cluster, a.note)
+	config, err := a.clusterConfig(flags.cluster)
 	if err != nil {
 		return nil, nil, err
 	}

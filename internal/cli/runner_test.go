@@ -55,6 +55,7 @@ func TestAKilledRunResumes(t *testing.T) {
 	folder := examplesFolder(t)
 	first := startStuck(t, folder, shortSearch)
 	start(t, folder, shortSearch+" --seed 1").end(exitFailure, "another run is already making model.json")
+	start(t, folder, "train unread.csv -t state").end(exitFailure, "another run is already making model.json")
 	first.kill()
 	start(t, folder, shortSearch+" --jobs 1 --time-limit 1h").end(exitSuccess, "resuming")
 	start(t, folder, shortSearch+" -o unbroken.json").end(exitSuccess, "")

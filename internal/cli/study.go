@@ -13,6 +13,7 @@ import (
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/report"
 	"github.com/mostnet/mostnet/internal/study"
+	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -48,7 +49,7 @@ The preset defaults to 2009. Ctrl-C stops, and reports the finished part.`,
 		f.BoolVar(&options.Sweep, "sweep", false, "also try each resampling, test, confidence and correction that no flag fixes")
 	})
 	addFlags(cmd, methodFlags, func(f *pflag.FlagSet) {
-		strategies := []string{"1-fwd", "1-bwd", "fwd", "bwd", "multifwd", "best-first", "2003"}
+		strategies := spelt(search.Strategies())
 		f.Var(choices(&options.Strategies, strategies...), "strategy", "those to rank, from "+alternatives(strategies)+" (default: the first five)")
 	})
 	a.addExperimentFlags(cmd, &flags)

@@ -47,11 +47,7 @@ func collectEarly(data *table.Table) {
 
 // forTable returns o with its lists of columns split up to suit data.
 func forTable(o mostnet.Options, data *table.Table) mostnet.Options {
-	var names []string
-	for _, column := range data.Columns {
-		names = append(names, column.Name)
-	}
-	c := &o.Columns
+	c, names := &o.Columns, data.Names()
 	for _, list := range []*[]string{&o.Targets, &c.Ignore, &c.Keep, &c.Numeric, &c.Categorical} {
 		*list = splitColumns(*list, names)
 	}

@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"math"
 	"math/rand/v2"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"unicode/utf8"
 )
 
 // awkwardTexts are seeded mixtures of what trips up terminals and shells.
@@ -22,17 +19,6 @@ func awkwardTexts() []string {
 		}
 	}
 	return texts
-}
-
-func TestVisible(t *testing.T) {
-	if got, want := visible("a\x1b[2J\n\u202e\xff é泵"), `a\x1b[2J\n\u202e\xff é泵`; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-	for _, text := range awkwardTexts() {
-		if got := visible(text); strings.ContainsAny(got, "\n\r\t\x1b\x7f\u009b\u202e\u2028") || !utf8.ValidString(got) {
-			t.Errorf("visible(%q) = %q", text, got)
-		}
-	}
 }
 
 func TestShellReadsQuotedWordsBack(t *testing.T) {
@@ -62,43 +48,6 @@ func TestWrapKeepsTheTextWithinItsWidth(t *testing.T) {
 	}
 	if got := truncate(text, 5); got != "泵泵" {
 		t.Errorf("truncated to %q", got)
-	}
-}
-
-func TestNumbers(t *testing.T) {
-	for _, c := range [][2]string{
-		{number(0), "0"},
-		{number(1.234e-12), "1.23e-12"},
-		{number(0.001), "0.00100"},
-		{number(2.5), "2.50"},
-		{number(9.999), "10.0"},
-		{number(99.96), "100"},
-		{number(-412345678.9), "-412,345,679"},
-		{number(3e20), "3.00e+20"},
-		{percent(0.9123), "91.2%"},
-		{percent(1), "100.0%"},
-		{percent(0.99997), "99.997%"},
-		{percent(0.0002), "0.02%"},
-		{fraction(0.99996), "0.99996"},
-		{fraction(-12345.6), "-12,346"},
-		{counted(1, "row"), "1 row"},
-		{counted(1200, "row"), "1,200 rows"},
-	} {
-		if c[0] != c[1] {
-			t.Errorf("got %s, want %s", c[0], c[1])
-		}
-	}
-}
-
-func TestNumberKeepsThreeDigitsAtAnyScale(t *testing.T) {
-	random := rand.New(rand.NewPCG(2, 2))
-	for range 5000 {
-		x := random.NormFloat64() * math.Pow10(random.IntN(60)-30)
-		text := number(x)
-		read, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
-		if err != nil || math.Abs(read/x-1) > 0.005 || len(text) > 16 {
-			t.Fatalf("number(%g) = %s", x, text)
-		}
 	}
 }
 

@@ -64,6 +64,11 @@ func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
 		return err
 	}
 
+	run, err := a.claimRun(&flags.run, flags.saveTo.model)
+	if err != nil {
+		return err
+	}
+	defer run.end()
 	progress := a.startProgress("reading " + inputName(path))
 	defer progress.stop()
 	data, err := readTable(path, flags.files)
@@ -85,13 +90,9 @@ func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
 	})
 	progress.update("looking at the columns")
 
-	run, finish, err := a.startRun(ctx, &flags.run, flags.saveTo.model)
-	if err != nil {
+	if options.Run, err = run.start(ctx); err != nil {
 		return err
 	}
-	complete := false
-	defer func() { finish(complete) }()
-	options.Run = run
 	follow := progress.followSearch()
 	options.Run.Progress = func(event mostnet.Event) {
 		if event.Best != nil {
@@ -114,7 +115,7 @@ func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
 	if err := a.save(trained, saveTo); err != nil {
 		return err
 	}
-	complete = !summary.StoppedEarly()
+	run.complete = !summary.StoppedEarly()
 	return a.endTraining(trained, path, flags, saveTo)
 }
 

@@ -108,6 +108,20 @@ func alternatives(words []string) string {
 	return strings.Join(words[:last], ", ") + " or " + words[last]
 }
 
+// spelt gives a package's own names for its choices as plain words.
+func spelt[Name ~string](names []Name) []string {
+	words := make([]string, len(names))
+	for i, name := range names {
+		words[i] = string(name)
+	}
+	return words
+}
+
+// resampling is checked by the library, since it takes any number of folds.
+func resampling(target *string) pflag.Value {
+	return text(target, "NAME", "10-fold", "5-fold", "5x2", "holdout")
+}
+
 // choices is a comma-separated list of such words.
 func choices(target *[]string, words ...string) pflag.Value {
 	return newValue(target, "LIST", listOf(func(text string) (string, error) { return oneOf(text, words) }), words...)

@@ -28,12 +28,12 @@ func addClusterFlags(cmd *cobra.Command, c *clusterFlags, purpose string) {
 	cmd.MarkFlagsRequiredTogether("cluster-cert", "cluster-key")
 }
 
-func (a *app) clusterConfig(c clusterFlags, log func(string)) (cluster.Config, error) {
+func (a *app) clusterConfig(c clusterFlags) (cluster.Config, error) {
 	if c.url == "" {
 		return cluster.Config{}, usagef("say where the NATS server is, with --cluster nats://HOST")
 	}
 	return cluster.Config{
-		URL: c.url, Version: a.sourceVersion(), Log: log,
+		URL: c.url, Version: a.sourceVersion(), Log: a.logEvent,
 		User: os.Getenv("MOSTNET_CLUSTER_USER"), Password: os.Getenv("MOSTNET_CLUSTER_PASSWORD"), Token: os.Getenv("MOSTNET_CLUSTER_TOKEN"),
 		CredentialsFile: c.credentials, SeedFile: c.seed, CAFile: c.authorities, CertFile: c.certificate, KeyFile: c.key,
 	}, nil
@@ -66,7 +66,7 @@ MOSTNET_CLUSTER_PASSWORD and MOSTNET_CLUSTER_TOKEN.`,
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := a.clusterConfig(flags, a.logEvent)
+			config, err := a.clusterConfig(flags)
 			if err != nil {
 				return err
 			}
@@ -78,11 +78,4 @@ MOSTNET_CLUSTER_PASSWORD and MOSTNET_CLUSTER_TOKEN.`,
 	})
 	addClusterFlags(cmd, &flags, "the NATS server to take fits from")
 	return cmd
-}
-
-// logEvent prints one line of a worker's log.
-func (a *app) logEvent(text string) {
-	if !a.quiet {
-		a.stderr.line("%s", text)
-	}
 }

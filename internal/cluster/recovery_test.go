@@ -75,8 +75,8 @@ func TestTheServerRestartsInMidFit(t *testing.T) {
 	}
 }
 
-func openJournal(path string, log func(string), inner fit.Runner) (*journal.Journal, error) {
-	return journal.Open(journal.Config{Path: path, Identity: func() string { return "v1" }, Note: log, Warn: log, Interval: 10 * time.Millisecond}, inner)
+func openJournal(path string, log func(string)) (*journal.Journal, error) {
+	return journal.Open(journal.Config{Path: path, Identity: func() string { return "v1" }, Note: log, Warn: log, Interval: 10 * time.Millisecond})
 }
 
 // stuckCoordinator's moment comes once its journal holds a fit.
@@ -85,7 +85,7 @@ func stuckCoordinator(config Config, path string) error {
 	if err != nil {
 		return err
 	}
-	kept, err := openJournal(path, config.Log, client)
+	kept, err := openJournal(path, config.Log)
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func stuckCoordinator(config Config, path string) error {
 		}
 		fmt.Println("a fit is kept")
 	}()
-	_, err = trainModel(context.Background(), kept)
+	_, err = trainModel(context.Background(), kept.Around(client))
 	return err
 }
 
@@ -118,12 +118,12 @@ func TestTheCoordinatorIsKilledAndRunAgain(t *testing.T) {
 	c.awaitEmpty() // the worker drops the held fit, and clears up
 
 	close(held.open)
-	kept, err := openJournal(path, c.config.Log, c.dial())
+	kept, err := openJournal(path, c.config.Log)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer kept.Remove()
-	beginTraining(t, kept)()
+	beginTraining(t, kept.Around(c.dial()))()
 	if !c.logged("resuming") {
 		t.Error("the second run did not resume")
 	}

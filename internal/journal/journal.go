@@ -21,18 +21,16 @@ type Config struct {
 	// Identity names the program and the settings. Fits kept under another
 	// identity are never used. It is called at most once, and not in a short run.
 	Identity func() string
-	// Note is told when the run resumes, and Warn of trouble with the file, which
-	// never fails a run.
+	// Note is told of an earlier run's fits, and Warn of trouble with the file,
+	// which never fails a run.
 	Note, Warn func(string)
 	// Interval is the time between writes, and before the first; 0 means 2 seconds.
 	Interval time.Duration
 }
 
-// A Journal is a fit.Runner that answers from its file where it can, and keeps
-// what another Runner answers.
+// A Journal is a claim on a file of finished fits.
 type Journal struct {
 	config   Config
-	inner    fit.Runner
 	keys     *keys
 	unlock   func()
 	lockErr  error // why the folder cannot be used, or nil
@@ -55,9 +53,9 @@ type finishedFit struct {
 
 // Open claims the journal at config.Path, or returns ErrBusy. The file is not
 // made until the run has lasted config.Interval.
-func Open(config Config, inner fit.Runner) (*Journal, error) {
+func Open(config Config) (*Journal, error) {
 	config.Interval = cmp.Or(config.Interval, 2*time.Second)
-	j := &Journal{config: config, inner: inner, keys: newKeys(config.Identity)}
+	j := &Journal{config: config, keys: newKeys(config.Identity)}
 	j.unlock, j.lockErr = lock(config.Path + ".lock")
 	if errors.Is(j.lockErr, ErrBusy) {
 		return nil, j.lockErr
@@ -81,22 +79,31 @@ func (j *Journal) recoverEarlierRun() {
 	var err error
 	if j.store, err = reopenStore(path); err == nil {
 		j.resuming = true
+		j.config.Note(fmt.Sprintf("%q holds an earlier run's fits. They are used only with the same data, flags and build, "+
+			"and are removed when this run succeeds.", path))
 		return
 	}
 	if j.lockErr = os.Rename(path, path+".damaged"); j.lockErr == nil {
-		j.config.Warn(fmt.Sprintf("%q cannot be read (%v), so it was set aside as %q and the run starts afresh", path, err, path+".damaged"))
+		j.config.Warn(fmt.Sprintf("%q cannot be read (%v), so it was set aside as %q and the run starts afresh.", path, err, path+".damaged"))
 	}
 }
 
-// Run implements fit.Runner.
-func (j *Journal) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, done func(int, fit.Result)) error {
+// Around returns a Runner that answers from the file where it can, and keeps what inner answers.
+func (j *Journal) Around(inner fit.Runner) fit.Runner { return runner{j, inner} }
+
+type runner struct {
+	*Journal
+	inner fit.Runner
+}
+
+func (r runner) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, done func(int, fit.Result)) error {
 	var missing []fit.Spec
 	var places []int
 	for index, spec := range specs {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if result, found := j.find(data, spec); found {
+		if result, found := r.find(data, spec); found {
 			done(index, result)
 		} else {
 			missing, places = append(missing, spec), append(places, index)
@@ -105,14 +112,18 @@ func (j *Journal) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, 
 	if len(missing) == 0 {
 		return nil
 	}
-	return j.inner.Run(ctx, data, missing, func(index int, result fit.Result) {
-		// Encoded now, since the caller may go on to change the result's weights.
-		finished := finishedFit{data: data, spec: wire.Encode(missing[index]), result: wire.Encode(result)}
-		j.pendingLock.Lock()
-		j.pending = append(j.pending, finished)
-		j.pendingLock.Unlock()
+	return r.inner.Run(ctx, data, missing, func(index int, result fit.Result) {
+		r.keep(data, missing[index], result)
 		done(places[index], result)
 	})
+}
+
+// keep encodes a fit at once, since the caller may go on to change the result's weights.
+func (j *Journal) keep(data *fit.Dataset, spec fit.Spec, result fit.Result) {
+	finished := finishedFit{data: data, spec: wire.Encode(spec), result: wire.Encode(result)}
+	j.pendingLock.Lock()
+	defer j.pendingLock.Unlock()
+	j.pending = append(j.pending, finished)
 }
 
 func (j *Journal) find(data *fit.Dataset, spec fit.Spec) (fit.Result, bool) {
@@ -124,7 +135,9 @@ func (j *Journal) find(data *fit.Dataset, spec fit.Spec) (fit.Result, bool) {
 	if err != nil {
 		return fit.Result{}, false
 	}
-	j.resumed.Do(func() { j.config.Note(fmt.Sprintf("resuming from the finished fits in %q", j.config.Path)) })
+	j.resumed.Do(func() {
+		j.config.Note(fmt.Sprintf("This run is resuming from the finished fits in %q.", j.config.Path))
+	})
 	return result, true
 }
 
@@ -150,7 +163,7 @@ func (j *Journal) writePending() {
 	}
 	if err := j.write(pending); err != nil && !j.failing {
 		j.failing = true
-		j.config.Warn(fmt.Sprintf("cannot keep finished fits in %q (%v); the run goes on, but would repeat them if it were stopped", j.config.Path, err))
+		j.config.Warn(fmt.Sprintf("This run cannot keep finished fits in %q (%v). It goes on, but would repeat them if it were stopped.", j.config.Path, err))
 	}
 }
 
@@ -189,7 +202,7 @@ func (j *Journal) Remove() {
 	}
 	j.store.close()
 	if err := os.Remove(j.config.Path); err != nil {
-		j.config.Warn(fmt.Sprintf("the finished fits are no longer needed, but could not be removed: %v", err))
+		j.config.Warn(fmt.Sprintf("The finished fits are no longer needed, but could not be removed (%v).", err))
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 // A testRun is a journal over real fits, which it counts.
 type testRun struct {
 	*Journal
+	fit.Runner
 	fits int
 
 	logLock sync.Mutex
@@ -50,13 +51,13 @@ func start(t *testing.T, config Config) *testRun {
 		config.Interval = time.Hour
 	}
 	var err error
-	run.Journal, err = Open(config, runnerFunc(func(ctx context.Context, data *fit.Dataset, specs []fit.Spec, done func(int, fit.Result)) error {
+	if run.Journal, err = Open(config); err != nil {
+		t.Fatal(err)
+	}
+	run.Runner = run.Around(runnerFunc(func(ctx context.Context, data *fit.Dataset, specs []fit.Spec, done func(int, fit.Result)) error {
 		run.fits += len(specs)
 		return fit.NewPool(2).Run(ctx, data, specs, done)
 	}))
-	if err != nil {
-		t.Fatal(err)
-	}
 	return run
 }
 
@@ -125,8 +126,9 @@ func TestAnyChangeMeansNewFits(t *testing.T) {
 			change(&in)
 			run := start(t, Config{Path: path, Identity: func() string { return in.identity }})
 			defer run.Remove()
+			opening := run.log
 			fittest.MatchLocal(t, run, in.Dataset, []fit.Spec{in.spec})
-			if run.fits != 1 || run.log != "" {
+			if run.fits != 1 || run.log != opening || !strings.Contains(opening, "removed when this run succeeds") {
 				t.Errorf("ran %d fits; log: %s", run.fits, run.log)
 			}
 		})
@@ -149,7 +151,7 @@ func TestAShortRunNeitherHashesNorWrites(t *testing.T) {
 func TestASecondRunIsRefusedUntilTheFirstEnds(t *testing.T) {
 	path := journalPath(t)
 	first := start(t, Config{Path: path})
-	if _, err := Open(Config{Path: path}, nil); !errors.Is(err, ErrBusy) {
+	if _, err := Open(Config{Path: path}); !errors.Is(err, ErrBusy) {
 		t.Errorf("got %v", err)
 	}
 	if first.Close() {
