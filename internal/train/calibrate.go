@@ -2,7 +2,9 @@ package train
 
 import (
 	"math"
+	"slices"
 
+	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/network"
 )
 
@@ -28,11 +30,11 @@ func (s *session) calibrate(folds []heldOut, saved []network.Network) {
 			continue
 		}
 		if rows == nil {
-			rows, outputs = s.outOfFold(folds)
+			rows, outputs = s.outOfFold(thinned(folds, calibrationCells/max(saved[0].Outputs(), 2)))
 		}
 		prior := classShares(data, h)
 		var cases []evidence
-		for i := 0; i < len(rows); i += 1 + len(rows)*len(prior)/calibrationCells {
+		for i := range rows {
 			e := evidence{class: int(data.Y[int(rows[i])*len(data.Heads)+h]), weight: 1}
 			if data.Weights != nil {
 				e.weight = float64(data.Weights[rows[i]])
@@ -52,6 +54,15 @@ func (s *session) calibrate(folds []heldOut, saved []network.Network) {
 		}
 		rescale(saved, head, first, slope, prior)
 	}
+}
+
+// thinned keeps about that many of the folds' rows in all.
+func thinned(folds []heldOut, rows int) []heldOut {
+	thin := slices.Clone(folds)
+	for i := range thin {
+		thin[i].rows = fit.Spread(thin[i].rows, 1+rows/len(folds))
+	}
+	return thin
 }
 
 // evidence is what a network said of one row: log(p/prior) for each class.

@@ -3,6 +3,7 @@ package train
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
@@ -13,16 +14,26 @@ import (
 // outOfFold predicts each fold's test rows, and returns those rows and their outputs.
 func (s *session) outOfFold(folds []heldOut) (rows []int32, outputs []float32) {
 	for _, fold := range folds {
-		mean := make([]float32, len(fold.rows)*fold.networks[0].Outputs())
-		one := make([]float32, len(mean))
-		for i := range fold.networks {
-			network.NewPredictor(&fold.networks[i]).Select(s.data.Data.X, fold.rows, one)
-			for j, output := range one {
-				mean[j] += output / float32(len(fold.networks))
-			}
-		}
-		rows, outputs = append(rows, fold.rows...), append(outputs, mean...)
+		rows = append(rows, fold.rows...)
 	}
+	width := folds[0].networks[0].Outputs()
+	outputs = make([]float32, len(rows)*width)
+	var predicting sync.WaitGroup
+	rest := outputs
+	for _, fold := range folds {
+		mean := rest[:len(fold.rows)*width]
+		rest = rest[len(mean):]
+		predicting.Go(func() {
+			one := make([]float32, len(mean))
+			for i := range fold.networks {
+				network.NewPredictor(&fold.networks[i]).Select(s.data.Data.X, fold.rows, one)
+				for j, output := range one {
+					mean[j] += output / float32(len(fold.networks))
+				}
+			}
+		})
+	}
+	predicting.Wait()
 	return rows, outputs
 }
 

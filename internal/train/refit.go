@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/model"
@@ -21,13 +22,7 @@ const (
 // refit trains the winner on every row, once for each member of the committee.
 // The default recipe carries on from the best of the winner's folds, and the
 // papers start afresh. A member that there was no time for has no weights.
-func (s *session) refit(ctx context.Context, c *choice) ([]network.Network, error) {
-	winner := c.winner
-	if s.Method.Preset == presetAuto && len(winner.hidden) > 0 && len(winner.results) == s.folds && !c.cutShort() {
-		if err := c.absorb(ctx, s.retune(ctx, winner)); err != nil {
-			return nil, err
-		}
-	}
+func (s *session) refit(ctx context.Context, winner *candidate) ([]network.Network, error) {
 	var fitted []network.Network
 	for _, result := range winner.results {
 		fitted = append(fitted, s.network(winner, result))
@@ -45,7 +40,7 @@ func (s *session) refit(ctx context.Context, c *choice) ([]network.Network, erro
 	for member, result := range results {
 		networks[member] = s.network(winner, result)
 	}
-	return networks, c.absorb(ctx, err)
+	return networks, err
 }
 
 // checkRefit replaces a refit that is missing, or clearly worse than the networks
@@ -81,9 +76,11 @@ type contender struct {
 func (s *session) rank(networks []network.Network) []contender {
 	rows := fit.Spread(s.data.Folds[s.refitFold()].Train, checkRows)
 	ranked := make([]contender, len(networks))
+	var measuring sync.WaitGroup
 	for i, net := range networks {
-		ranked[i] = contender{net, fit.Mean(fit.Measure(&net, s.data.Data, rows)).Squared}
+		measuring.Go(func() { ranked[i] = contender{net, fit.Mean(fit.Measure(&net, s.data.Data, rows)).Squared} })
 	}
+	measuring.Wait()
 	slices.SortStableFunc(ranked, func(a, b contender) int { return cmp.Compare(a.loss, b.loss) })
 	return ranked
 }

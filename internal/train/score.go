@@ -65,6 +65,8 @@ func (s *session) runFits(ctx context.Context, specs []fit.Spec) ([]fit.Result, 
 	}
 	err := s.Run.Runner.Run(ctx, s.data, specs, func(index int, result fit.Result) {
 		results[index] = result
+		s.counting.Lock()
+		defer s.counting.Unlock()
 		s.fits++
 		s.report(Event{})
 	})

@@ -6,6 +6,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/mostnet/mostnet/internal/diagnose"
 	"github.com/mostnet/mostnet/internal/encode"
@@ -51,6 +54,7 @@ type session struct {
 
 	scored          []*candidate
 	stage           Stage
+	counting        *sync.Mutex // guards fits and progress, while several batches run
 	fits            int
 	best            *model.Candidate // for progress
 	notes, warnings []string
@@ -60,8 +64,9 @@ type session struct {
 func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model, error) {
 	searching, refitting, release := settings.phases(ctx)
 	defer release()
-	hash := t.Hash()
-	if settings.Holdout != nil && settings.Holdout.Hash() == hash {
+	hash := sync.OnceValue(t.Hash)
+	go hash() // while the columns are read, which leaves a core idle
+	if settings.Holdout != nil && settings.Holdout.Hash() == hash() {
 		return nil, fmt.Errorf("%s: the holdout is the training table itself; --holdout needs rows that are not fitted", settings.Holdout.Name)
 	}
 	s, err := begin(t, settings)
@@ -76,7 +81,7 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	if err != nil {
 		return nil, err
 	}
-	m.Summary.TableHash = hash
+	m.Summary.TableHash = hash()
 	return m, nil
 }
 
@@ -86,7 +91,7 @@ func begin(t *table.Table, settings Settings) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &session{Settings: settings, name: t.Name, analysis: analysis, data: &fit.Dataset{}}
+	s := &session{Settings: settings, name: t.Name, analysis: analysis, data: &fit.Dataset{}, counting: &sync.Mutex{}}
 	s.transform, s.data.Data = analysis.Encode(encode.Standard)
 	if err := s.decideTargets(); err != nil {
 		return nil, err
@@ -181,12 +186,17 @@ func (s *session) finish(ctx context.Context, c *choice) (*model.Model, error) {
 	if err := s.ensureFolds(ctx, c); err != nil {
 		return nil, err
 	}
-	networks, err := s.refit(ctx, c)
-	if err != nil {
-		return nil, err
+	if s.Method.Preset == presetAuto && len(c.winner.hidden) > 0 && len(c.winner.results) == s.folds && !c.cutShort() {
+		if err := c.absorb(ctx, s.retune(ctx, c.winner)); err != nil {
+			return nil, err
+		}
 	}
-	validation, err := s.validate(ctx, c)
-	if err != nil {
+	var networks []network.Network
+	var validation []heldOut
+	var both errgroup.Group
+	both.Go(func() (err error) { networks, err = s.refit(ctx, c.winner); return err })
+	both.Go(func() (err error) { validation, err = s.validate(ctx, c); return err })
+	if err := c.absorb(ctx, both.Wait()); err != nil {
 		return nil, err
 	}
 	s.checkRefit(networks, c.winner, validation)
@@ -194,8 +204,8 @@ func (s *session) finish(ctx context.Context, c *choice) (*model.Model, error) {
 		s.calibrate(validation, networks)
 	}
 	m := &model.Model{Format: model.Format, Transform: s.transform, Targets: s.targets, Networks: networks, Typical: typicalInputs(s.data.Data)}
-	estimate := s.estimate(validation)
-	m.Summary = s.summarise(c, networks, estimate)
+	diagnostics := s.diagnose(*m, validation)
+	m.Summary = s.summarise(c, networks, s.estimate(validation))
 	if s.Holdout != nil {
 		evaluation, err := model.NewEngine(m).Evaluate(s.Holdout, nil)
 		if err != nil {
@@ -206,10 +216,18 @@ func (s *session) finish(ctx context.Context, c *choice) (*model.Model, error) {
 			m.Summary.Warnings = append(m.Summary.Warnings, "In the holdout: "+warning)
 		}
 	}
+	m.Diagnostics = <-diagnostics
+	return m, nil
+}
+
+// diagnose makes the report's bins in the background.
+func (s *session) diagnose(m model.Model, validation []heldOut) <-chan model.Diagnostics {
+	m.Targets = slices.Clone(m.Targets) // the estimate is about to set their margins
 	var folds []diagnose.Fold
 	for _, fold := range validation {
 		folds = append(folds, diagnose.Fold{Network: &fold.networks[0], Rows: fold.rows})
 	}
-	m.Diagnostics = diagnose.Run(m, s.data.Data, folds, s.Seed)
-	return m, nil
+	done := make(chan model.Diagnostics, 1)
+	go func() { done <- diagnose.Run(&m, s.data.Data, folds, s.Seed) }()
+	return done
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/stats"
@@ -50,26 +52,32 @@ func (s *session) chooseScaling(ctx context.Context) error {
 
 // tunePenalties settles the penalty for each depth, on its first candidate.
 func (s *session) tunePenalties(ctx context.Context, candidates []*candidate) error {
+	tuners := map[int]*tuner{}
+	for _, c := range candidates {
+		depth, hidden := len(c.hidden), c.hidden
+		if _, done := s.tuned[depth]; done || tuners[depth] != nil {
+			continue
+		}
+		if !s.racing && s.Method.Hidden == nil { // the papers' strategies begin at an extreme width
+			hidden = slices.Repeat([]int{probeWidth}, depth)
+		}
+		tuners[depth] = &tuner{session: s, best: s.trial(hidden)}
+	}
+	var tuning errgroup.Group // each has only a few fits ready at a time
+	for _, t := range tuners {
+		tuning.Go(func() error { return t.tune(ctx) })
+	}
+	err := tuning.Wait()
 	for _, c := range candidates {
 		depth := len(c.hidden)
-		if _, done := s.tuned[depth]; !done {
-			hidden := c.hidden
-			if !s.racing && s.Method.Hidden == nil { // the papers' strategies begin at an extreme width
-				hidden = slices.Repeat([]int{probeWidth}, depth)
-			}
-			t := tuner{session: s, best: s.trial(hidden)}
-			err := t.tune(ctx)
-			if s.tuned[depth] = t.best.recipe; slices.Equal(hidden, c.hidden) {
+		if t := tuners[depth]; t != nil {
+			if s.tuned[depth] = t.best.recipe; slices.Equal(t.best.hidden, c.hidden) {
 				c.results = t.best.results
-			}
-			if err != nil {
-				c.recipe = t.best.recipe
-				return err
 			}
 		}
 		c.recipe.Penalty, c.recipe.Sparse = s.tuned[depth].Penalty, s.tuned[depth].Sparse
 	}
-	return nil
+	return err
 }
 
 // retune suits the refit to the winner, which may be far wider or narrower than

@@ -41,8 +41,7 @@ func (s *session) validate(ctx context.Context, c *choice) ([]heldOut, error) {
 		places = places[:1]
 		places[0].fold = s.wideFold
 	}
-	folds, err := s.rehearse(ctx, places)
-	return folds, c.absorb(ctx, err)
+	return s.rehearse(ctx, places)
 }
 
 // A rehearsal is a fold, and the candidate and fit that stand in for the winner there.
