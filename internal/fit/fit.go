@@ -27,6 +27,8 @@ type Spec struct {
 	Seed    uint64 // the run's seed; the fit mixes in the fold, the shape and Attempt
 	Attempt int    // tells apart restarts and committee members
 	Start   *Start `json:",omitempty"` // nil means random weights
+	// LossesOnly leaves the weights out of the Result, which spares a study's journal and cluster most of their bytes.
+	LossesOnly bool `json:",omitempty"`
 }
 
 // A Start is a trained network for a fit to carry on from. It has as many layers

@@ -25,6 +25,9 @@ func Run(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
 	start := threadTime()
 	result, err := train(ctx, data, spec)
 	result.CPU = threadTime() - start
+	if spec.LossesOnly {
+		result.Weights = nil
+	}
 	return result, err
 }
 

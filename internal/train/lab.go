@@ -66,6 +66,7 @@ func (l *Lab) Score(ctx context.Context, states [][]int) ([][]float64, error) {
 			return nil, err
 		}
 	}
+	s.lossesOnly = s.folds > 1 && s.Goal.Tolerance == 0 && !s.racing
 	losses, err := s.Score(ctx, states)
 	if len(losses) > 0 && s.Method.Criterion == "" && len(s.scored[0].results) < s.folds {
 		losses[0] = nil // Train would make do with the folds that its first candidate has

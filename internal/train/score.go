@@ -57,7 +57,7 @@ func (s *session) network(c *candidate, result fit.Result) network.Network {
 // refitFold is the fold that trains on every row.
 func (s *session) refitFold() int { return len(s.data.Folds) - 1 }
 
-// runFits returns each spec's result. After an error, those that did not finish have no weights.
+// runFits returns each spec's result. After an error, those that did not finish are zero.
 func (s *session) runFits(ctx context.Context, specs []fit.Spec) ([]fit.Result, error) {
 	results := make([]fit.Result, len(specs))
 	if len(specs) == 0 {
@@ -79,7 +79,7 @@ func (s *session) crossValidate(ctx context.Context, candidates []*candidate, up
 	var owners []*candidate
 	for _, c := range candidates {
 		for fold := len(c.results); fold < upTo; fold++ {
-			spec := fit.Spec{Fold: fold, Hidden: c.hidden, Recipe: c.recipe, Seed: s.Seed}
+			spec := fit.Spec{Fold: fold, Hidden: c.hidden, Recipe: c.recipe, Seed: s.Seed, LossesOnly: s.lossesOnly}
 			if c.parent != nil {
 				spec.Start = &fit.Start{Hidden: c.parent.hidden, Weights: c.parent.results[fold].Weights}
 			}
@@ -88,7 +88,7 @@ func (s *session) crossValidate(ctx context.Context, candidates []*candidate, up
 	}
 	results, err := s.runFits(ctx, specs)
 	for i, result := range results {
-		if c := owners[i]; result.Weights != nil && specs[i].Fold == len(c.results) {
+		if c := owners[i]; result.Parameters > 0 && specs[i].Fold == len(c.results) {
 			c.results = append(c.results, s.atThresholds(c, specs[i].Fold, result))
 		}
 	}

@@ -38,6 +38,7 @@ type session struct {
 
 	// What a preset settles.
 	activation network.Activation
+	lossesOnly bool // the folds' weights will not be needed
 	racing     bool // hopeless candidates are dropped early
 	recipe     func(hidden []int, rows int) fit.Recipe
 	tune       func(ctx context.Context, hidden []int) error // if set, readies recipe for those layers
