@@ -3,6 +3,8 @@ package table
 import (
 	"fmt"
 	"sync"
+
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // A DateOrder says whether 01/02/2024 is in February or in January.
@@ -216,14 +218,14 @@ func (j *judge) describe(c *Column) {
 			j.note("Commas in numbers such as 1,234 were read as thousands separators; --decimal , changes that.")
 		}
 		if m.unit == clockUnit {
-			j.note(fmt.Sprintf("Times in column %s were read as seconds, so 01:30 is 5400.", Quote(c.Name)))
+			j.note(fmt.Sprintf("Times in column %s were read as seconds, so 01:30 is 5400.", words.Quote(c.Name)))
 		} else if m.unit != 0 {
-			j.note(fmt.Sprintf("Column %s was read as numbers, without the %s.", Quote(c.Name), Quote(m.unit.String())))
+			j.note(fmt.Sprintf("Column %s was read as numbers, without the %s.", words.Quote(c.Name), words.Quote(m.unit.String())))
 		}
 	}
 	if m.profile.Kind == Date && m.order != undecided && m.dates.evidence&sawOpen != 0 {
 		leading := [...]string{firstWay: "day", secondWay: "month"}[m.order]
-		j.note(fmt.Sprintf("Dates in column %s were read with the %s first.", Quote(c.Name), leading))
+		j.note(fmt.Sprintf("Dates in column %s were read with the %s first.", words.Quote(c.Name), leading))
 	}
 }
 

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 func looksLikeARFF(head []byte) bool {
@@ -71,7 +73,7 @@ func newARFFBatcher(text io.Reader, name string) (*arffBatcher, error) {
 		case "@data":
 			return a, a.setNames(names, a.line)
 		default:
-			return nil, a.errorAt(a.line, "", fmt.Errorf("expected @attribute or @data, but found %s", Quote(keyword)))
+			return nil, a.errorAt(a.line, "", fmt.Errorf("expected @attribute or @data, but found %s", words.Quote(keyword)))
 		}
 	}
 }
@@ -156,7 +158,7 @@ func (a *arffBatcher) addSparse(line *arffLine) error {
 		position, _ := line.word(" \t,}")
 		column, err := strconv.Atoi(position)
 		if err != nil || column < next || column >= len(a.names) {
-			return a.errorAt(a.line, "", fmt.Errorf("expected } or a column number from %d to %d, but found %s", next, len(a.names)-1, Quote(position)))
+			return a.errorAt(a.line, "", fmt.Errorf("expected } or a column number from %d to %d, but found %s", next, len(a.names)-1, words.Quote(position)))
 		}
 		omitUpTo(column)
 		text, quoted := line.word(",}")
@@ -176,7 +178,7 @@ func (a *arffBatcher) addSparse(line *arffLine) error {
 func (a *arffBatcher) addValue(column int, text string, quoted bool) error {
 	c, declared := &a.rows.columns[column], a.attributes[column]
 	misfit := func(complaint string) error {
-		err := a.errorAt(a.line, a.names[column], fmt.Errorf("%s %s", Quote(text), complaint))
+		err := a.errorAt(a.line, a.names[column], fmt.Errorf("%s %s", words.Quote(text), complaint))
 		err.Text = text
 		return err
 	}
@@ -282,6 +284,6 @@ func (l *arffLine) attribute() (attribute, error) {
 			"ss", "05", "SSS", "000", "a", "PM", "XXX", "Z07:00", "'Z'", "Z", "Z", "-0700", "'", "").Replace(pattern)
 		return attribute{kind: Date, layout: layout, omitted: "1970-01-01"}, nil
 	default:
-		return attribute{}, fmt.Errorf("the ARFF type %s is not supported", Quote(kind))
+		return attribute{}, fmt.Errorf("the ARFF type %s is not supported", words.Quote(kind))
 	}
 }

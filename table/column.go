@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // A Column is a named list of cells, which can be asked for as numbers, dates
@@ -195,7 +197,7 @@ func (c *Column) firstMisfit(want Kind, complaint string) error {
 			continue
 		}
 		if spelling == textCell && want == Number && m.readings[c.codes[row]].unit != 0 {
-			complaint = fmt.Sprintf("is not in %s, as the cells above it are", Quote(m.unit.String()))
+			complaint = fmt.Sprintf("is not in %s, as the cells above it are", words.Quote(m.unit.String()))
 		}
 		return c.ErrorAt(row, complaint)
 	}
@@ -204,7 +206,7 @@ func (c *Column) firstMisfit(want Kind, complaint string) error {
 
 // ErrorAt locates a complaint about a cell, such as "is not a number", and quotes the cell before it.
 func (c *Column) ErrorAt(row int, complaint string) *CellError {
-	err := c.origin.errorAt(c.origin.line(row), c.Name, fmt.Errorf("%s %s", Quote(c.text(row)), complaint))
+	err := c.origin.errorAt(c.origin.line(row), c.Name, fmt.Errorf("%s %s", words.Quote(c.text(row)), complaint))
 	err.Text = c.text(row)
 	return err
 }

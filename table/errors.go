@@ -3,8 +3,8 @@ package table
 import (
 	"fmt"
 	"strconv"
-	"strings"
-	"unicode/utf8"
+
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // A CellError locates a cell, or a whole line, that could not be read.
@@ -27,7 +27,7 @@ func (e *CellError) Error() string {
 		place = printable(e.File) + ": " + place
 	}
 	if e.Column != "" {
-		place += ", column " + Quote(e.Column)
+		place += ", column " + words.Quote(e.Column)
 	}
 	return fmt.Sprintf("%s: %v", place, e.Err)
 }
@@ -56,38 +56,23 @@ func (e *NoColumnError) Error() string {
 }
 
 func (e *NoColumnError) describe() string {
-	message := fmt.Sprintf("%s has no column %s", printable(e.File), Quote(e.Name))
+	message := fmt.Sprintf("%s has no column %s", printable(e.File), words.Quote(e.Name))
 	switch {
 	case e.Nearest != "":
-		return message + "; the nearest name is " + Quote(e.Nearest)
+		return message + "; the nearest name is " + words.Quote(e.Nearest)
 	case len(e.Names) == 0:
 		return message
 	}
-	const listed = 8
-	var quoted []string
-	for _, name := range e.Names[:min(len(e.Names), listed)] {
-		quoted = append(quoted, Quote(name))
+	quoted := make([]string, len(e.Names))
+	for i, name := range e.Names {
+		quoted[i] = words.Quote(name)
 	}
-	message += "; it has " + strings.Join(quoted, ", ")
-	if len(e.Names) > listed {
-		message += fmt.Sprintf(" and %d more", len(e.Names)-listed)
-	}
-	return message
-}
-
-// Quote makes users' text fit for a message: in quotes, cut short when long, and
-// with anything that could drive a terminal escaped.
-func Quote(text string) string {
-	const longest = 80
-	if utf8.RuneCountInString(text) > longest {
-		return fmt.Sprintf("%.*q…", longest, text)
-	}
-	return strconv.Quote(text)
+	return message + "; it has " + words.Few(quoted)
 }
 
 // printable quotes text only if it is unsafe to show as it is.
 func printable(text string) string {
-	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
+	if words.Visible(text) != text {
 		return strconv.Quote(text)
 	}
 	return text
@@ -100,12 +85,7 @@ type fileError struct {
 	err  error
 }
 
-func (e *fileError) Error() string { return printable(e.file) + ": " + printable(e.err.Error()) }
-func (e *fileError) Unwrap() error { return e.err }
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+func (e *fileError) Error() string {
+	return printable(e.file) + ": " + printable(e.err.Error())
 }
+func (e *fileError) Unwrap() error { return e.err }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // A record is one row of delimited text or of a sheet, which may or may not be data.
@@ -52,7 +54,9 @@ func (g *grid) add(b *batch, r record) error {
 		}
 		return g.addCells(b, r)
 	case !slices.ContainsFunc(r.cells, func(c Cell) bool { return !c.isBlank() }):
-		if len(r.cells) >= width && g.separator != 0 { // a row of blanks, whose answer keeps the later ones in line
+		// Bare separators are a row of blanks, whose answer keeps the later ones in line.
+		// A sheet's empty row is spacing, as an empty line is.
+		if len(r.cells) >= width && g.separator != 0 {
 			return g.addCells(b, record{r.cells[:width], r.line})
 		}
 		b.skipped.add(emptyLine, 1, r.line)
@@ -83,7 +87,7 @@ func isFooter(r record) bool {
 }
 
 func (g *grid) ragged(line, fields int) error {
-	return g.errorAt(line, "", fmt.Errorf("found %s, but expected %d", counted(fields, "field"), len(g.names)))
+	return g.errorAt(line, "", fmt.Errorf("found %s, but expected %d", words.Counted(fields, "field"), len(g.names)))
 }
 
 func (g *grid) repeatsHeader(r record) bool {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // headRecords is how many filled records are studied to find the separator and the header.
@@ -81,7 +83,7 @@ func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error
 	at := headerIndex(outlines, width)
 	header := outlines[at]
 	if at > 0 {
-		g.notes = append(g.notes, fmt.Sprintf("Skipped %s above the header, which is on line %d.", counted(at, "title line"), header.line))
+		g.notes = append(g.notes, fmt.Sprintf("Skipped %s above the header, which is on line %d.", words.Counted(at, "title line"), header.line))
 	}
 	g.maxFields = max(len(header.cells), width)
 	unnamed := 0

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 var (
@@ -150,7 +152,7 @@ func (in *input) openText(stream io.Reader, name string, o Options) (batcher, er
 	if o.Encoding != "" {
 		encoding, err := htmlindex.Get(strings.Replace(strings.ToLower(o.Encoding), "latin-", "latin", 1))
 		if err != nil {
-			return nil, fmt.Errorf("the encoding %s is not known; try windows-1252, utf-16le or shift_jis", Quote(o.Encoding))
+			return nil, fmt.Errorf("the encoding %s is not known; try windows-1252, utf-16le or shift_jis", words.Quote(o.Encoding))
 		}
 		if encoding != unicode.UTF8 { // whose decoder would hide bad bytes
 			decoder = encoding.NewDecoder()

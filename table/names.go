@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // tidy removes the differences between texts that nobody can see.
@@ -76,7 +78,7 @@ func distinctNames(written []string) (names, notes []string) {
 		}
 		names[i], taken[name] = name, true
 		if len(notes) < mostNotes {
-			notes = append(notes, fmt.Sprintf("Column %d %s, so it is called %s.", i+1, fault, Quote(name)))
+			notes = append(notes, fmt.Sprintf("Column %d %s, so it is called %s.", i+1, fault, words.Quote(name)))
 		}
 	}
 	return names, notes

@@ -174,7 +174,7 @@ func TestRowsOfBlanksCountUnlessTheyEndTheFile(t *testing.T) {
 	if last := table.Rows() - 1; last != blanks+1 || table.Columns[1].Text(last) != "4" || table.Line(last) != blanks+3 || table.Line(7) != 9 {
 		t.Errorf("%d rows, the last on line %d", table.Rows(), table.Line(last))
 	}
-	if got, want := strings.Join(table.Notes, " "), "Skipped 100000 empty lines, the first on line 100004."; got != want {
+	if got, want := strings.Join(table.Notes, " "), "Skipped 100,000 empty lines, the first on line 100004."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -10,6 +10,8 @@ package table
 import (
 	"fmt"
 	"sync"
+
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // A Table is a set of equally long columns. Reading from it is safe for many
@@ -32,10 +34,10 @@ func New(name string, columns ...*Column) (*Table, error) {
 	for i, c := range columns {
 		if first := columns[0]; c.Len() != first.Len() {
 			return nil, fmt.Errorf("%s: column %s has %d rows, but column %s has %d",
-				printable(name), Quote(c.Name), c.Len(), Quote(first.Name), first.Len())
+				printable(name), words.Quote(c.Name), c.Len(), words.Quote(first.Name), first.Len())
 		}
 		if seen[c.Name] {
-			return nil, fmt.Errorf("%s: two columns are named %s", printable(name), Quote(c.Name))
+			return nil, fmt.Errorf("%s: two columns are named %s", printable(name), words.Quote(c.Name))
 		}
 		seen[c.Name] = true
 		if c.origin == nil {

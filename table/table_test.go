@@ -151,7 +151,7 @@ func TestLabelsKeepSpelling(t *testing.T) {
 	if !slices.Equal(codes, []int32{0, 1, 2, -1, 3, 0, 4}) || !slices.Equal(levels, []string{"1.0", "1", "007", "NA", "12345678901234567891"}) {
 		t.Errorf("got %v %q", codes, levels)
 	}
-	if want := (Profile{Kind: Number, Blank: 1, Marker: 1, Number: 5, OddRow: -1, LeadingZeros: true}); c.Profile() != want {
+	if want := (Profile{Kind: Number, Blank: 1, Marker: 1, Number: 5, LeadingZeros: true}); c.Profile() != want {
 		t.Errorf("got %+v, want %+v", c.Profile(), want)
 	}
 }

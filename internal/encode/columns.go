@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -38,11 +39,11 @@ func (a *analyser) noteMissingCells() {
 	var columns []string
 	for _, v := range a.inputs {
 		if v.Missing > 0 {
-			columns = append(columns, fmt.Sprintf("%s (%d)", table.Quote(v.Name), v.Missing))
+			columns = append(columns, fmt.Sprintf("%s (%d)", words.Quote(v.Name), v.Missing))
 		}
 	}
 	if columns != nil {
-		a.notef("Cells are missing in %s. Their rows are still used.", listFew(columns))
+		a.notef("Cells are missing in %s. Their rows are still used.", words.Few(columns))
 	}
 }
 
@@ -61,7 +62,7 @@ func (a *analyser) readInput(v *variable) error {
 		a.readLabels(v)
 	case role == Numeric, role == Date:
 		if filled > 0 && p.Number == 0 && (role == Numeric || p.Date == 0) {
-			return a.errorf("%s makes column %s %s, but it holds no such values", v.wish.flag, table.Quote(v.Name), role)
+			return a.errorf("%s makes column %s %s, but it holds no such values", v.wish.flag, words.Quote(v.Name), role)
 		}
 		return a.readValues(v, role)
 	case p.Kind == table.Date, p.Date > filled/2 && p.Date >= 4*(filled-p.Date):
@@ -74,7 +75,7 @@ func (a *analyser) readInput(v *variable) error {
 		v.Reason += overrideFor(p)
 		if p.Number > filled/2 {
 			a.notef("%s mixes numbers with text such as %s, and is read as categories; --numeric reads the numbers "+
-				"and counts the rest as missing.", table.Quote(v.Name), table.Quote(p.OddText))
+				"and counts the rest as missing.", words.Quote(v.Name), words.Quote(p.OddText))
 		}
 	default:
 		return a.readNumberLike(v)
@@ -144,8 +145,8 @@ func (a *analyser) readValues(v *variable, role Role) (err error) {
 	if unreadable := v.Missing - p.Blank - p.Marker; unreadable > 0 {
 		row := firstUnreadable(v)
 		a.warnf("%s is read as %s, with %s unreadable and counted as missing; the first is %s, on line %d. "+
-			"Correct the file, or use --categorical or --ignore.", table.Quote(v.Name), role, count(unreadable, "cell"),
-			table.Quote(v.cells.Text(row)), a.table.Line(row))
+			"Correct the file, or use --categorical or --ignore.", words.Quote(v.Name), role, words.Counted(unreadable, "cell"),
+			words.Quote(v.cells.Text(row)), a.table.Line(row))
 	}
 	return nil
 }
@@ -181,7 +182,7 @@ func (a *analyser) readLabels(v *variable) {
 		l = l.foldCase(a.sample, func() []*variable { return a.targets }).sorted()
 	}
 	v.Role, v.labels, v.numbers, v.Missing = Categorical, l, nil, len(l.codes)-l.filled()
-	v.Reason = count(len(l.levels), "label")
+	v.Reason = words.Counted(len(l.levels), "label")
 	if len(l.levels) > fewLevels && !a.literal {
 		v.Reason += ", with any rare ones pooled"
 	}
@@ -201,7 +202,7 @@ func (a *analyser) leaveOutIfConstant(v *variable) {
 	case v.Missing == 0:
 		v.leaveOut("it never varies")
 	case v.Missing < max(2, a.Rows/10) && !anyRelated(v, a.targets, a.sample):
-		v.leaveOut("it never varies, but for " + count(v.Missing, "blank"))
+		v.leaveOut("it never varies, but for " + words.Counted(v.Missing, "blank"))
 	}
 }
 
@@ -212,7 +213,7 @@ func (a *analyser) readOrder(name string) (*variable, error) {
 		return nil, err
 	}
 	if v.Role == TargetRole {
-		return nil, fmt.Errorf("column %s cannot be given to both --target and --order-by", table.Quote(v.Name))
+		return nil, fmt.Errorf("column %s cannot be given to both --target and --order-by", words.Quote(v.Name))
 	}
 	if v.numbers == nil {
 		if p := v.cells.Profile(); p.Date > p.Number {
@@ -225,10 +226,10 @@ func (a *analyser) readOrder(name string) (*variable, error) {
 		}
 	}
 	if values, few := fewValues(v.numbers, 1); few {
-		return nil, a.errorf("column %s cannot order the rows, as it has %s", table.Quote(v.Name), count(len(values), "value"))
+		return nil, a.errorf("column %s cannot order the rows, as it has %s", words.Quote(v.Name), words.Counted(len(values), "value"))
 	}
 	if slices.ContainsFunc(v.numbers, math.IsNaN) {
-		a.notef("Rows with no %s are trained on, but never validated on.", table.Quote(v.Name))
+		a.notef("Rows with no %s are trained on, but never validated on.", words.Quote(v.Name))
 	}
 	return v, nil
 }

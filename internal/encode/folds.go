@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/resample"
-	"github.com/mostnet/mostnet/table"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // chooseFolds settles the validation scheme: ordered if the rows have a time
@@ -38,7 +38,7 @@ func (a *analyser) chooseFolds() error {
 		a.orderByPlace()
 	case group != nil:
 		if len(group.individuals.counts) < 2 {
-			return a.errorf("column %s cannot group the folds, as it has fewer than 2 values", table.Quote(group.Name))
+			return a.errorf("column %s cannot group the folds, as it has fewer than 2 values", words.Quote(group.Name))
 		}
 		a.groupBy(group)
 		if hasCopies {
@@ -53,7 +53,7 @@ func (a *analyser) chooseFolds() error {
 	if hasCopies {
 		apart := ""
 		if differing != nil {
-			apart = ", apart from " + table.Quote(differing.Name)
+			apart = ", apart from " + words.Quote(differing.Name)
 		}
 		a.notef("The %d rows hold %d distinct rows%s. Copies share a fold, so that memorising them earns nothing; "+
 			"--split random undoes this.", a.Rows, len(copies.counts), apart)
@@ -100,10 +100,10 @@ func (a *analyser) orderColumn(group *variable) (*variable, error) {
 		return time, nil
 	}
 	if !time.wish.keep {
-		time.leaveOut(fmt.Sprintf("it only tracks %s, and explains nothing more", table.Quote(swept.Name)))
+		time.leaveOut(fmt.Sprintf("it only tracks %s, and explains nothing more", words.Quote(swept.Name)))
 	}
 	a.notef("%s moves steadily with %s, and time explains nothing more, so the rows are not treated as a time series; "+
-		"--order-by %s validates on later rows.", table.Quote(swept.Name), table.Quote(time.Name), table.Quote(time.Name))
+		"--order-by %s validates on later rows.", words.Quote(swept.Name), words.Quote(time.Name), words.Quote(time.Name))
 	return nil, nil
 }
 
@@ -113,11 +113,11 @@ func (a *analyser) orderBy(time, group *variable) {
 	a.dropPassingTrend(time)
 	a.followTrend(time)
 	a.notef("The rows are ordered in time by %s, so validation rows come after their training rows; "+
-		"--split random undoes this.", table.Quote(time.Name))
+		"--split random undoes this.", words.Quote(time.Name))
 	if group != nil {
 		a.notef("%s identifies who or what each row is about. It is not an input, and does not group the folds, "+
 			"since they follow time; --group without --order-by validates on unseen ones instead. "+
-			"If new rows will be about the same ones, --categorical %[1]s makes it an input.", table.Quote(group.Name))
+			"If new rows will be about the same ones, --categorical %[1]s makes it an input.", words.Quote(group.Name))
 	}
 }
 
@@ -147,5 +147,5 @@ func (a *analyser) groupBy(group *variable) {
 			"(--split random undoes this; --categorical makes it an input)", len(group.individuals.counts))
 	}
 	a.notef("Rows that share a value of %s share a fold, so the score is for ones not seen in training. It is not an input. "+
-		"--split random undoes the grouping, and --categorical makes it an input.", table.Quote(group.Name))
+		"--split random undoes the grouping, and --categorical makes it an input.", words.Quote(group.Name))
 }

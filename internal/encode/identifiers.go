@@ -65,8 +65,8 @@ func isProse(levels []string) bool {
 // judgeWholeNumbers deals with numeric identifiers, except that it only reports
 // an unexplained counter, which may yet be a real input.
 func (a *analyser) judgeWholeNumbers(v *variable) (counter bool) {
-	words, span := splitName(v.Name), v.highest-v.lowest+1
-	if !words.numbering() && span < min(manyLevels, float64(a.Rows)) {
+	named, span := splitName(v.Name), v.highest-v.lowest+1
+	if !named.numbering() && span < min(manyLevels, float64(a.Rows)) {
 		return false
 	}
 	sets := partitionNumbers(v.numbers)
@@ -75,8 +75,8 @@ func (a *analyser) judgeWholeNumbers(v *variable) (counter bool) {
 		switch {
 		case a.identifiesIndividuals(v, sets):
 			v.setAsideAsIdentifier(sets)
-		case words.calendar():
-		case words.identifier(), words.postal() && v.lowest >= 100:
+		case named.calendar():
+		case named.identifier(), named.postal() && v.lowest >= 100:
 			a.readCodes(v, "its name says that the numbers are codes")
 		case a.actsAsCodes(v, sets):
 			a.readCodes(v, "neighbouring numbers have unrelated effects, as codes do")
@@ -84,9 +84,9 @@ func (a *analyser) judgeWholeNumbers(v *variable) (counter bool) {
 		return false
 	}
 	switch {
-	case words.calendar() || isUnixTime(v, words):
-	case words.identifier(), words.individual() && len(words) > 1,
-		words.numbering() && (span <= 2*distinct || sameLength(v) || direction(v.numbers) != 0):
+	case named.calendar() || isUnixTime(v, named):
+	case named.identifier(), named.individual() && len(named) > 1,
+		named.numbering() && (span <= 2*distinct || sameLength(v) || direction(v.numbers) != 0):
 		v.leaveOut("an identifier: every value is different, and its name suggests one")
 	case span <= 1.5*distinct:
 		return true
@@ -149,7 +149,7 @@ func (a *analyser) unrelatedToTargets(v *variable) bool {
 // counter: it explains some of a target that the other inputs cannot, and much
 // of it if the file is in its order.
 func (a *analyser) isSweep(v *variable, others []*variable) bool {
-	if words := splitName(v.Name); len(words) == 0 || words[0] == "column" && len(others) > 0 && direction(v.numbers) != 0 {
+	if named := splitName(v.Name); len(named) == 0 || named[0] == "column" && len(others) > 0 && direction(v.numbers) != 0 {
 		return false
 	}
 	if len(others) == 0 || slices.ContainsFunc(others, func(other *variable) bool { return a.isPowerOf(other, v) }) {

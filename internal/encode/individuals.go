@@ -12,25 +12,25 @@ import (
 // identifiesIndividuals tells a repeating identifier, whose values will be new
 // at predict time, from a category with many levels, whose values will recur.
 func (a *analyser) identifiesIndividuals(v *variable, sets partition) bool {
-	words, levels := splitName(v.Name), len(sets.counts)
+	named, levels := splitName(v.Name), len(sets.counts)
 	designed, serial := sets.inBlocks() || sets.ofOneSize(), v.labels != nil && serialLike(v.labels.levels)
 	fewest := manyLevels
 	switch {
-	case designed && words.individual() && (v.labels == nil || len(words) > 1 || serial):
+	case designed && named.individual() && (v.labels == nil || len(named) > 1 || serial):
 		fewest = fewestForEvidence / 2
-	case v.labels != nil && (serial || words.individual()) && levels < manyLevels && a.countTraits(v, sets) > 1:
+	case v.labels != nil && (serial || named.individual()) && levels < manyLevels && a.countTraits(v, sets) > 1:
 		fewest = fewestForEvidence / 2
 	}
 	dense := v.highest-v.lowest < 1.5*float64(levels)
 	effective := sets.effectiveSets()
 	fewDominate := effective < float64(levels)/4 && effective < 2*manyLevels
 	switch {
-	case levels < fewest || fewDominate || words.has(categoryWords) || words.postal() || words.calendar():
+	case levels < fewest || fewDominate || named.has(categoryWords) || named.postal() || named.calendar():
 		return false
-	case words.individual() && (words.identifier() || v.labels != nil || designed || dense && v.lowest <= 1 ||
+	case named.individual() && (named.identifier() || v.labels != nil || designed || dense && v.lowest <= 1 ||
 		sameLength(v) && v.lowest >= 1000): // a column of numbers called ticket may be its price
 		return true
-	case words.identifier() && (designed || sets.filled() < manyLevels*levels):
+	case named.identifier() && (designed || sets.filled() < manyLevels*levels):
 		return true // whereas a few that turn up again and again, in any order, will turn up in new rows too
 	case v.labels != nil && levels >= 50 && sets.filled() < 3*levels:
 		return true // too rare to learn from, but their rows still belong together
@@ -38,7 +38,7 @@ func (a *analyser) identifiesIndividuals(v *variable, sets partition) bool {
 		return true
 	}
 	traits := a.countTraits(v, sets)
-	return traits > 1 || traits == 1 && (serial || words.identifier() || sets.inBlocks() || designed && (dense || v.labels != nil))
+	return traits > 1 || traits == 1 && (serial || named.identifier() || sets.inBlocks() || designed && (dense || v.labels != nil))
 }
 
 // serialLike reports labels that are one prefix and a number, such as U017, or long codes of one length.

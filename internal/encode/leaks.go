@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/resample"
-	"github.com/mostnet/mostnet/table"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // A column's strength is the share of a constant answer's error that the column
@@ -53,12 +53,12 @@ func (a *analyser) leaveOutLeaks() (found bool) {
 			switch verdict := verdicts[v]; {
 			case verdict < tracks:
 			case verdict == tellsByGaps:
-				a.leaveOutLeak(v, "whether it is blank gives away "+table.Quote(target.Name))
+				a.leaveOutLeak(v, "whether it is blank gives away "+words.Quote(target.Name))
 			case verdict == tellsByFiller && len(others) > 0:
 				filler := v.cells.Text(int(commonestRow(v, check.screen)))
-				a.leaveOutLeak(v, "whether it is "+table.Quote(filler)+" gives away "+table.Quote(target.Name))
+				a.leaveOutLeak(v, "whether it is "+words.Quote(filler)+" gives away "+words.Quote(target.Name))
 			case verdict == restates && len(others) > 0, verdict < restates && witnesses.showOutcome(v, verdict == determines):
-				a.leaveOutLeak(v, "its value gives away "+table.Quote(target.Name))
+				a.leaveOutLeak(v, "its value gives away "+words.Quote(target.Name))
 			case len(inputs) > 1:
 				a.warnKept(v, target)
 			}
@@ -71,12 +71,12 @@ func (a *analyser) leaveOutLeaks() (found bool) {
 func (a *analyser) leaveOutLeak(v *variable, how string) {
 	v.leaveOut(how)
 	a.warnf("%s is left out, because %s. If it is known before the answer is, use --keep %s.",
-		table.Quote(v.Name), how, table.Quote(v.Name))
+		words.Quote(v.Name), how, words.Quote(v.Name))
 }
 
 func (a *analyser) warnKept(v, target *variable) {
 	a.warnf("%s alone predicts %s almost perfectly, and is kept. If it is not known before the answer is, use --ignore %s.",
-		table.Quote(v.Name), table.Quote(target.Name), table.Quote(v.Name))
+		words.Quote(v.Name), words.Quote(target.Name), words.Quote(v.Name))
 }
 
 // mentionDoubts warns of the doubtful columns, if they stand out from the rest.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/mostnet/mostnet/table"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // Limits, each far above real use. Past one, a table is refused at once.
@@ -23,7 +23,7 @@ func (a *analyser) checkSize() error {
 	if len(a.inputs) == 0 {
 		for _, v := range a.variables {
 			if v.Role == Ignored || v.Role == Group {
-				return a.errorf("no column is left to predict from; %s is left out: %s", table.Quote(v.Name), v.Reason)
+				return a.errorf("no column is left to predict from; %s is left out: %s", words.Quote(v.Name), v.Reason)
 			}
 		}
 		return a.errorf("there is no column to predict from, only the target")
@@ -39,5 +39,5 @@ func (a *analyser) checkSize() error {
 	widest := slices.MaxFunc(a.inputs, func(x, y *variable) int { return cmp.Compare(width(x), width(y)) })
 	return a.errorf("%d rows of %d network inputs are past the limits of %d inputs and %d values; "+
 		"leave out columns with --ignore (%s makes the most inputs, %d)",
-		a.Rows, total, MaxInputs, int64(MaxValues), table.Quote(widest.Name), width(widest))
+		a.Rows, total, MaxInputs, int64(MaxValues), words.Quote(widest.Name), width(widest))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -53,7 +54,7 @@ func (a *analyser) applyOptions() error {
 	o := &a.options
 	switch {
 	case o.Task != "" && o.Task != Classification && o.Task != Regression:
-		return fmt.Errorf("--task is %s or %s, not %s", Classification, Regression, table.Quote(o.Task))
+		return fmt.Errorf("--task is %s or %s, not %s", Classification, Regression, words.Quote(o.Task))
 	case o.RandomSplit && (o.Group != "" || o.OrderBy != ""):
 		return fmt.Errorf("--split %s cannot be combined with --group or --order-by", Random)
 	}
@@ -125,7 +126,7 @@ func (a *analyser) ask(name string, w wish) error {
 	case earlier.role == TargetRole && taskOf[w.role] != "" && (earlier.task == "" || earlier.task == taskOf[w.role]):
 		v.wish.task, v.wish.flag = taskOf[w.role], w.flag
 	default:
-		return fmt.Errorf("column %s cannot be given to both %s and %s", table.Quote(v.Name), earlier.flag, w.flag)
+		return fmt.Errorf("column %s cannot be given to both %s and %s", words.Quote(v.Name), earlier.flag, w.flag)
 	}
 	return nil
 }
@@ -156,7 +157,7 @@ func (a *analyser) applyLike(like *Like) error {
 	for _, v := range a.variables {
 		if v.wish.flag == "" {
 			v.wish = wish{role: Ignored, flag: "--like"}
-			a.notef("%s is left out, as the earlier model did not have it; --keep uses it.", table.Quote(v.Name))
+			a.notef("%s is left out, as the earlier model did not have it; --keep uses it.", words.Quote(v.Name))
 		}
 	}
 	return nil

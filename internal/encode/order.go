@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mostnet/mostnet/internal/resample"
-	"github.com/mostnet/mostnet/table"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // Lengths of time, in seconds.
@@ -32,13 +32,13 @@ func (a *analyser) findOrder(individuals *partition) *variable {
 
 // evidenceOfOrder is 0 for a column that is no time order, and higher the surer that it is one.
 func (a *analyser) evidenceOfOrder(v *variable, individuals *partition) int {
-	words := splitName(v.Name)
+	named := splitName(v.Name)
 	isDate := v.Role == Date
-	if v.labels != nil || v.Missing > a.Rows/10 || words.has(birthWords) {
+	if v.labels != nil || v.Missing > a.Rows/10 || named.has(birthWords) {
 		return 0
 	}
-	if !isDate && !v.counter && !words.calendar() && !isUnixTime(v, words) {
-		if individuals == nil && a.isClock(v, words) {
+	if !isDate && !v.counter && !named.calendar() && !isUnixTime(v, named) {
+		if individuals == nil && a.isClock(v, named) {
 			return 1
 		}
 		return 0
@@ -67,7 +67,7 @@ func (a *analyser) evidenceOfOrder(v *variable, individuals *partition) int {
 		return 4
 	case individuals != nil:
 		return 0 // a fact about each individual, and grouping already keeps those apart
-	case words.has(traitDateWords) || a.isOutlived(v):
+	case named.has(traitDateWords) || a.isOutlived(v):
 		return 0
 	case isRegular(moments) && (partitionNumbers(v.numbers).ofOneSize() || anyRelated(v, a.targets, a.sample)):
 		return 3
@@ -80,8 +80,8 @@ func (a *analyser) evidenceOfOrder(v *variable, individuals *partition) int {
 // isClock reports a number such as elapsed seconds: it is sorted and named as a
 // time, and the target drifts along it in a way that no smooth curve follows.
 // Under other names, the order of the rows is judged by wandersDownTheFile.
-func (a *analyser) isClock(v *variable, words name) bool {
-	return len(words) <= 2 && words.has(clockWords) && direction(v.numbers) != 0 && !a.repeatsOften(v) &&
+func (a *analyser) isClock(v *variable, named name) bool {
+	return len(named) <= 2 && named.has(clockWords) && direction(v.numbers) != 0 && !a.repeatsOften(v) &&
 		len(a.currentInputs()) > 1 && a.driftsAlong(v, v)
 }
 
@@ -126,9 +126,9 @@ func (a *analyser) wandersDownTheFile() bool {
 }
 
 // isUnixTime reports seconds or milliseconds since 1970, between 2001 and 2096, under a name such as time.
-func isUnixTime(v *variable, words name) bool {
+func isUnixTime(v *variable, named name) bool {
 	within := func(unit float64) bool { return v.lowest >= 1e9*unit && v.highest < 4e9*unit }
-	return words.has([]string{"time", "ts", "at"}) && (within(1) || within(1000))
+	return named.has([]string{"time", "ts", "at"}) && (within(1) || within(1000))
 }
 
 // looksLikeBirths reports dates that are named so, or are spread over a generation in no order.
@@ -192,7 +192,7 @@ func (a *analyser) followTrend(time *variable) {
 		v.isTime, v.carriesOn = true, carriesOn
 	}
 	if carriesOn {
-		a.notef("The trend in %s is carried on past the training rows, for as long again as they cover.", table.Quote(time.Name))
+		a.notef("The trend in %s is carried on past the training rows, for as long again as they cover.", words.Quote(time.Name))
 	}
 }
 
@@ -202,7 +202,7 @@ func (a *analyser) noteAgeingDates() {
 		if v.Role == Date && !v.isTime && !v.looksLikeBirths() {
 			a.notef("%s is used as a calendar date, and later dates count as the last one seen, so the model will go stale. "+
 				"If what matters is how long ago it was, give that as a number of days instead; otherwise train afresh on each export.",
-				table.Quote(v.Name))
+				words.Quote(v.Name))
 		}
 	}
 }

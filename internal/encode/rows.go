@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mostnet/mostnet/internal/resample"
-	"github.com/mostnet/mostnet/table"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // chooseRows drops the rows that lack a target or have no weight, so that no
@@ -61,10 +61,10 @@ func (a *analyser) skipUnlabelled(v *variable, skip []bool) error {
 		}
 	}
 	if unlabelled == len(skip) {
-		return a.errorf("the target %s is empty in every row", table.Quote(v.Name))
+		return a.errorf("the target %s is empty in every row", words.Quote(v.Name))
 	}
 	if unlabelled > 0 {
-		a.notef("Skipped %s with no value for %s, the first on line %d.", count(unlabelled, "row"), table.Quote(v.Name), a.table.Line(first))
+		a.notef("Skipped %s with no value for %s, the first on line %d.", words.Counted(unlabelled, "row"), words.Quote(v.Name), a.table.Line(first))
 	}
 	return nil
 }
@@ -86,14 +86,14 @@ func (a *analyser) skipWeightless(skip []bool) ([]float64, error) {
 		case skip[row]:
 		case weight < 0 || math.IsNaN(weight):
 			return nil, a.errorf("line %d, column %s: a row weight must be a number of 0 or more, not %s",
-				a.table.Line(row), table.Quote(v.Name), table.Quote(v.cells.Text(row)))
+				a.table.Line(row), words.Quote(v.Name), words.Quote(v.cells.Text(row)))
 		case weight == 0:
 			skip[row] = true
 			zeros++
 		}
 	}
 	if zeros > 0 {
-		a.notef("Skipped %s whose %s is 0.", count(zeros, "row"), table.Quote(v.Name))
+		a.notef("Skipped %s whose %s is 0.", words.Counted(zeros, "row"), words.Quote(v.Name))
 	}
 	return weights, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -27,7 +28,7 @@ func (a *analyser) readTargets() error {
 		}
 		if v.labels != nil && len(v.labels.levels) == 1 || v.labels == nil && v.lowest == v.highest {
 			return a.errorf("the target %s is %s in every row that has a value, and learning needs at least two different values",
-				table.Quote(v.Name), table.Quote(v.cells.Text(0)))
+				words.Quote(v.Name), words.Quote(v.cells.Text(0)))
 		}
 	}
 	return nil
@@ -55,7 +56,7 @@ func (a *analyser) readTarget(v *variable) error {
 	}
 	switch {
 	case p.Kind == table.Date && task != Classification:
-		return a.errorf("the target %s holds dates; predict a length of time instead, such as a number of days", table.Quote(v.Name))
+		return a.errorf("the target %s holds dates; predict a length of time instead, such as a number of days", words.Quote(v.Name))
 	case task == Regression, p.Kind == table.Number && !p.Declared && !isClassNamedNone(v.cells):
 		numbers, err := v.cells.Numbers()
 		if err == nil {
@@ -175,19 +176,19 @@ func (a *analyser) checkClasses() error {
 		classes := len(v.labels.levels)
 		switch {
 		case classes > MaxClasses:
-			return a.errorf("the target %s has %d classes, and the limit is %d", table.Quote(v.Name), classes, MaxClasses)
+			return a.errorf("the target %s has %d classes, and the limit is %d", words.Quote(v.Name), classes, MaxClasses)
 		case classes > a.Rows/2 && classes > fewLevels && v.wish.task == "":
 			return a.errorf("the target %s has %d different values in %d rows, so it looks like an identifier or free text; "+
-				"--task classification uses it all the same", table.Quote(v.Name), classes, a.Rows)
+				"--task classification uses it all the same", words.Quote(v.Name), classes, a.Rows)
 		}
 		var named []string
 		for class, n := range v.labels.counts {
 			if n < rare {
-				named = append(named, fmt.Sprintf("%s (%s)", table.Quote(v.labels.levels[class]), count(int(n), "row")))
+				named = append(named, fmt.Sprintf("%s (%s)", words.Quote(v.labels.levels[class]), words.Counted(int(n), "row")))
 			}
 		}
 		if named != nil {
-			a.warnf("Some classes of %s have too few rows to learn or to score reliably: %s.", table.Quote(v.Name), listFew(named))
+			a.warnf("Some classes of %s have too few rows to learn or to score reliably: %s.", words.Quote(v.Name), words.Few(named))
 		}
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mostnet/mostnet/table"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // Validate checks a transform that was read from a file. A valid one gives
@@ -19,11 +19,11 @@ func (t Transform) Validate() error {
 	seen := make(map[string]bool, len(t))
 	for _, f := range t {
 		if seen[f.Column] {
-			return fmt.Errorf("column %s is described twice", table.Quote(f.Column))
+			return fmt.Errorf("column %s is described twice", words.Quote(f.Column))
 		}
 		seen[f.Column] = true
 		if err := f.validate(); err != nil {
-			return fmt.Errorf("column %s: %w", table.Quote(f.Column), err)
+			return fmt.Errorf("column %s: %w", words.Quote(f.Column), err)
 		}
 	}
 	if width := t.Width(); width > MaxInputs {
@@ -40,7 +40,7 @@ func (f Feature) validate() error {
 	case (f.Role == Numeric || f.Role == Date) && f.Number != nil && f.Category == nil:
 		err = f.Number.validate()
 	default:
-		err = fmt.Errorf("its encoding does not suit the role %s", table.Quote(string(f.Role)))
+		err = fmt.Errorf("its encoding does not suit the role %s", words.Quote(string(f.Role)))
 	}
 	if err == nil && f.Width() == 0 {
 		return errors.New("it makes no inputs")
@@ -87,7 +87,7 @@ func checkDifferent(levels []string, exactCase bool) error {
 			level = strings.ToLower(level)
 		}
 		if seen[level] {
-			return fmt.Errorf("%s is listed twice", table.Quote(level))
+			return fmt.Errorf("%s is listed twice", words.Quote(level))
 		}
 		seen[level] = true
 	}
@@ -98,12 +98,12 @@ func checkDifferent(levels []string, exactCase bool) error {
 func (t Target) Validate() error {
 	switch n := len(t.Classes); {
 	case n == 1 || n > MaxClasses:
-		return fmt.Errorf("target %s must have 2 to %d classes, not %d", table.Quote(t.Name), MaxClasses, n)
+		return fmt.Errorf("target %s must have 2 to %d classes, not %d", words.Quote(t.Name), MaxClasses, n)
 	case n == 0 && (absent(t.Center) || absent(t.Scale) || t.Scale <= 0):
-		return fmt.Errorf("target %s needs a finite centre and a positive scale", table.Quote(t.Name))
+		return fmt.Errorf("target %s needs a finite centre and a positive scale", words.Quote(t.Name))
 	}
 	if err := checkDifferent(t.Classes, true); err != nil {
-		return fmt.Errorf("target %s: %w", table.Quote(t.Name), err)
+		return fmt.Errorf("target %s: %w", words.Quote(t.Name), err)
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/mostnet/mostnet/internal/resample"
-	"github.com/mostnet/mostnet/table"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // skipTotal skips a last row whose target is the sum of all the others.
@@ -25,7 +25,7 @@ func (a *analyser) skipTotal(target *variable, skip []bool) {
 	}
 	if total := target.numbers[last]; math.Abs(total) > 3*largest && math.Abs(total-sum) < 1e-4*math.Abs(total) {
 		skip[last] = true
-		a.notef("Skipped line %d, a row of totals: its %s is the sum of all the others.", a.table.Line(last), table.Quote(target.Name))
+		a.notef("Skipped line %d, a row of totals: its %s is the sum of all the others.", a.table.Line(last), words.Quote(target.Name))
 	}
 }
 
@@ -46,13 +46,13 @@ func (a *analyser) checkWildValues() error {
 		if len(wild) == 0 || gap < farOut || !nines && len(wild) > max(1, a.Rows/200) {
 			continue
 		}
-		found := fmt.Sprintf("the target %s is %s on line %d", table.Quote(v.Name), table.Quote(v.cells.Text(wild[0])), a.table.Line(wild[0]))
+		found := fmt.Sprintf("the target %s is %s on line %d", words.Quote(v.Name), words.Quote(v.cells.Text(wild[0])), a.table.Line(wild[0]))
 		if len(wild) > 1 {
-			found += " and as far out in " + count(len(wild)-1, "more row")
+			found += " and as far out in " + words.Counted(len(wild)-1, "more row")
 		}
 		found += fmt.Sprintf(", while every other value is between %.6g and %.6g", low, high)
 		if nines || gap > beyondDoubt && a.Rows >= 10*fewestForEvidence {
-			return a.errorf("%s; correct it, or make it blank to skip the row (--keep %s uses it as it is)", found, table.Quote(v.Name))
+			return a.errorf("%s; correct it, or make it blank to skip the row (--keep %s uses it as it is)", found, words.Quote(v.Name))
 		}
 		a.warnf("One or a few rows may decide the fit and the score: %s. If that is a slip, correct it or make it blank.", found)
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -59,9 +60,9 @@ func explain(err error) (status int, p problem) {
 	if cell, ok := errors.AsType[*table.CellError](err); ok {
 		p.Row, p.Column = cell.Line, cell.Column
 	} else if absent, ok := errors.AsType[*table.NoColumnError](err); ok {
-		p = problem{Error: "no row has the key " + table.Quote(absent.Name), Row: 1, Column: absent.Name}
+		p = problem{Error: "no row has the key " + words.Quote(absent.Name), Row: 1, Column: absent.Name}
 		if absent.Nearest != "" {
-			p.Error += "; the nearest is " + table.Quote(absent.Nearest)
+			p.Error += "; the nearest is " + words.Quote(absent.Nearest)
 		}
 	}
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {

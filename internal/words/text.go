@@ -1,6 +1,7 @@
 package words
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -29,4 +30,23 @@ func Visible(text string) string {
 		text = text[size:]
 	}
 	return safe.String()
+}
+
+// Quote makes users' text fit for a message: in quotes, cut short when long, and
+// with anything that could drive a terminal escaped.
+func Quote(text string) string {
+	const longest = 80
+	if utf8.RuneCountInString(text) > longest {
+		return fmt.Sprintf("%.*q…", longest, text)
+	}
+	return strconv.Quote(text)
+}
+
+// Few joins the first few items, and counts the rest.
+func Few(items []string) string {
+	const few = 8
+	if len(items) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:few], ", "), len(items)-few)
+	}
+	return strings.Join(items, ", ")
 }

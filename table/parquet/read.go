@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -84,14 +85,14 @@ func (f *file) addColumns(c *parquet.Column, h *hints) {
 	name := nameOf(c)
 	switch {
 	case c.MaxRepetitionLevel() > 0:
-		f.notes = append(f.notes, fmt.Sprintf("Skipped column %s, which holds lists.", table.Quote(c.Path()[0])))
+		f.notes = append(f.notes, fmt.Sprintf("Skipped column %s, which holds lists.", words.Quote(c.Path()[0])))
 	case h.isUnnamedIndex(name):
-		f.notes = append(f.notes, fmt.Sprintf("Skipped column %s, an unnamed pandas index; to keep it, name it before saving.", table.Quote(name)))
+		f.notes = append(f.notes, fmt.Sprintf("Skipped column %s, an unnamed pandas index; to keep it, name it before saving.", words.Quote(name)))
 	case c.Leaf():
 		cell := converter(c.Type())
 		if tick := h.ticks[name]; tick != 0 && isPlainInt64(c.Type()) {
 			cell = func(v parquet.Value) table.Cell { return secondsCell(v.Int64(), tick) }
-			f.notes = append(f.notes, fmt.Sprintf("Durations in column %s were read as seconds.", table.Quote(name)))
+			f.notes = append(f.notes, fmt.Sprintf("Durations in column %s were read as seconds.", words.Quote(name)))
 		}
 		f.names = append(f.names, name)
 		f.columns = append(f.columns, column{index: c.Index(), cell: cell})

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -128,7 +129,7 @@ type xmlPart struct {
 func (w *workbook) open(name string) (xmlPart, error) {
 	part := w.parts[partKey(name)]
 	if part == nil {
-		return xmlPart{}, fmt.Errorf("it has no part %s", table.Quote(name))
+		return xmlPart{}, fmt.Errorf("it has no part %s", words.Quote(name))
 	}
 	text, err := part.Open()
 	if err != nil {

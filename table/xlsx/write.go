@@ -18,8 +18,7 @@ import (
 	"github.com/mostnet/mostnet/table"
 )
 
-// ErrTooLarge is returned for a table that no Excel sheet can hold.
-var ErrTooLarge = fmt.Errorf("an Excel sheet holds at most %d rows below its header, %d columns and %d characters in a cell; write CSV or JSON Lines instead",
+var errTooLarge = fmt.Errorf("an Excel sheet holds at most %d rows below its header, %d columns and %d characters in a cell; write CSV or JSON Lines instead",
 	excelize.TotalRows-1, excelize.MaxColumns, excelize.TotalCellChars)
 
 const sheetPart = "xl/worksheets/sheet1.xml"
@@ -48,7 +47,7 @@ func (w *writer) Write(t *table.Table) error {
 
 func (w *writer) write(t *table.Table) error {
 	if max(w.rows, 1)+t.Rows() > excelize.TotalRows || len(t.Columns) > excelize.MaxColumns {
-		return ErrTooLarge
+		return errTooLarge
 	}
 	if w.sheet == nil {
 		if err := w.start(t.Names()); err != nil {
@@ -107,7 +106,7 @@ func (w *writer) addRow(cell func(column int) (text string, isNumber bool)) erro
 		case isNumber:
 			fmt.Fprintf(w.sheet, `<c r="%s%d"><v>%s</v></c>`, letters, w.rows, text)
 		case len(text) > excelize.TotalCellChars && len(utf16.Encode([]rune(text))) > excelize.TotalCellChars:
-			return ErrTooLarge
+			return errTooLarge
 		case text != "":
 			fmt.Fprintf(w.sheet, `<c r="%s%d" t="inlineStr"><is><t xml:space="preserve">%s</t></is></c>`, letters, w.rows, escape(text))
 		}

@@ -153,7 +153,7 @@ func TestWhatExcelCannotHoldIsRefused(t *testing.T) {
 		table.Texts("x", []string{strings.Repeat("x", excelize.TotalCellChars+1)}),
 	} {
 		w := NewWriter(io.Discard)
-		if err := w.Write(must(table.New("", c))); !errors.Is(err, ErrTooLarge) || w.Close() == nil {
+		if err := w.Write(must(table.New("", c))); !errors.Is(err, errTooLarge) || w.Close() == nil {
 			t.Errorf("got %v", err)
 		}
 	}

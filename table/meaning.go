@@ -1,0 +1,147 @@
+package table
+
+// A meaning is what a column's cells say, and how the doubtful ones are to be read.
+type meaning struct {
+	verdict
+	profile        Profile
+	readings       []reading // one for each of the cells' texts
+	inValues       int       // how many numbers the cells' values hold
+	plainOpen      evidence  // from plain numbers alone: sawOpen for 1.234, sawDoubt for 1,234
+	numbers, dates witness
+}
+
+// understood returns the column's meaning. A column that no reader has judged
+// along with its neighbours is judged alone.
+func (c *Column) understood() *meaning {
+	c.once.Do(func() {
+		if c.inherited != nil {
+			c.meaning.survey(&c.cells, c.inherited.unit)
+			c.meaning.verdict = *c.inherited
+			return
+		}
+		c.meaning.survey(&c.cells, 0)
+		var alone history
+		alone.learn(c)
+		c.meaning.verdict = alone.verdict(&judge{})
+	})
+	return &c.meaning
+}
+
+// survey reads every cell. Numbers must share one unit: the given one, or else the first met.
+func (m *meaning) survey(c *cells, columnUnit unit) {
+	m.unit = columnUnit
+	m.readings = make([]reading, len(c.texts))
+	for code, text := range c.texts {
+		r := readText(trim(text))
+		if m.unit == 0 {
+			m.unit = r.unit
+		}
+		if r.unit != 0 && r.unit != m.unit {
+			r.kind = Text
+		}
+		m.readings[code] = r
+	}
+	if m.unit == clockUnit && mixesClockForms(c.texts, m.readings) {
+		for code, r := range m.readings {
+			if r.unit == clockUnit {
+				m.readings[code] = reading{kind: Text}
+			}
+		}
+	}
+	p := &m.profile
+	for row, spelling := range c.styles {
+		switch spelling {
+		case blankCell:
+			p.Blank++
+		case textCell:
+			r := m.readings[c.codes[row]]
+			m.countText(r, row)
+			if r.kind == Number && row < len(c.values) && r.evidence()&sawOpen == 0 {
+				c.values[row] = r.value(undecided) // so that a few odd spellings do not make Numbers copy
+				m.inValues++
+			}
+		default:
+			p.Number++
+			m.inValues++
+			if seen := plainEvidence(c.values[row], spelling); m.numbers.evidence&seen != seen || seen&sawOpen != 0 {
+				m.countPlain(seen, row)
+			}
+		}
+	}
+	m.classify(c)
+}
+
+func plainEvidence(value float64, spelling style) evidence {
+	switch notation := spelling.notation(); {
+	case notation != withPoint && notation != withComma:
+		return 0
+	case spelling.decimals() == 0:
+		return sawBothAlike
+	case spelling.mayBeThousands(value) && notation == withComma:
+		return sawOpen | sawDoubt
+	case spelling.mayBeThousands(value):
+		return sawOpen
+	case notation == withComma:
+		return sawSecond
+	}
+	return sawFirst
+}
+
+func (m *meaning) countPlain(seen evidence, row int) {
+	m.numbers.add(seen, row)
+	if seen&sawDoubt != 0 {
+		m.plainOpen |= sawDoubt
+	} else {
+		m.plainOpen |= seen & sawOpen
+	}
+}
+
+func (m *meaning) countText(r reading, row int) {
+	switch p := &m.profile; {
+	case r.blank:
+		p.Blank++
+	case r.kind == Empty:
+		p.Marker++
+	case r.kind == Number:
+		p.Number++
+		p.LeadingZeros = p.LeadingZeros || r.leadingZero
+		m.numbers.add(r.evidence(), row)
+	case r.kind == Date:
+		p.Date++
+		m.dates.add(r.evidence(), row)
+	default:
+		p.Other++
+	}
+}
+
+func (m *meaning) classify(c *cells) {
+	p := &m.profile
+	commonest, count := Number, p.Number
+	if p.Date > p.Number {
+		commonest, count = Date, p.Date
+	}
+	switch filled := p.Number + p.Date + p.Other; filled {
+	case 0:
+		p.Kind = Empty
+	case count:
+		p.Kind = commonest
+	default:
+		p.Kind = Text
+		for row := range c.styles {
+			if kind := m.kindAt(c, row); kind != Empty && kind != commonest {
+				p.OddText = c.text(row)
+				return
+			}
+		}
+	}
+}
+
+func (m *meaning) kindAt(c *cells, row int) Kind {
+	switch c.styles[row] {
+	case blankCell:
+		return Empty
+	case textCell:
+		return m.readings[c.codes[row]].kind
+	}
+	return Number
+}
