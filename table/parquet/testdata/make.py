@@ -9,7 +9,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 here = Path(__file__).parent
-moments = [dt.datetime(2024, 1, 31, 8, 0, 1, 500000), None, dt.datetime(1965, 3, 1)]
+moments = [dt.datetime(2024, 1, 31, 8, 0, 1, 500000), None, dt.datetime(1965, 3, 1)]  # noqa: DTZ001 (no zone, on purpose)
 table = pa.table({
     "double": [0.1 + 0.2, None, 1e-7],
     "float": pa.array([0.1, 1.234, None], pa.float32()),
