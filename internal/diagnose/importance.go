@@ -8,6 +8,7 @@ import (
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 // batchRows is about how many altered rows are predicted together.
@@ -17,7 +18,7 @@ const batchRows = 1024
 // each takes that column's cell from its donor.
 func lossRises(transform encode.Transform, data *network.Data, folds []Fold, picks, donors []pick) []float64 {
 	// One more column, of no inputs, measures the rows as they are.
-	starts := append(inputStarts(transform), data.Inputs)
+	starts := append(transform.Starts(), data.Inputs)
 	losses := make([]float64, len(transform)+1)
 	var altered network.Data
 	for start, end := range byFold(picks) {
@@ -25,10 +26,7 @@ func lossRises(transform encode.Transform, data *network.Data, folds []Fold, pic
 		p := newProbe(folds[picks[0].fold].Network, data, rowsOf(picks))
 		perBatch := min(max(batchRows/len(picks), 1), len(losses))
 		altered.Y = slices.Repeat(truths(data, p.rows), perBatch)
-		rows := make([]int32, perBatch*len(picks))
-		for i := range rows {
-			rows[i] = int32(i)
-		}
+		rows := resample.AllRows(perBatch * len(picks))
 		for columns := range slices.Chunk(upTo(len(losses)), perBatch) {
 			altered.X = altered.X[:0]
 			for _, c := range columns {

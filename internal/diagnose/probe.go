@@ -1,9 +1,6 @@
 package diagnose
 
-import (
-	"github.com/mostnet/mostnet/internal/encode"
-	"github.com/mostnet/mostnet/internal/network"
-)
+import "github.com/mostnet/mostnet/internal/network"
 
 // A probe asks a network what it would answer for some rows if a few of their
 // inputs were different. It keeps the first layer's sums and adjusts those, so
@@ -47,13 +44,4 @@ func (p *probe) appendSums(dst []float32, start int, values func(i int) []float3
 
 func inputsOf(data *network.Data, row int32) []float32 {
 	return data.X[int(row)*data.Inputs:][:data.Inputs]
-}
-
-// inputStarts gives each feature's first input, and then the number of inputs.
-func inputStarts(transform encode.Transform) []int {
-	starts := make([]int, len(transform)+1)
-	for f, feature := range transform {
-		starts[f+1] = starts[f] + feature.Width()
-	}
-	return starts
 }

@@ -25,7 +25,7 @@ func responses(m *model.Model, data *network.Data, ranked []int, rows []int32) [
 		probes[i] = newProbe(&m.Networks[i], data, averaged)
 		tails[i] = network.NewPredictor(probes[i].tail)
 	}
-	starts, width := inputStarts(m.Transform), m.Networks[0].Outputs()
+	starts, width := m.Transform.Starts(), m.Networks[0].Outputs()
 	outputs := make([]float32, len(averaged)*width)
 	var all []model.Response
 	var sums []float32

@@ -27,7 +27,7 @@ func newHeldOut(data *network.Data, folds []Fold) *heldOut {
 	h := &heldOut{data: data, folds: folds, times: make([]uint16, data.Rows)}
 	for _, fold := range folds {
 		for _, row := range fold.Rows {
-			if h.weight(row) > 0 {
+			if h.data.Weight(row) > 0 {
 				if h.times[row] == 0 {
 					h.rows++
 				}
@@ -39,18 +39,11 @@ func newHeldOut(data *network.Data, folds []Fold) *heldOut {
 	return h
 }
 
-func (h *heldOut) weight(row int32) float64 {
-	if h.data.Weights == nil {
-		return 1
-	}
-	return float64(h.data.Weights[row])
-}
-
 // picks yields fold after fold, sharing each row's weight among its folds.
 func (h *heldOut) picks(yield func(pick) bool) {
 	for f, fold := range h.folds {
 		for _, row := range fold.Rows {
-			if h.times[row] > 0 && !yield(pick{int32(f), row, h.weight(row) / float64(h.times[row])}) {
+			if h.times[row] > 0 && !yield(pick{int32(f), row, h.data.Weight(row) / float64(h.times[row])}) {
 				return
 			}
 		}

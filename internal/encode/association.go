@@ -42,11 +42,9 @@ func (v *variable) bins(rows []int32) []uint8 {
 	return bins
 }
 
-func everyRow(rows int) []int32 { return resample.Sample(resample.Layout{Rows: rows}, rows, 0) }
-
 // orderBy lists positions from the smallest value to the largest, NaNs first.
 func orderBy[T cmp.Ordered](values []T) []int32 {
-	order := everyRow(len(values))
+	order := resample.AllRows(len(values))
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(values[a], values[b]), cmp.Compare(a, b)) })
 	return order
 }

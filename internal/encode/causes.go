@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 // witnesses are the ordinary inputs that relate to a target. They are the only
@@ -59,7 +61,7 @@ func (w witnesses) addUp(suspect *variable) bool {
 	var earlier [][]float64
 	for _, v := range w.related {
 		share := floats.SubTo(make([]float64, len(whole)), whole, newRoughFit(suspect, []*variable{v}, w.rows).residual)
-		given := newRoughFit(&variable{numbers: share}, nil, everyRow(len(share)))
+		given := newRoughFit(&variable{numbers: share}, nil, resample.AllRows(len(share)))
 		given.addPowers(whole, 5)
 		if slices.ContainsFunc(earlier, func(other []float64) bool {
 			return stat.Correlation(given.residual, other, nil) < -4/math.Sqrt(float64(len(share)))
@@ -85,7 +87,7 @@ func (w witnesses) echo(suspect *variable) bool {
 	}
 	noiseDependsOn := func(cause, effect *variable) float64 {
 		noise := &variable{numbers: newRoughFit(effect, []*variable{cause}, w.rows).residual}
-		return max(0, dependence(noise.bins(everyRow(len(w.rows))), cause.bins(w.rows)))
+		return max(0, dependence(noise.bins(resample.AllRows(len(w.rows))), cause.bins(w.rows)))
 	}
 	followsWithinClasses := func(v *variable) bool {
 		fit := newRoughFit(v, []*variable{w.target}, w.rows)

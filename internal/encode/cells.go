@@ -3,7 +3,6 @@ package encode
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/mostnet/mostnet/table"
 )
@@ -43,6 +42,8 @@ func readRows(column *table.Column, rows []int32, values []float64, read func(*t
 	return err
 }
 
+// rowsOfKind judges each cell by itself, unlike Column.KindAt, so that a number in
+// a second unit is refused and does not pass for an unreadable cell.
 func rowsOfKind(kind table.Kind, column *table.Column) []int32 {
 	rows, known := []int32{}, map[string]table.Kind{}
 	for row := range column.Len() {
@@ -64,24 +65,6 @@ func rowsOfKind(kind table.Kind, column *table.Column) []int32 {
 }
 
 func kindOf(texts ...string) table.Kind { return table.Texts("", texts).Profile().Kind }
-
-// dateOrder is the order of day and month that a column of dates has shown, if any.
-func dateOrder(column *table.Column, dates []float64) table.DateOrder {
-	if column.Profile().DayFirst {
-		return table.DayFirst
-	}
-	for row, date := range dates {
-		if math.IsNaN(date) {
-			continue
-		}
-		text := column.Text(row)
-		rest := strings.TrimLeft(text, digits)
-		if lead := len(text) - len(rest); lead >= 1 && lead <= 2 && len(rest) > 1 && strings.Contains(digits, rest[1:2]) {
-			return table.MonthFirst
-		}
-	}
-	return table.Unknown
-}
 
 func (n *Number) dateOrder() table.DateOrder {
 	switch {

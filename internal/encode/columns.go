@@ -153,7 +153,7 @@ func (a *analyser) readValues(v *variable, role Role) (err error) {
 
 func firstUnreadable(v *variable) int {
 	for row, x := range v.numbers {
-		if math.IsNaN(x) && kindOf(v.cells.Text(row)) != table.Empty {
+		if math.IsNaN(x) && v.cells.KindAt(row) != table.Empty {
 			return row
 		}
 	}
@@ -161,7 +161,8 @@ func firstUnreadable(v *variable) int {
 }
 
 func (v *variable) describeDates() {
-	v.order = dateOrder(v.cells, v.numbers)
+	p := v.cells.Profile()
+	v.dayFirst, v.monthFirst = p.DayFirst, p.MonthFirst
 	if !v.looksLikeBirths() {
 		v.periods = cycles(v.numbers)
 	}

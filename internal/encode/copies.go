@@ -79,7 +79,7 @@ func (a *analyser) nearCopies(columns []*variable, hashes []uint64) (near partit
 	if best < 0 {
 		return partition{}, nil
 	}
-	near = without(best, everyRow(a.Rows))
+	near = without(best, resample.AllRows(a.Rows))
 	if len(near.counts) < manyLevels || float64(len(near.counts)) > nearlyAll*float64(a.DistinctRows) {
 		return partition{}, nil
 	}

@@ -65,6 +65,18 @@ func TestPredictionRefusesWhatItCannotRead(t *testing.T) {
 	}
 }
 
+func TestDatesThatShowNoOrderSettleNoLaterOnes(t *testing.T) {
+	for _, dates := range [][3]string{{"01/01/2022", "01/01/2023", "01/01/2024"}, {"01/2024", "02/2024", "03/2024"}} {
+		training := parse(t, fmt.Sprintf("when,y\n%s,1.5\n%s,2.5\n%s,3\n", dates[0], dates[1], dates[2]))
+		encoder := encode.NewEncoder(analyse(t, training, encode.Options{}).Transform(encode.Standard))
+		if _, err := encoder.Table(parse(t, "when,k\n01/02/2024,1\n"), make([]float32, encoder.Width())); err == nil {
+			t.Errorf("after %v, the order of 01/02/2024 was guessed", dates)
+		} else {
+			wantWords(t, err.Error(), "--date-order")
+		}
+	}
+}
+
 func TestDatesAreReadInTheOrderThatTrainingShowed(t *testing.T) {
 	for training, want := range map[string]float64{"13/01/2024": 1706745600, "01/13/2024": 1704153600} {
 		transform, _ := analyse(t, parse(t, "when,y\n"+training+",1.5\n05/05/2024,2.5\n01/01/2024,3\n"), encode.Options{}).Encode(encode.Standard)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/network"
-	"github.com/mostnet/mostnet/table"
 )
 
 const (
@@ -63,8 +62,8 @@ func (v *variable) outline(literal bool) Feature {
 		NoValue:     onlyGaps || v.noTrend,
 		Periods:     v.periods,
 		FlagMissing: onlyGaps || !literal && v.Missing >= max(5, len(v.numbers)/1000),
-		DayFirst:    v.order == table.DayFirst,
-		MonthFirst:  v.order == table.MonthFirst,
+		DayFirst:    v.dayFirst,
+		MonthFirst:  v.monthFirst,
 		Lenient:     v.lenient,
 		Boolean:     v.whole && v.lowest == 0 && v.highest == 1,
 		Unit:        v.Unit,

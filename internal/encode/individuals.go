@@ -126,7 +126,7 @@ func (a *analyser) fixedFor(individuals partition, v *variable) bool {
 	for row := range values {
 		values[row] = v.valueAt(int32(row))
 	}
-	return newDispersion(values, individuals, everyRow(a.Rows)).within < 0.01
+	return newDispersion(values, individuals, resample.AllRows(a.Rows)).within < 0.01
 }
 
 // valuePerSet gives each set's value, if no set holds two.

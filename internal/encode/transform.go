@@ -70,7 +70,7 @@ type Number struct {
 	Periods     []float64 `json:"periods,omitempty"`
 	FlagMissing bool      `json:"flag_missing,omitempty"`
 	DayFirst    bool      `json:"day_first,omitempty"`   // how training read dates such as 01/02/2024
-	MonthFirst  bool      `json:"month_first,omitempty"` // neither is set when training had no such dates
+	MonthFirst  bool      `json:"month_first,omitempty"` // neither is set when nothing in training showed it
 	Lenient     bool      `json:"lenient,omitempty"`     // training met unreadable cells, so they count as missing
 }
 
@@ -121,6 +121,15 @@ func (t Transform) Width() int {
 		width += feature.Width()
 	}
 	return width
+}
+
+// Starts gives each feature's first input, and then the number of inputs.
+func (t Transform) Starts() []int {
+	starts := make([]int, len(t)+1)
+	for f, feature := range t {
+		starts[f+1] = starts[f] + feature.Width()
+	}
+	return starts
 }
 
 // InputNames names each network input, for people to read.

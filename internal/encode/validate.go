@@ -98,12 +98,9 @@ func checkDifferent(levels []string, exactCase bool) error {
 func (t Target) Validate() error {
 	switch n := len(t.Classes); {
 	case n == 1 || n > MaxClasses:
-		return fmt.Errorf("target %s must have 2 to %d classes, not %d", words.Quote(t.Name), MaxClasses, n)
+		return fmt.Errorf("it needs 2 to %d classes, not %d", MaxClasses, n)
 	case n == 0 && (absent(t.Center) || absent(t.Scale) || t.Scale <= 0):
-		return fmt.Errorf("target %s needs a finite centre and a positive scale", words.Quote(t.Name))
+		return errors.New("it needs a finite centre and a positive scale")
 	}
-	if err := checkDifferent(t.Classes, true); err != nil {
-		return fmt.Errorf("target %s: %w", words.Quote(t.Name), err)
-	}
-	return nil
+	return checkDifferent(t.Classes, true)
 }

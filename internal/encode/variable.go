@@ -18,9 +18,9 @@ type variable struct {
 	lowest, highest float64
 	whole           bool // no number has a fraction
 
-	order   table.DateOrder // how dates such as 01/02/2024 were read
-	periods []float64       // a date's cycles
-	lenient bool            // unreadable cells count as missing
+	dayFirst, monthFirst bool      // how dates such as 01/02/2024 were read
+	periods              []float64 // a date's cycles
+	lenient              bool      // unreadable cells count as missing
 
 	counter     bool       // runs 1, 2, 3, … in some order
 	isTime      bool       // orders the folds

@@ -20,5 +20,6 @@ func (s instructionSet) String() string {
 var active = available()[0]
 
 // InstructionSet names the version of the routines in use: AVX-512, AVX2, NEON
-// or Go. GODEBUG=cpu.avx512f=off rules out the first, and cpu.avx2=off the second.
+// or Go, so that tests of exact results know which rounding to expect.
+// GODEBUG=cpu.avx512f=off rules out the first, and cpu.avx2=off the second.
 func InstructionSet() string { return active.String() }

@@ -151,7 +151,6 @@ func (e *Engine) groups(t *table.Table) []int32 {
 		return nil
 	}
 	codes, levels := column.Labels()
-	codes = slices.Clone(codes)
 	for row, code := range codes {
 		if code < 0 {
 			codes[row] = int32(len(levels) + row)

@@ -29,11 +29,9 @@ type explainer struct {
 }
 
 func newExplainer(e *Engine) *explainer {
-	x := &explainer{engine: e, first: e.Networks[0].Layers()[0]}
-	end := 0
+	x := &explainer{engine: e, first: e.Networks[0].Layers()[0], ends: e.Transform.Starts()[1:]}
 	for _, feature := range e.Transform {
-		end += feature.Width()
-		x.columns, x.ends = append(x.columns, feature.Column), append(x.ends, end)
+		x.columns = append(x.columns, feature.Column)
 	}
 	for i := range e.Networks {
 		fanOut := make([]float32, x.first.Biases)

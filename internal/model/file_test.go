@@ -54,6 +54,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		{`{"networks": "quite new", "format": 2}`, "upgrade mostnet"},
 		{swap(`"weights":[`, `"weights":[1,`), "weights, but its shape needs"},
 		{swap(`"activation":"silu"`, `"activation":"relu"`), "unknown activation"},
+		{swap(`"classes":[`, `"classes":["twin","twin",`), "listed twice"},
 		{swap(`"threshold":0.3`, `"threshold":3`), "threshold"},
 		{swap(`"threshold":0.3`, `"threshold":0.4`), "changed since it was saved"},
 		{swap(`"parameters":`, `"parameters":1`), "another network"},

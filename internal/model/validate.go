@@ -34,14 +34,13 @@ func (m *Model) Validate() error {
 }
 
 func (t *Target) validate() error {
-	switch classes := len(t.Classes); {
-	case classes == 0 && !(t.Scale > 0):
-		return errors.New("its scale is not positive")
-	case classes == 1 || len(slices.Compact(slices.Sorted(slices.Values(t.Classes)))) != classes:
-		return errors.New("it needs two or more different classes")
+	if err := t.Validate(); err != nil {
+		return err
+	}
+	switch {
 	case t.Positive < 0 || t.Positive > 1:
 		return fmt.Errorf("there is no positive class %d", t.Positive)
-	case classes == 2 && !(t.Threshold > 0 && t.Threshold < 1):
+	case len(t.Classes) == 2 && !(t.Threshold > 0 && t.Threshold < 1):
 		return fmt.Errorf("the threshold %v is not between 0 and 1", t.Threshold)
 	}
 	var last Margin

@@ -87,3 +87,11 @@ type Data struct {
 	Y       []float32 // Rows × len(Heads): a class number or a standardised value
 	Weights []float32 // one per row, averaging 1; nil when all rows count alike
 }
+
+// Weight is how much a row counts.
+func (d *Data) Weight(row int32) float64 {
+	if d.Weights == nil {
+		return 1
+	}
+	return float64(d.Weights[row])
+}

@@ -42,8 +42,8 @@ func (l Layout) validate() error {
 	return nil
 }
 
-// allRows lists 0 to n-1.
-func allRows(n int) []int32 {
+// AllRows lists 0 to n-1.
+func AllRows(n int) []int32 {
 	rows := make([]int32, n)
 	for i := range rows {
 		rows[i] = int32(i)

@@ -21,7 +21,7 @@ func splitInOrder(times []float64, u *units, p Plan, random *rand.Rand) ([]Fold,
 	case KFold:
 		p.Share = 0.5
 	}
-	order := allRows(len(times))
+	order := AllRows(len(times))
 	shuffle(order, random) // rows of one moment are often sorted by class
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(times[a], times[b]) })
 	start := nearestChange(times, order, int(math.Round((1-p.Share)*float64(len(order)))))

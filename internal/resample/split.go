@@ -93,7 +93,7 @@ func (p Plan) validate() error {
 // class, so that each of ten folds can have one.
 func Sample(l Layout, rows int, seed uint64) []int32 {
 	if rows >= l.Rows {
-		return allRows(l.Rows)
+		return AllRows(l.Rows)
 	}
 	u := newUnits(l)
 	fewest := min(10, max(1, rows/(2*len(u.strata))))

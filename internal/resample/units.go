@@ -26,7 +26,7 @@ func newUnits(l Layout) *units {
 		}
 	}
 	if stratumOf == nil {
-		u.strata = [][]int32{allRows(u.count)}
+		u.strata = [][]int32{AllRows(u.count)}
 		return u
 	}
 	for _, size := range countEach(stratumOf) {
