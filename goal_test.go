@@ -62,6 +62,17 @@ func TestToleranceIsJudgedAtTheThreshold(t *testing.T) {
 	}
 }
 
+func TestInspectCountsTheInputsThatEachPresetTrainsOn(t *testing.T) {
+	side := table.Texts("side", slices.Repeat([]string{"left", "right"}, 30)) // one input, or two as the papers encode it
+	data := must(table.New("sided", append(linear.table(t, 60, 1).Columns, side)...))(t)
+	for _, preset := range []string{"auto", "2009"} {
+		options := mostnet.Options{Targets: []string{"y"}, Method: mostnet.Method{Preset: preset, Hidden: []int{0}}}
+		if got, want := must(mostnet.Inspect(data, options))(t).Inputs, train(t, data, options).Summary().Inputs; got != want {
+			t.Errorf("%s: %d inputs, but training has %d", preset, got, want)
+		}
+	}
+}
+
 func TestRetrainingSaysWhichGoalItDrops(t *testing.T) {
 	data := linear.table(t, 60, 1)
 	first := train(t, data, mostnet.Options{Goal: mostnet.Goal{MaxParameters: 15}})

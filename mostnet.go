@@ -51,7 +51,11 @@ type Inspection struct {
 // Inspect gives each column's role and the reason for it, without training.
 // Options.Targets may be empty.
 func Inspect(t *table.Table, options Options) (*Inspection, error) {
-	a, err := encode.Analyse(t, options.columns())
+	settings, err := train.Settings{Columns: options.columns(), Method: options.Method}.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	a, err := encode.Analyse(t, settings.Columns)
 	if err != nil {
 		return nil, err
 	}
