@@ -49,14 +49,22 @@ type wish struct {
 
 func (w wish) reason() string { return "set by " + w.flag }
 
-// applyOptions makes a variable for each column, holding what is asked of it.
-func (a *analyser) applyOptions() error {
-	o := &a.options
+// Validate refuses options that no table could satisfy.
+func (o *Options) Validate() error {
 	switch {
 	case o.Task != "" && o.Task != Classification && o.Task != Regression:
 		return fmt.Errorf("--task is %s or %s, not %s", Classification, Regression, words.Quote(o.Task))
 	case o.RandomSplit && (o.Group != "" || o.OrderBy != ""):
 		return fmt.Errorf("--split %s cannot be combined with --group or --order-by", Random)
+	}
+	return nil
+}
+
+// applyOptions makes a variable for each column, holding what is asked of it.
+func (a *analyser) applyOptions() error {
+	o := &a.options
+	if err := o.Validate(); err != nil {
+		return err
 	}
 	for _, column := range a.table.Columns {
 		a.variables = append(a.variables, &variable{Column: Column{Name: column.Name}, cells: column})

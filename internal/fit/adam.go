@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 const (
@@ -95,7 +96,7 @@ func (j *job) penalise(penalties []float32, trained bool) {
 // noise is near 1 for a fairly noisy target, and near 0 for one that the network fits exactly.
 func (j *job) noise() float64 {
 	var total float64
-	for h, losses := range Measure(j.net, j.data, Spread(j.rows, noiseRows)) {
+	for h, losses := range Measure(j.net, j.data, resample.Spread(j.rows, noiseRows)) {
 		if j.net.Heads[h].Kind == network.Linear {
 			total += 1.2 * math.Sqrt(losses.Squared)
 		} else {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 // inherit gives j.net the weights of an earlier network, so that it computes as
@@ -17,7 +18,7 @@ func (j *job) inherit(start *Start) {
 	parent.Hidden = start.Hidden
 	for layer, units := range j.net.Hidden {
 		if parent.Hidden[layer] > units {
-			parent = prune(parent, layer, units, j.data, Spread(j.rows, 256+2*parent.Hidden[layer]))
+			parent = prune(parent, layer, units, j.data, resample.Spread(j.rows, 256+2*parent.Hidden[layer]))
 		}
 	}
 	from := parent.Layers()
@@ -29,16 +30,6 @@ func (j *job) inherit(start *Start) {
 			j.net.Weights[to.Biases+unit] = parent.Weights[from[l].Biases+unit]
 		}
 	}
-}
-
-// Spread picks about count rows at even intervals.
-func Spread(rows []int32, count int) []int32 {
-	count = min(count, len(rows))
-	picked := make([]int32, count)
-	for i := range picked {
-		picked[i] = rows[i*len(rows)/count]
-	}
-	return picked
 }
 
 // prune narrows one hidden layer, by Optimal Brain Surgeon on whole units. It

@@ -12,11 +12,11 @@ func Measure(net *network.Network, data *network.Data, rows []int32) []Losses {
 	means := make([]Losses, len(net.Heads))
 	var total float64
 	for _, row := range rows {
-		total += rowWeight(data, row)
+		total += data.Weight(row)
 	}
 	EachLoss(net, data, rows, func(row int32, heads []Losses) {
 		for h, losses := range heads {
-			means[h].add(losses, rowWeight(data, row)/total)
+			means[h].add(losses, data.Weight(row)/total)
 		}
 	})
 	return means
@@ -35,13 +35,6 @@ func (l *Losses) add(other Losses, share float64) {
 	l.Squared += share * other.Squared
 	l.Error += share * other.Error
 	l.Log += share * other.Log
-}
-
-func rowWeight(data *network.Data, row int32) float64 {
-	if data.Weights == nil {
-		return 1
-	}
-	return float64(data.Weights[row])
 }
 
 // EachLoss calls visit with each row's losses, one per head, in a slice that it reuses.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 // The papers' training: gradient descent with momentum, at a rate that creeps
@@ -47,10 +48,7 @@ func (j *job) descend(ctx context.Context, watch func(epoch int, training Losses
 	trainer := network.NewTrainer(j.net, j.data, j.rows, optimizer, j.seed)
 	// The papers' rates are for single rows, and a step follows a batch's mean.
 	first := min(j.recipe.Rate*float64(len(j.rows))/float64(trainer.StepsPerEpoch()), stableRate(j.net.Shape))
-	sample := make([]int32, min(len(j.rows), sampleRows))
-	for i := range sample {
-		sample[i] = j.rows[i*len(j.rows)/len(sample)]
-	}
+	sample := resample.Spread(j.rows, sampleRows)
 	losses, earlier := Mean(Measure(j.net, j.data, sample)), slices.Clone(j.net.Weights)
 	steps := roundOf * trainer.StepsPerEpoch()
 	// A round of a few steps is little evidence, and halving on it would strand a small table on a plateau.

@@ -50,3 +50,13 @@ func AllRows(n int) []int32 {
 	}
 	return rows
 }
+
+// Spread picks about count rows at even intervals.
+func Spread(rows []int32, count int) []int32 {
+	count = min(count, len(rows))
+	picked := make([]int32, count)
+	for i := range picked {
+		picked[i] = rows[i*len(rows)/count]
+	}
+	return picked
+}

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 const (
@@ -35,10 +35,7 @@ func (s *session) calibrate(folds []heldOut, saved []network.Network) {
 		prior := classShares(data, h)
 		var cases []evidence
 		for i := range rows {
-			e := evidence{class: int(data.Y[int(rows[i])*len(data.Heads)+h]), weight: 1}
-			if data.Weights != nil {
-				e.weight = float64(data.Weights[rows[i]])
-			}
+			e := evidence{class: int(data.Y[int(rows[i])*len(data.Heads)+h]), weight: data.Weight(rows[i])}
 			probabilities := outputs[i*len(outputs)/len(rows)+first:][:head.Size]
 			if head.Kind == network.Logistic {
 				probabilities = []float32{1 - probabilities[0], probabilities[0]}
@@ -60,7 +57,7 @@ func (s *session) calibrate(folds []heldOut, saved []network.Network) {
 func thinned(folds []heldOut, rows int) []heldOut {
 	thin := slices.Clone(folds)
 	for i := range thin {
-		thin[i].rows = fit.Spread(thin[i].rows, 1+rows/len(folds))
+		thin[i].rows = resample.Spread(thin[i].rows, 1+rows/len(folds))
 	}
 	return thin
 }

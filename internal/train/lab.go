@@ -111,7 +111,7 @@ func (l *Lab) Grow(ctx context.Context, method fit.Method) (Learner, error) {
 	learner.Outputs = func(x []float32) []float32 {
 		data := network.Data{Rows: len(x) / s.data.Data.Inputs, Inputs: s.data.Data.Inputs, Heads: s.data.Data.Heads, X: x}
 		data.Y = make([]float32, data.Rows*len(data.Heads))
-		net, flat := fit.Grown(recipe, grown, &data, resample.Sample(resample.Layout{Rows: data.Rows}, data.Rows, 0))
+		net, flat := fit.Grown(recipe, grown, &data, resample.AllRows(data.Rows))
 		return outputsOf(net, flat.X)
 	}
 	return learner, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/network"
 )
@@ -14,7 +15,7 @@ func (s *session) useDefaultRecipe(ctx context.Context) error {
 	s.activation, s.training = network.SiLU, "SiLU units, Adam, and a weight penalty tuned for each depth"
 	s.loss = loss{"squared error, as a share of the variance", func(l fit.Losses) float64 { return l.Squared }}
 	switch Task(s.analysis.Targets) {
-	case classification:
+	case encode.Classification:
 		s.loss.name = "Brier score"
 	case mixed:
 		s.loss.name = "Brier score and squared error"

@@ -10,6 +10,7 @@ import (
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 const (
@@ -74,7 +75,7 @@ type contender struct {
 
 // rank orders networks by their loss on the whole table, or on rows spread evenly through a large one.
 func (s *session) rank(networks []network.Network) []contender {
-	rows := fit.Spread(s.data.Folds[s.refitFold()].Train, checkRows)
+	rows := resample.Spread(s.data.Folds[s.refitFold()].Train, checkRows)
 	ranked := make([]contender, len(networks))
 	var measuring sync.WaitGroup
 	for i, net := range networks {
@@ -102,7 +103,7 @@ func (s *session) refitSpec(c *candidate, fold, member int, starts [][]float32) 
 }
 
 func (c *choice) cutShort() bool {
-	return (&model.Summary{Stopped: c.stopped}).StoppedEarly()
+	return c.stopped == model.TimeLimit || c.stopped == model.Interrupted
 }
 
 // absorb records an error that is only a deadline or an interruption, and returns any other.

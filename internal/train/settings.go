@@ -2,7 +2,6 @@ package train
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -89,7 +88,7 @@ func (e *OptionError) Unwrap() error { return e.Err }
 func (s Settings) Resolve() (Settings, error) {
 	s.Effort = cmp.Or(s.Effort, "normal")
 	s.Method.Committee = cmp.Or(s.Method.Committee, 1)
-	if err := cmp.Or(s.check(), s.Method.resolve()); err != nil {
+	if err := cmp.Or(s.check(), s.Columns.Validate(), s.Method.resolve()); err != nil {
 		return s, &OptionError{err}
 	}
 	s.Columns.Literal = s.Method.Preset != presetAuto
@@ -101,14 +100,10 @@ func (s Settings) Resolve() (Settings, error) {
 
 func (s Settings) check() error {
 	_, knownEffort := efforts[s.Effort]
-	goal, task := s.Goal, s.Columns.Task
+	goal := s.Goal
 	switch {
 	case !knownEffort:
 		return fmt.Errorf("--effort is quick, normal or thorough, not %q", s.Effort)
-	case task != "" && task != classification && task != regression:
-		return fmt.Errorf("--task is classification or regression, not %q", task)
-	case s.Columns.RandomSplit && (s.Columns.Group != "" || s.Columns.OrderBy != ""):
-		return errors.New("--split random cannot be combined with --group or --order-by")
 	case goal.MaxParameters < 0:
 		return fmt.Errorf("--max-parameters must be positive, not %d", goal.MaxParameters)
 	case !(goal.Tolerance >= 0) || math.IsInf(goal.Tolerance, 0):

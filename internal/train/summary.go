@@ -122,9 +122,11 @@ func (s *session) addCaveats(c *choice, estimate []metrics.Scores) {
 		s.notes = append(s.notes, fmt.Sprintf("The search used a sample of %d of the %d rows; the refit takes them all.", s.searchRows, s.data.Data.Rows))
 	}
 	if s.Earlier != nil {
-		if was := s.Earlier.Summary.Method; was.MaxParameters > 0 && s.Goal.MaxParameters == 0 {
+		was := s.Earlier.Summary.Method
+		if was.MaxParameters > 0 && s.Goal.MaxParameters == 0 {
 			s.warn("The earlier model had --max-parameters %d, which --like does not repeat.", was.MaxParameters)
-		} else if was.Tolerance > 0 && s.Goal.Tolerance == 0 {
+		}
+		if was.Tolerance > 0 && s.Goal.Tolerance == 0 {
 			s.warn("The earlier model had --tolerance %v, which --like does not repeat.", was.Tolerance)
 		}
 	}

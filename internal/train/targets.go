@@ -12,12 +12,8 @@ import (
 	"github.com/mostnet/mostnet/internal/network"
 )
 
-// The tasks.
-const (
-	classification = "classification"
-	regression     = "regression"
-	mixed          = "mixed"
-)
+// mixed is the task when some targets are classes and others numbers.
+const mixed = "mixed"
 
 // largestTarget leaves room for errors and their sums to stay finite.
 const largestTarget = 1e290
@@ -26,10 +22,7 @@ const largestTarget = 1e290
 func Task(targets []encode.Target) string {
 	task := ""
 	for _, target := range targets {
-		kind := classification
-		if len(target.Classes) == 0 {
-			kind = regression
-		}
+		kind := target.Task()
 		if task != "" && task != kind {
 			return mixed
 		}
@@ -95,11 +88,7 @@ func findClass(classes []string, label string) int {
 func classShares(data *network.Data, head int) []float64 {
 	shares := make([]float64, max(data.Heads[head].Size, 2))
 	for row := range data.Rows {
-		weight := 1.0
-		if data.Weights != nil {
-			weight = float64(data.Weights[row])
-		}
-		shares[int(data.Y[row*len(data.Heads)+head])] += weight / float64(data.Rows)
+		shares[int(data.Y[row*len(data.Heads)+head])] += data.Weight(int32(row)) / float64(data.Rows)
 	}
 	return shares
 }

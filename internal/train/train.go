@@ -134,10 +134,7 @@ func (s *session) split() error {
 			folds[i] = resample.Fold{Train: resample.Gather(sample, fold.Train), Test: resample.Gather(sample, fold.Test)}
 		}
 	}
-	everyRow := make([]int32, s.data.Data.Rows)
-	for row := range everyRow {
-		everyRow[row] = int32(row)
-	}
+	everyRow := resample.AllRows(s.data.Data.Rows)
 	s.folds = len(folds)
 	if sample != nil && layout.Times == nil {
 		rest := slices.DeleteFunc(slices.Clone(everyRow), func(row int32) bool {
