@@ -15,7 +15,11 @@ func (s *session) heatFolds() int { return min(s.folds, max(2, s.folds*2/5)) }
 // relative's weights where it can, and goes past its first folds only if it could still win.
 func (s *session) race(ctx context.Context, candidates []*candidate) error {
 	for _, c := range candidates {
-		s.adopt(c)
+		if widened := s.adopt(c); widened && s.targets[0].Classes != nil {
+			if err := s.tryMoreJitter(ctx, c); err != nil {
+				return err
+			}
+		}
 	}
 	if s.incumbent == nil || s.heatFolds() == s.folds {
 		return s.crossValidate(ctx, candidates, s.folds)
@@ -38,12 +42,29 @@ func (s *session) race(ctx context.Context, candidates []*candidate) error {
 	return s.crossValidate(ctx, hopeful, s.folds)
 }
 
-// adopt makes c start, in each fold, from the next wider network's weights. A
-// narrow network pruned from a wide one seldom lands in the poor minima that
-// random starts do.
-func (s *session) adopt(c *candidate) {
+// adopt gives c the recipe of its nearest relative and, if that is wider, its
+// weights in each fold. A narrow network pruned from a wide one seldom lands in
+// the poor minima that random starts do. It reports whether c is an ordinary widening.
+func (s *session) adopt(c *candidate) (widened bool) {
 	if len(c.hidden) == 0 || len(c.results) > 0 {
-		return
+		return false
+	}
+	nearest := s.nearest(c)
+	if c.leap = c.leap || (nearest != nil && nearest.leap); c.leap {
+		c.recipe = s.leapRecipe(c)
+	} else if nearest != nil {
+		c.recipe.Penalty, c.recipe.Sparse, c.recipe.Jitter = nearest.recipe.Penalty, nearest.recipe.Sparse, nearest.recipe.Jitter
+	}
+	if nearest != nil && slices.Compare(nearest.hidden, c.hidden) > 0 {
+		c.parent, c.recipe.Steps = nearest, c.recipe.Steps*7/10
+	}
+	return nearest != nil && c.parent == nil && !c.leap
+}
+
+// nearest is the next wider finished candidate of c's depth, or else the widest; nil if there is none.
+func (s *session) nearest(c *candidate) *candidate {
+	if s.trimming {
+		return s.incumbent
 	}
 	var nearest *candidate
 	for _, relative := range s.ofDepth(len(c.hidden)) {
@@ -53,16 +74,7 @@ func (s *session) adopt(c *candidate) {
 			}
 		}
 	}
-	if s.trimming {
-		nearest = s.incumbent
-	}
-	if c.leap = c.leap || (nearest != nil && nearest.leap); c.leap {
-		c.recipe = s.leapRecipe(c)
-	}
-	if nearest != nil && slices.Compare(nearest.hidden, c.hidden) > 0 {
-		c.parent = nearest
-		c.recipe.Steps = c.recipe.Steps * 7 / 10
-	}
+	return nearest
 }
 
 // hopeless judges c on its first folds. A larger network has to be clearly better

@@ -80,6 +80,20 @@ func (s *session) tunePenalties(ctx context.Context, candidates []*candidate) er
 	return err
 }
 
+// tryMoreJitter lets a widened classifier trade penalty for noise on its inputs.
+// A probe is too narrow to gain from that, and without it width can look useless.
+func (s *session) tryMoreJitter(ctx context.Context, c *candidate) error {
+	t := tuner{session: s, best: c}
+	if err := t.fit(ctx, c); err != nil {
+		return err
+	}
+	trial := t.variant()
+	trial.recipe.Jitter, trial.recipe.Penalty = max(0.25, 1.7*c.recipe.Jitter), c.recipe.Penalty/penaltyFactor
+	_, err := t.try(ctx, trial)
+	c.recipe, c.results = t.best.recipe, t.best.results
+	return err
+}
+
 // retune suits the refit to the winner, which may be far wider or narrower than
 // the probe. It tries noise on the inputs, which evens out a network that has
 // learnt its rows by heart, and then one more move of the penalty.
