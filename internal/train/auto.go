@@ -42,7 +42,7 @@ func (s *session) useDefaultSearch(settings *search.Settings[[]int], space searc
 
 // alongLines proposes the next width at each depth.
 func (s *session) alongLines(space search.Space) [][]int {
-	if len(s.incumbent.hidden) == 0 && s.Goal.Tolerance == 0 && stats.Mean(s.incumbent.losses) < growthPrice*firstLayerGrowth*s.negligible() {
+	if len(s.incumbent.hidden) == 0 && s.Goal.Tolerance == 0 && stats.Mean(s.incumbent.losses) < growthPrice*layerGrowth*s.negligible() {
 		return nil // no layer could save its price
 	}
 	var states [][]int

@@ -13,8 +13,8 @@ import (
 const (
 	// growthPrice is the share of the stake that growing e-fold must save.
 	growthPrice = 0.03
-	// A first hidden layer is charged as at least this much growth, even where it needs fewer weights.
-	firstLayerGrowth = 0.5
+	// A new layer is charged as at least this much growth; the first, even where it needs fewer weights.
+	layerGrowth = 0.5
 	// leastStake is a share of the loss, for when the columns explain next to nothing.
 	leastStake = 0.15
 	// negligibleShare of a constant answer's loss is too small to grow a network for.
@@ -27,11 +27,11 @@ const (
 func (s *session) price(from, to *candidate, loss float64) float64 {
 	growth := math.Log(float64(s.parameters(to.hidden)) / float64(s.parameters(from.hidden)))
 	stake := min(loss+s.negligible(), max(s.constantLoss-loss, leastStake*loss))
-	if len(from.hidden) > 0 {
-		return growthPrice * growth * stake
+	if len(to.hidden) > len(from.hidden) && (growth > 0 || len(from.hidden) == 0) {
+		growth = max(growth, layerGrowth)
 	}
-	price := growthPrice * max(growth, firstLayerGrowth) * stake
-	if s.targets[0].Classes != nil && s.analysis.Rows < fewRows {
+	price := growthPrice * growth * stake
+	if len(from.hidden) == 0 && s.targets[0].Classes != nil && s.analysis.Rows < fewRows {
 		// Mere confidence must not buy a layer: it has to be worth about one more row right.
 		price += 2 * s.constantLoss / float64(s.analysis.Rows)
 	}
