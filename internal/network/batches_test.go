@@ -4,12 +4,14 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 func TestEachEpochDealsEveryRowOnceInEvenBatches(t *testing.T) {
 	for n := range 140 {
 		for _, limit := range []int{32, 64} {
-			b := newBatches(allRows(n), limit, uint64(n))
+			b := newBatches(resample.AllRows(n), limit, uint64(n))
 			var previous []int32
 			for range 3 {
 				var dealt []int32
@@ -20,7 +22,7 @@ func TestEachEpochDealsEveryRowOnceInEvenBatches(t *testing.T) {
 					}
 					dealt = append(dealt, batch...)
 				}
-				if !slices.Equal(slices.Sorted(slices.Values(dealt)), allRows(n)) || n > 12 && slices.Equal(dealt, previous) {
+				if !slices.Equal(slices.Sorted(slices.Values(dealt)), resample.AllRows(n)) || n > 12 && slices.Equal(dealt, previous) {
 					t.Fatalf("%d rows, limit %d: dealt %v after %v", n, limit, dealt, previous)
 				}
 				previous = dealt
@@ -33,7 +35,7 @@ func TestEveryOrderIsEquallyLikely(t *testing.T) {
 	const orders, each = 24, 1000
 	counts := map[[4]int32]int{}
 	for seed := range uint64(orders * each) {
-		b := newBatches(allRows(4), 32, seed)
+		b := newBatches(resample.AllRows(4), 32, seed)
 		counts[[4]int32(b.next())]++
 	}
 	for order, count := range counts {

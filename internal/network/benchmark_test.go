@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 // A workload is layer widths, such as 16-50-26, and a number of rows.
@@ -71,7 +73,7 @@ func benchmarkFresh(b *testing.B, workloads []workload, activation Activation) {
 	for _, w := range workloads {
 		b.Run(w.widths, func(b *testing.B) {
 			net, data := w.prepare(b, activation)
-			timeEpochs(b, NewTrainer(net, data, allRows(w.rows), Optimizer{}, 1))
+			timeEpochs(b, NewTrainer(net, data, resample.AllRows(w.rows), Optimizer{}, 1))
 		})
 	}
 }
@@ -93,7 +95,7 @@ func BenchmarkConverged(b *testing.B) {
 func BenchmarkSetUp(b *testing.B) {
 	w := workload{"20-8-1", 500}
 	start, data := w.prepare(b, SiLU)
-	rows := allRows(w.rows)
+	rows := resample.AllRows(w.rows)
 	for b.Loop() {
 		net := New(start.Shape, 1)
 		NewTrainer(net, data, rows, Optimizer{}, 1).Sync()

@@ -3,6 +3,8 @@ package network
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 // referencePredict is the forward pass in plain float64.
@@ -79,14 +81,6 @@ func widen(values []float32) []float64 {
 	return wide
 }
 
-func allRows(n int) []int32 {
-	rows := make([]int32, n)
-	for i := range rows {
-		rows[i] = int32(i)
-	}
-	return rows
-}
-
 func randomShape(random *rand.Rand, widest int) Shape {
 	shape := Shape{Inputs: random.IntN(widest), Activation: []Activation{Sigmoid, SiLU}[random.IntN(2)]}
 	for range random.IntN(4) {
@@ -156,7 +150,7 @@ func converge(net *Network, data *Data, opt Optimizer) *Trainer {
 	for i := range len(penalty) / 2 {
 		penalty[i] = 0.01
 	}
-	t := NewTrainer(net, data, allRows(data.Rows), opt, 1)
+	t := NewTrainer(net, data, resample.AllRows(data.Rows), opt, 1)
 	t.SetPenalty(penalty)
 	train(t, 12000, 0.05)
 	return t

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 func TestPredictionsAreAccurateAndAlikeEveryWay(t *testing.T) {
@@ -16,7 +18,7 @@ func TestPredictionsAreAccurateAndAlikeEveryWay(t *testing.T) {
 		p, width, weights := NewPredictor(net), shape.Outputs(), widen(net.Weights)
 
 		all, selected, alone := make([]float32, data.Rows*width), make([]float32, data.Rows*width), make([]float32, width)
-		backwards := allRows(data.Rows)
+		backwards := resample.AllRows(data.Rows)
 		slices.Reverse(backwards)
 		p.Rows(data.X, all)
 		p.Select(data.X, backwards, selected)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/mostnet/mostnet/internal/kernel"
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 // slope estimates the loss's derivative by weight i from a central difference.
@@ -33,7 +34,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		}
 		before := widen(net.Weights)
 		// One plain step of rate 1 over all rows subtracts the gradient itself.
-		train(NewTrainer(net, data, allRows(data.Rows), Optimizer{Kind: Momentum, Batch: 96}, 0), 1, 1)
+		train(NewTrainer(net, data, resample.AllRows(data.Rows), Optimizer{Kind: Momentum, Batch: 96}, 0), 1, 1)
 		for i := range before {
 			got, want := before[i]-float64(net.Weights[i]), slope(shape, before, data, i)
 			if !(math.Abs(got-want) <= 3e-6) {
@@ -49,7 +50,7 @@ func TestLearnsXOR(t *testing.T) {
 			shape := Shape{Inputs: 2, Hidden: []int{6}, Heads: []Head{{Logistic, 1}}, Activation: activation}
 			data := &Data{Rows: 4, Inputs: 2, Heads: shape.Heads, X: []float32{-1, -1, -1, 1, 1, -1, 1, 1}, Y: []float32{0, 1, 1, 0}}
 			net := New(shape, 3)
-			train(NewTrainer(net, data, allRows(4), Optimizer{Kind: kind, Beta1: 0.9}, 3), 1000, rate)
+			train(NewTrainer(net, data, resample.AllRows(4), Optimizer{Kind: kind, Beta1: 0.9}, 3), 1000, rate)
 			if loss := referenceLoss(shape, widen(net.Weights), data); !(loss < 0.02) {
 				t.Errorf("%s, optimiser %d: loss %g", activation, kind, loss)
 			}
@@ -66,7 +67,7 @@ func TestOptimizersFollowTheirFormulas(t *testing.T) {
 	for kind, tolerance := range map[OptimizerKind]float64{Adam: 1e-4, Momentum: 1e-6} {
 		random := rand.New(rand.NewPCG(3, 3))
 		net, data := randomNetwork(random, shape), randomData(random, shape, 20)
-		trainer := NewTrainer(net, data, allRows(20), Optimizer{Kind: kind, Beta1: beta1, Beta2: beta2}, 0)
+		trainer := NewTrainer(net, data, resample.AllRows(20), Optimizer{Kind: kind, Beta1: beta1, Beta2: beta2}, 0)
 		want, l2 := widen(net.Weights), make([]float32, len(net.Weights))
 		mean, square := make([]float64, len(want)), make([]float64, len(want))
 		for step := 1.0; step <= 8; step++ {
@@ -96,7 +97,7 @@ func TestTrainsOnItsOwnRowsOnly(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	net, data := randomNetwork(random, mixed), randomData(random, mixed, 50)
 	data.X[0], data.Y[0] = float32(math.NaN()), float32(math.NaN())
-	rows := allRows(50)[1:]
+	rows := resample.AllRows(50)[1:]
 	trainer := NewTrainer(net, data, rows, Optimizer{}, 0)
 	clear(rows)
 	if train(trainer, 10, 0.01); !finite(net.Weights) {
@@ -114,8 +115,8 @@ func TestTrainingGivesTheSameBitsOnEveryCPU(t *testing.T) {
 	checksum := func(seed uint64) uint32 {
 		random := rand.New(rand.NewPCG(5, 5))
 		net, data := New(mixed, 5), randomData(random, mixed, 75)
-		train(NewTrainer(net, data, allRows(75), Optimizer{}, seed), 50, 0.02)
-		train(NewTrainer(net, data, allRows(75), Optimizer{Kind: Momentum, Beta1: 0.9, Batch: 64}, seed), 10, 0.02)
+		train(NewTrainer(net, data, resample.AllRows(75), Optimizer{}, seed), 50, 0.02)
+		train(NewTrainer(net, data, resample.AllRows(75), Optimizer{Kind: Momentum, Beta1: 0.9, Batch: 64}, seed), 10, 0.02)
 		out := make([]float32, 75*mixed.Outputs())
 		NewPredictor(net).Rows(data.X, out)
 		sum := crc32.NewIEEE()
@@ -137,7 +138,7 @@ func TestStepDoesNotAllocate(t *testing.T) {
 	data := randomData(random, mixed, prefetchAbove/mixed.Inputs+1)
 	data.Weights = slices.Repeat([]float32{1}, data.Rows)
 	for _, opt := range []Optimizer{{}, {Kind: Momentum, Batch: 64}} {
-		trainer := NewTrainer(New(mixed, 0), data, allRows(100), opt, 0)
+		trainer := NewTrainer(New(mixed, 0), data, resample.AllRows(100), opt, 0)
 		if n := testing.AllocsPerRun(2, func() { train(trainer, 9, 0.01) }); n > 0 {
 			t.Errorf("%+v: %g allocations in 9 steps", opt, n)
 		}
@@ -165,7 +166,7 @@ func TestConvergenceLeavesNoDenormals(t *testing.T) {
 
 func TestDivergenceShowsInTheWeights(t *testing.T) {
 	net := New(mixed, 8)
-	train(NewTrainer(net, randomData(rand.New(rand.NewPCG(8, 8)), mixed, 40), allRows(40), Optimizer{Kind: Momentum}, 0), 50, 1000)
+	train(NewTrainer(net, randomData(rand.New(rand.NewPCG(8, 8)), mixed, 40), resample.AllRows(40), Optimizer{Kind: Momentum}, 0), 50, 1000)
 	if finite(net.Weights) {
 		t.Error("the weights are finite after training at rate 1000")
 	}

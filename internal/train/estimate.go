@@ -5,10 +5,12 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
-	"gonum.org/v1/gonum/stat"
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 // outOfFold predicts each fold's test rows, and returns those rows and their outputs.
@@ -85,34 +87,29 @@ const timeBlocks = 20
 // time, rows of one group, or one row tested several times.
 func (s *session) clusters(rows []int32) []int32 {
 	layout, clusters := s.analysis.Layout, make([]int32, len(rows))
-	switch {
-	case layout.Times != nil:
-		var times []float64
-		for _, row := range rows {
-			times = append(times, layout.Times[row])
-		}
+	if layout.Times != nil {
+		times := resample.Gather(layout.Times, rows)
 		slices.Sort(times)
 		for i, row := range rows {
 			earlier, _ := slices.BinarySearch(times, layout.Times[row])
 			clusters[i] = int32(earlier * timeBlocks / len(rows))
 		}
+		// A few periods of many rows each say nothing as blocks.
 		if slices.Max(clusters) >= timeBlocks*3/4 {
 			return clusters
 		}
-		fallthrough // a few periods of many rows each say nothing as blocks
-	default:
-		numbers := map[int32]int32{}
-		for i, row := range rows {
-			if layout.Groups != nil {
-				row = layout.Groups[row]
-			}
-			if _, seen := numbers[row]; !seen {
-				numbers[row] = int32(len(numbers))
-			}
-			clusters[i] = numbers[row]
-		}
-		return clusters
 	}
+	numbers := map[int32]int32{}
+	for i, row := range rows {
+		if layout.Groups != nil {
+			row = layout.Groups[row]
+		}
+		if _, seen := numbers[row]; !seen {
+			numbers[row] = int32(len(numbers))
+		}
+		clusters[i] = numbers[row]
+	}
+	return clusters
 }
 
 // margins are conformal: with n out-of-fold errors, a new row's is within the

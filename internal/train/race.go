@@ -53,7 +53,7 @@ func (s *session) adopt(c *candidate) (widened bool) {
 	if c.leap = c.leap || (nearest != nil && nearest.leap); c.leap {
 		c.recipe = s.leapRecipe(c)
 	} else if nearest != nil {
-		c.recipe.Penalty, c.recipe.Sparse, c.recipe.Jitter = nearest.recipe.Penalty, nearest.recipe.Sparse, nearest.recipe.Jitter
+		c.recipe = regularisedLike(c.recipe, nearest.recipe)
 	}
 	if nearest != nil && slices.Compare(nearest.hidden, c.hidden) > 0 {
 		c.parent, c.recipe.Steps = nearest, c.recipe.Steps*7/10

@@ -40,12 +40,18 @@ func (s *session) defaultRecipe(hidden []int, rows int) fit.Recipe {
 		}
 	}
 	if tuned, ok := s.tuned[len(hidden)]; ok {
-		recipe.Penalty, recipe.Sparse = tuned.Penalty, tuned.Sparse
+		recipe = regularisedLike(recipe, tuned)
 	}
 	if rows > largeTable {
 		recipe.Batch, steps = 128, steps/2
 	}
 	recipe.Steps = int(steps)
+	return recipe
+}
+
+// regularisedLike is recipe with the settings that tuning chose for another.
+func regularisedLike(recipe, tuned fit.Recipe) fit.Recipe {
+	recipe.Penalty, recipe.Sparse, recipe.Jitter = tuned.Penalty, tuned.Sparse, tuned.Jitter
 	return recipe
 }
 

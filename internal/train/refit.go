@@ -24,13 +24,15 @@ const (
 // The default recipe carries on from the best of the winner's folds, and the
 // papers start afresh. A member that there was no time for has no weights.
 func (s *session) refit(ctx context.Context, winner *candidate) ([]network.Network, error) {
-	var fitted []network.Network
-	for _, result := range winner.results {
-		fitted = append(fitted, s.network(winner, result))
-	}
 	var starts [][]float32
-	for _, start := range s.rank(fitted) {
-		starts = append(starts, start.Weights)
+	if s.Method.Preset == presetAuto {
+		var fitted []network.Network
+		for _, result := range winner.results {
+			fitted = append(fitted, s.network(winner, result))
+		}
+		for _, start := range s.rank(fitted) {
+			starts = append(starts, start.Weights)
+		}
 	}
 	specs := make([]fit.Spec, s.Method.Committee)
 	for member := range specs {
@@ -91,9 +93,8 @@ func (s *session) rank(networks []network.Network) []contender {
 func (s *session) refitSpec(c *candidate, fold, member int, starts [][]float32) fit.Spec {
 	spec := fit.Spec{Fold: fold, Hidden: c.hidden, Recipe: s.recipe(c.hidden, len(s.data.Folds[fold].Train)), Seed: s.Seed, Attempt: member}
 	if s.Method.Preset == presetAuto {
-		steps, batch, rate := 2*spec.Recipe.Steps, spec.Recipe.Batch, spec.Recipe.Rate
-		spec.Recipe = c.recipe
-		spec.Recipe.Steps, spec.Recipe.Batch, spec.Recipe.Rate = steps, batch, rate
+		spec.Recipe = regularisedLike(spec.Recipe, c.recipe)
+		spec.Recipe.Steps, spec.Recipe.Sharpness = 2*spec.Recipe.Steps, c.recipe.Sharpness
 		if member < len(starts) {
 			spec.Recipe.Rate /= 2
 			spec.Start = &fit.Start{Hidden: c.hidden, Weights: starts[member]}

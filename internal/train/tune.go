@@ -75,7 +75,7 @@ func (s *session) tunePenalties(ctx context.Context, candidates []*candidate) er
 				c.results = t.best.results
 			}
 		}
-		c.recipe.Penalty, c.recipe.Sparse = s.tuned[depth].Penalty, s.tuned[depth].Sparse
+		c.recipe = regularisedLike(c.recipe, s.tuned[depth])
 	}
 	return err
 }
@@ -99,7 +99,7 @@ func (s *session) tryMoreJitter(ctx context.Context, c *candidate) error {
 // learnt its rows by heart, and then one more move of the penalty.
 func (s *session) retune(ctx context.Context, winner *candidate) error {
 	t := tuner{session: s, best: &candidate{hidden: winner.hidden, recipe: winner.recipe, parent: winner}}
-	if err := t.climb(ctx, 0); err != nil {
+	if err := t.fit(ctx, t.best); err != nil {
 		return err
 	}
 	for _, jitter := range []float64{0.1, 0.2, 0.4, 0.8} {
