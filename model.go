@@ -9,10 +9,11 @@ import (
 	"os"
 	"slices"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/export"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/predict"
 )
 
 type (
@@ -21,7 +22,7 @@ type (
 	// A Candidate is one architecture that the search scored.
 	Candidate = model.Candidate
 	// A Column records the role that a column was given, and why.
-	Column = encode.Column
+	Column = feature.Column
 	// Scores is how well one target was predicted.
 	Scores = metrics.Scores
 	// An Importance is how much worse the answers get when one column is shuffled.
@@ -31,7 +32,7 @@ type (
 // A Model is a trained network with its preprocessing and the evidence for its
 // choice. It never changes, and is safe for concurrent use.
 type Model struct {
-	engine *model.Engine
+	engine *predict.Engine
 	file   []byte
 }
 
@@ -41,7 +42,7 @@ func Load(data []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{engine: model.NewEngine(stored), file: bytes.Clone(data)}, nil
+	return &Model{engine: predict.NewEngine(stored), file: bytes.Clone(data)}, nil
 }
 
 // LoadFile opens a model file.

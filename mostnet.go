@@ -11,7 +11,8 @@ package mostnet
 import (
 	"context"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/table"
 )
@@ -55,12 +56,12 @@ func Inspect(t *table.Table, options Options) (*Inspection, error) {
 	if err != nil {
 		return nil, err
 	}
-	a, err := encode.Analyse(t, settings.Columns)
+	a, err := infer.Analyse(t, settings.Columns)
 	if err != nil {
 		return nil, err
 	}
 	return &Inspection{
-		Rows: a.Rows, DistinctRows: a.DistinctRows, Task: train.Task(a.Targets), Scheme: a.Scheme, Inputs: a.Transform(encode.Standard).Width(),
+		Rows: a.Rows, DistinctRows: a.DistinctRows, Task: train.Task(a.Targets), Scheme: a.Scheme, Inputs: a.Transform(feature.Standard).Width(),
 		Columns: a.Columns, Notes: append([]string{}, a.Notes...), Warnings: append([]string{}, a.Warnings...),
 	}, nil
 }

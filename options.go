@@ -3,7 +3,7 @@ package mostnet
 import (
 	"errors"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/table"
 )
@@ -77,19 +77,17 @@ func (o Options) settings() (train.Settings, error) {
 	return settings.Resolve()
 }
 
-func (o Options) columns() encode.Options {
+func (o Options) columns() infer.Options {
 	c := o.Columns
-	options := encode.Options{
+	options := infer.Options{
 		Targets: o.Targets, Task: c.Task, Ignore: c.Ignore, Keep: c.Keep, Numeric: c.Numeric, Categorical: c.Categorical,
 		Weight: c.Weight, Group: c.Group, OrderBy: c.OrderBy, RandomSplit: c.RandomSplit,
 	}
 	if c.Like != nil {
 		earlier := c.Like.engine
-		options.Like = &encode.Like{
+		options.Like = &infer.Like{
 			Columns: earlier.Summary.Columns, Scheme: earlier.Summary.Validation.Scheme, OrderColumn: earlier.Summary.Validation.OrderBy,
-		}
-		for _, target := range earlier.Targets {
-			options.Like.Targets = append(options.Like.Targets, target.Target)
+			Targets: earlier.Targets,
 		}
 	}
 	return options

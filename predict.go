@@ -7,18 +7,18 @@ import (
 	"io"
 	"runtime"
 
-	"github.com/mostnet/mostnet/internal/encode"
-	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/table"
 )
 
 type (
 	// PredictOptions adds keys, probabilities, intervals, notes or reasons to the answers.
-	PredictOptions = model.PredictOptions
+	PredictOptions = predict.PredictOptions
 	// An Evaluation is a model's scores on labelled rows.
-	Evaluation = model.Evaluation
+	Evaluation = predict.Evaluation
 	// A Contest is a paired test of two models.
-	Contest = model.Contest
+	Contest = predict.Contest
 )
 
 // Predict returns a row of answers for each row of t, whose columns are matched
@@ -32,7 +32,7 @@ func (m *Model) Predict(t *table.Table, options PredictOptions) (*table.Table, e
 	if err != nil {
 		return nil, err
 	}
-	tally := encode.NewTally(m.engine.Transform)
+	tally := feature.NewTally(m.engine.Transform)
 	tally.Add(t, remarks)
 	answers.Notes = tally.Warnings()
 	return answers, nil
@@ -52,7 +52,7 @@ func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writ
 	if err != nil {
 		return nil, err
 	}
-	tally, net := encode.NewTally(m.engine.Transform), m.engine.Networks[0]
+	tally, net := feature.NewTally(m.engine.Transform), m.engine.Networks[0]
 	chunkRows := max(chunkCells/max(len(r.Names()), net.Outputs()), 32)
 	line := newConveyor(min(runtime.GOMAXPROCS(0), mostChunks))
 	for isFirst := true; !line.failed.Load(); isFirst = false {

@@ -11,7 +11,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/model"
 )
 
@@ -46,7 +47,7 @@ func trainable(baseline answers, baselineModel string) map[string]trainableCase 
 	sameAs01 := func(t *testing.T, r *trained) { same(t, r.predict(), baseline, 1e-9) }
 	leaks := func(column string) func(*testing.T, *trained) {
 		return func(t *testing.T, r *trained) {
-			r.uses(encode.Ignored, column)
+			r.uses(feature.Ignored, column)
 			r.warned(column, "--keep")
 			sameAs01(t, r)
 		}
@@ -80,11 +81,11 @@ func trainable(baseline answers, baselineModel string) map[string]trainableCase 
 		"10-missing-markers": {"state", missingMarkers},
 		"11-na-is-a-value":   {"plan", naIsAValue},
 		"12-constant-columns": {"state", func(t *testing.T, r *trained) {
-			r.uses(encode.Ignored, "revision", "maker", "gain", "spare")
+			r.uses(feature.Ignored, "revision", "maker", "gain", "spare")
 			sameAs01(t, r)
 		}},
 		"13-extreme-scales": {"offset", func(t *testing.T, r *trained) {
-			r.uses(encode.Numeric, "freq", "charge")
+			r.uses(feature.Numeric, "freq", "charge")
 			atLeast(t, "R²", r.rSquared("offset"), 0.95)
 		}},
 		"14-rare-classes":    {"wood", rareClasses},
@@ -99,12 +100,12 @@ func trainable(baseline answers, baselineModel string) map[string]trainableCase 
 			sameAs01(t, r)
 		}},
 		"23-formatted-numbers": {"days", func(t *testing.T, r *trained) {
-			r.uses(encode.Numeric, "amount", "discount")
+			r.uses(feature.Numeric, "amount", "discount")
 			sameAsClean(t, r, "days")
 			atLeast(t, "R²", r.rSquared("days"), 0.97)
 		}},
 		"24-many-categories": {"rent", func(t *testing.T, r *trained) {
-			r.uses(encode.Categorical, "district")
+			r.uses(feature.Categorical, "district")
 			between(t, "inputs", float64(r.Inputs), 13, 40)
 			atLeast(t, "R²", r.rSquared("rent"), 0.92)
 		}},
@@ -162,7 +163,7 @@ func cleanBaseline(t *testing.T, r *trained) {
 func linearIsEnough(t *testing.T, r *trained) {
 	between(t, "hidden layers", float64(len(r.Hidden)), 0, 0)
 	atLeast(t, "R²", r.rSquared("fuel"), 0.98)
-	r.uses(encode.Numeric, "mass")
+	r.uses(feature.Numeric, "mass")
 	between(t, "warnings", float64(len(r.Warnings)), 0, 0)
 	if ranked := r.stored().Diagnostics.Importance; len(ranked) != 3 || ranked[0].Column != "mass" || ranked[2].Column != "wind" {
 		t.Errorf("importance: %v", ranked)
@@ -190,8 +191,8 @@ func countTarget(t *testing.T, r *trained) {
 }
 
 func idColumns(t *testing.T, r *trained) {
-	r.uses(encode.Ignored, "column1", "ticket")
-	r.uses(encode.Numeric, "hours")
+	r.uses(feature.Ignored, "column1", "ticket")
+	r.uses(feature.Numeric, "hours")
 	sameAsClean(t, r, "state")
 	if !slices.Equal(r.predict("--key", "ticket").cells["ticket"], r.file("predict.csv").cells["ticket"]) {
 		t.Error("ticket is not copied to the predictions")
@@ -199,7 +200,7 @@ func idColumns(t *testing.T, r *trained) {
 }
 
 func missingMarkers(t *testing.T, r *trained) {
-	r.uses(encode.Numeric, "temp", "vibration", "hours")
+	r.uses(feature.Numeric, "temp", "vibration", "hours")
 	r.said(`"temp" (15)`, `"vibration" (14)`, `"hours" (14)`)
 	between(t, "rows", float64(r.Rows), 600, 600)
 	sameAsClean(t, r, "state")
@@ -256,7 +257,7 @@ func duplicateRows(t *testing.T, r *trained) {
 }
 
 func groupedRows(t *testing.T, r *trained) {
-	r.uses(encode.Group, "unit_id")
+	r.uses(feature.Group, "unit_id")
 	r.said(`"unit_id" share a fold`, "--split random")
 	atLeast(t, "reported RMSE", r.Estimate[0].Value, 2.4)
 	predicted, truth := r.beside("output")
@@ -264,15 +265,15 @@ func groupedRows(t *testing.T, r *trained) {
 }
 
 func timeOrdered(t *testing.T, r *trained) {
-	r.uses(encode.Date, "day")
-	mentions(t, r.Validation.Scheme, encode.Ordered)
+	r.uses(feature.Date, "day")
+	mentions(t, r.Validation.Scheme, infer.Ordered)
 	r.said("validation rows come after their training rows", "--split random")
 	atLeast(t, "reported RMSE", r.Estimate[0].Value, 1.8)
 	atLeast(t, "R²", r.rSquared("demand"), 0.50)
 }
 
 func rowWeights(t *testing.T, r *trained) {
-	r.uses(encode.Weight, "weight")
+	r.uses(feature.Weight, "weight")
 	between(t, "inputs", float64(r.Inputs), 2, 2)
 	atLeast(t, "R²", r.rSquared("score"), 0.93)
 

@@ -17,8 +17,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // TestMain puts this binary on the path as mostnet, so tests run real processes.
@@ -93,9 +94,9 @@ func (r *trained) warned(words ...string) {
 	oneMentions(r.T, warnings(r.stderr), words...)
 }
 
-func (r *trained) column(name string) encode.Column {
+func (r *trained) column(name string) feature.Column {
 	r.Helper()
-	i := slices.IndexFunc(r.Columns, func(c encode.Column) bool { return c.Name == name })
+	i := slices.IndexFunc(r.Columns, func(c feature.Column) bool { return c.Name == name })
 	if i < 0 {
 		r.Fatalf("no column %s among %v", name, r.Columns)
 	}
@@ -103,13 +104,13 @@ func (r *trained) column(name string) encode.Column {
 }
 
 // uses checks the columns' role, and that any which are left out were named.
-func (r *trained) uses(role encode.Role, names ...string) {
+func (r *trained) uses(role feature.Role, names ...string) {
 	r.Helper()
 	for _, name := range names {
 		if c := r.column(name); c.Role != role {
 			r.Errorf("%s is %s (%s), want %s", name, c.Role, c.Reason, role)
 		}
-		if role == encode.Ignored {
+		if role == feature.Ignored {
 			r.said(name)
 		}
 	}
@@ -152,7 +153,7 @@ func (r *trained) file(name string) answers {
 
 func (r *trained) predictFile(path string, flags ...string) answers {
 	r.Helper()
-	if r.Task == encode.Classification {
+	if r.Task == objective.Classification {
 		flags = append(flags, "--probabilities")
 	}
 	return parseAnswers(r.T, run(r.T, append([]string{"predict", r.model, path}, flags...)...))

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/mostnet/mostnet"
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/words"
 )
@@ -119,10 +119,10 @@ func listSome(first []string, total int) string {
 
 // printColumns gives each column's role and the reason for it. Past most
 // columns, inputs that have the same role share a line.
-func printColumns(out *console, columns []encode.Column, most int) {
+func printColumns(out *console, columns []feature.Column, most int) {
 	var rows [][]string
-	folded := map[encode.Role][]string{}
-	inputRoles := []encode.Role{encode.Numeric, encode.Categorical, encode.Date}
+	folded := map[feature.Role][]string{}
+	inputRoles := []feature.Role{feature.Numeric, feature.Categorical, feature.Date}
 	for _, c := range columns {
 		if len(columns) > most && slices.Contains(inputRoles, c.Role) {
 			folded[c.Role] = append(folded[c.Role], c.Name)

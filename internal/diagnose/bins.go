@@ -10,6 +10,8 @@ import (
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/predict"
 )
 
 const (
@@ -19,7 +21,7 @@ const (
 	reach = 5
 )
 
-func binTargets(targets []model.Target, data *network.Data, folds []Fold, picks []pick) []model.Bins {
+func binTargets(targets []objective.Target, data *network.Data, folds []Fold, picks []pick) []model.Bins {
 	bins := make([]model.Bins, len(targets))
 	for t, outcome := range outcomes(targets, data, folds, picks) {
 		if len(outcome.Classes) == 0 {
@@ -32,7 +34,7 @@ func binTargets(targets []model.Target, data *network.Data, folds []Fold, picks 
 }
 
 // outcomes predicts each pick with its own fold's network.
-func outcomes(targets []model.Target, data *network.Data, folds []Fold, picks []pick) []*metrics.Outcome {
+func outcomes(targets []objective.Target, data *network.Data, folds []Fold, picks []pick) []*metrics.Outcome {
 	width := folds[picks[0].fold].Network.Outputs()
 	outputs, rows := make([]float32, len(picks)*width), rowsOf(picks)
 	for start, end := range byFold(picks) {
@@ -53,7 +55,7 @@ func outcomes(targets []model.Target, data *network.Data, folds []Fold, picks []
 }
 
 // decide settles answers as prediction does, but leaves numbers standardised.
-func decide(targets []model.Target, outputs []float32) []*metrics.Outcome {
+func decide(targets []objective.Target, outputs []float32) []*metrics.Outcome {
 	for i, output := range outputs {
 		if !(output >= -limit && output <= limit) {
 			outputs[i] = float32(bounded(float64(output)))
@@ -63,7 +65,7 @@ func decide(targets []model.Target, outputs []float32) []*metrics.Outcome {
 	for t := range targets {
 		targets[t].Center, targets[t].Scale = 0, 1
 	}
-	return model.Decide(targets, outputs)
+	return predict.Decide(targets, outputs)
 }
 
 // confusion is tallied sparsely, since thousands of classes make millions of cells.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // A Fold is a network, and rows that it did not see.
@@ -60,7 +61,7 @@ func Run(m *model.Model, data *network.Data, folds []Fold, seed uint64) model.Di
 	return d
 }
 
-func binnedRows(targets []model.Target) int {
+func binnedRows(targets []objective.Target) int {
 	width := 0
 	for _, target := range targets {
 		width += target.Width()

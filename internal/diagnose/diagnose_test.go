@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
@@ -140,7 +140,7 @@ func TestASampleKeepsRareClassesAndTheirCounts(t *testing.T) {
 
 // Shuffling a term of a sum raises the squared error by twice the term's variance.
 func TestImportanceMatchesTheory(t *testing.T) {
-	transform := encode.Transform{numeric("wind"), site(2), numeric("mass"), numeric("distance")}
+	transform := feature.Transform{numeric("wind"), site(2), numeric("mass"), numeric("distance")}
 	d := newProblem(6000, 10, transform, nil, 0).setWeights(0, 2, -2, 3, 1, 0).run(t)
 	for i, want := range []model.Importance{{Column: "mass", Value: 9.0 / 14}, {Column: "site", Value: 4.0 / 14}, {Column: "distance", Value: 1.0 / 14}, {Column: "wind"}} {
 		if d.Importance[i].Column != want.Column {
@@ -182,9 +182,9 @@ func TestProbeAgreesWithTheWholeNetwork(t *testing.T) {
 func TestResponsesOfALinearModel(t *testing.T) {
 	const day = 86400
 	frequency, date := numeric("frequency"), numeric("date")
-	frequency.Number = &encode.Number{Min: 9.2e9 - 200, Max: 9.2e9 + 200, Low: 9e9, High: 1e10, Center: 9.2e9, Scale: 40}
-	date.Role, date.Number.Periods = encode.Date, []float64{day}
-	d := newProblem(600, 3, encode.Transform{frequency, site(3), date}, nil, 0).setWeights(4, -3, 0, 3, 0.5, 1, 0, 0).run(t)
+	frequency.Number = &feature.Number{Min: 9.2e9 - 200, Max: 9.2e9 + 200, Low: 9e9, High: 1e10, Center: 9.2e9, Scale: 40}
+	date.Role, date.Number.Periods = feature.Date, []float64{day}
+	d := newProblem(600, 3, feature.Transform{frequency, site(3), date}, nil, 0).setWeights(4, -3, 0, 3, 0.5, 1, 0, 0).run(t)
 	if len(d.Responses) != 4 {
 		t.Fatalf("got %d responses, want one for each column and one for the cycle", len(d.Responses))
 	}
@@ -227,7 +227,7 @@ func TestAnyProblemGivesSmallValidRepeatableBins(t *testing.T) {
 }
 
 func TestValidateRefusesDamage(t *testing.T) {
-	p := newProblem(200, 2, encode.Transform{numeric("x"), site(3)}, nil, 3, 0)
+	p := newProblem(200, 2, feature.Transform{numeric("x"), site(3)}, nil, 3, 0)
 	response := func(d *model.Diagnostics, feature int) *model.Response {
 		return &d.Responses[slices.IndexFunc(d.Responses, func(r model.Response) bool { return r.Feature == feature })]
 	}

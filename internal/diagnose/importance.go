@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
@@ -16,7 +16,7 @@ const batchRows = 1024
 
 // lossRises gives, for each column, how much the picks' summed loss rises when
 // each takes that column's cell from its donor.
-func lossRises(transform encode.Transform, data *network.Data, folds []Fold, picks, donors []pick) []float64 {
+func lossRises(transform feature.Transform, data *network.Data, folds []Fold, picks, donors []pick) []float64 {
 	// One more column, of no inputs, measures the rows as they are.
 	starts := append(transform.Starts(), data.Inputs)
 	losses := make([]float64, len(transform)+1)
@@ -58,7 +58,7 @@ func truths(data *network.Data, rows []int32) []float32 {
 }
 
 // importance turns rises into shares. A column whose shuffling happened to help gets none.
-func importance(transform encode.Transform, rises []float64, ranked []int) []model.Importance {
+func importance(transform feature.Transform, rises []float64, ranked []int) []model.Importance {
 	total := math.SmallestNonzeroFloat64
 	for _, rise := range rises {
 		total += max(rise, 0)

@@ -5,9 +5,10 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // A problem is everything that Run takes.
@@ -17,20 +18,20 @@ type problem struct {
 	folds []Fold
 }
 
-func numeric(name string) encode.Feature {
-	return encode.Feature{Column: name, Role: encode.Numeric, Number: &encode.Number{Min: 0, Max: 200, Low: -200, High: 400, Center: 100, Scale: 20}}
+func numeric(name string) feature.Feature {
+	return feature.Feature{Column: name, Role: feature.Numeric, Number: &feature.Number{Min: 0, Max: 200, Low: -200, High: 400, Center: 100, Scale: 20}}
 }
 
-func numerics(count int) encode.Transform {
-	transform := make(encode.Transform, count)
+func numerics(count int) feature.Transform {
+	transform := make(feature.Transform, count)
 	for i := range transform {
 		transform[i] = numeric(fmt.Sprint("x", i))
 	}
 	return transform
 }
 
-func site(levels int) encode.Feature {
-	return encode.Feature{Column: "site", Role: encode.Categorical, Category: &encode.Category{Levels: labels(levels)}}
+func site(levels int) feature.Feature {
+	return feature.Feature{Column: "site", Role: feature.Categorical, Category: &feature.Category{Levels: labels(levels)}}
 }
 
 func labels(count int) (names []string) {
@@ -42,12 +43,12 @@ func labels(count int) (names []string) {
 
 // newProblem has a target for each number of classes, 0 meaning a number. One
 // random network is the model and every fold's, and the truth is drawn from it.
-func newProblem(rows, folds int, transform encode.Transform, hidden []int, classes ...int) *problem {
+func newProblem(rows, folds int, transform feature.Transform, hidden []int, classes ...int) *problem {
 	random := rand.New(rand.NewPCG(uint64(rows), 7))
 	m := &model.Model{Transform: transform}
 	shape := network.Shape{Inputs: transform.Width(), Hidden: hidden, Activation: network.SiLU}
 	for t, count := range classes {
-		target := model.Target{Target: encode.Target{Name: fmt.Sprint("y", t), Classes: labels(count), Center: -4e8, Scale: 3}, Positive: 1, Threshold: 0.5}
+		target := objective.Target{Name: fmt.Sprint("y", t), Classes: labels(count), Center: -4e8, Scale: 3, Positive: 1, Threshold: 0.5}
 		m.Targets, shape.Heads = append(m.Targets, target), append(shape.Heads, target.Head())
 	}
 	m.Networks = []network.Network{*network.New(shape, 1)}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 const (
@@ -55,7 +56,7 @@ func addRows(sum, rows []float32, factor float32) {
 }
 
 // lines turns the mean outputs at each point into a line per number or class.
-func lines(targets []model.Target, means []float32) []model.Line {
+func lines(targets []objective.Target, means []float32) []model.Line {
 	var all []model.Line
 	for t, o := range decide(targets, means) {
 		each := make([]model.Line, targets[t].Width())

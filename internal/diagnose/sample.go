@@ -4,8 +4,8 @@ import (
 	"iter"
 	"math/rand/v2"
 
-	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // A pick is a row as one fold held it out, and the amount of rows that it stands for.
@@ -53,7 +53,7 @@ func (h *heldOut) picks(yield func(pick) bool) {
 // classRarity says how much to favour each row in a sample, so that the rare
 // classes of the first class target are not missed. About half of a sample is
 // then shared equally among the classes.
-func classRarity(targets []model.Target, data *network.Data, picks iter.Seq[pick]) func(row int32) float64 {
+func classRarity(targets []objective.Target, data *network.Data, picks iter.Seq[pick]) func(row int32) float64 {
 	for t, target := range targets {
 		if len(target.Classes) == 0 {
 			continue

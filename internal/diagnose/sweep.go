@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 )
@@ -32,13 +32,13 @@ type column struct {
 
 // sweeps gives one sweep of a column, and one more for each cycle of a date:
 // moving them together would alias a weekly cycle into the trend.
-func sweeps(feature encode.Feature, c column) []sweep {
-	encoder := encode.NewEncoder(encode.Transform{feature})
-	if feature.Category != nil {
-		s := sweep{Response: model.Response{Levels: commonLevels(feature.Category, c)}}
+func sweeps(f feature.Feature, c column) []sweep {
+	encoder := feature.NewEncoder(feature.Transform{f})
+	if f.Category != nil {
+		s := sweep{Response: model.Response{Levels: commonLevels(f.Category, c)}}
 		for _, level := range s.Levels {
-			inputs := make([]float32, feature.Width())
-			encoder.Row(nil, feature.Category.Levels[level:level+1], inputs)
+			inputs := make([]float32, f.Width())
+			encoder.Row(nil, f.Category.Levels[level:level+1], inputs)
 			s.settings = append(s.settings, inputs)
 		}
 		return []sweep{s}
@@ -47,20 +47,20 @@ func sweeps(feature encode.Feature, c column) []sweep {
 	across := func(over model.Range, period float64, offset, width int) sweep {
 		s := sweep{Response: model.Response{Over: &over, Period: period}, offset: offset}
 		for point := range sweepPoints {
-			inputs := make([]float32, feature.Width())
+			inputs := make([]float32, f.Width())
 			encoder.Row([]float64{over.At(float64(point) / (sweepPoints - 1))}, nil, inputs)
 			s.settings = append(s.settings, inputs[offset:offset+width])
 		}
 		return s
 	}
 	var all []sweep
-	number, offset := feature.Number, 0
+	number, offset := f.Number, 0
 	if !number.NoValue {
 		width := 1
 		if len(number.Periods) == 0 {
-			width = feature.Width() // which clears the flag of a missing cell too
+			width = f.Width() // which clears the flag of a missing cell too
 		}
-		if over := usualRange(feature, c); over.Low < over.High {
+		if over := usualRange(f, c); over.Low < over.High {
 			all = append(all, across(over, 0, 0, width))
 		}
 		offset++
@@ -71,7 +71,7 @@ func sweeps(feature encode.Feature, c column) []sweep {
 	return all
 }
 
-func commonLevels(category *encode.Category, c column) []int {
+func commonLevels(category *feature.Category, c column) []int {
 	if len(category.Levels) <= sweepLevels {
 		return upTo(len(category.Levels))
 	}
@@ -86,8 +86,8 @@ func commonLevels(category *encode.Category, c column) []int {
 
 // usualRange covers nearly all of a column's cells, with its ends rounded. It
 // covers every date, since ordered folds never hold out the early ones.
-func usualRange(feature encode.Feature, c column) model.Range {
-	number := feature.Number
+func usualRange(f feature.Feature, c column) model.Range {
+	number := f.Number
 	inputs := make([]float32, min(len(c.rows), quantileRows))
 	for i := range inputs {
 		inputs[i] = inputsOf(c.data, c.rows[i])[c.start]
@@ -95,7 +95,7 @@ func usualRange(feature encode.Feature, c column) model.Range {
 	slices.Sort(inputs)
 	tail := int(sweepTail * float64(len(inputs)))
 	low, high := number.Cell(float64(inputs[tail])), number.Cell(float64(inputs[len(inputs)-1-tail]))
-	if low >= high || feature.Role == encode.Date {
+	if low >= high || f.Role == feature.Date {
 		low, high = number.Min, number.Max
 	}
 	if low >= high {

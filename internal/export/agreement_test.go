@@ -10,8 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -21,7 +23,7 @@ const tolerance = 1e-5
 func predictor(t *testing.T, m *model.Model) func(row) (record, error) {
 	t.Helper()
 	must(t, m.Transform.Validate())
-	job, err := model.NewEngine(m).NewJob(model.PredictOptions{Probabilities: true, Notes: true})
+	job, err := predict.NewEngine(m).NewJob(predict.PredictOptions{Probabilities: true, Notes: true})
 	must(t, err)
 	return func(cells row) (record, error) {
 		input, err := table.ParseJSON("row", toJSON([]row{cells}))
@@ -135,7 +137,7 @@ func TestTrainedModelsAgreeWithPredict(t *testing.T) {
 
 // A reading is a column with cells that an export must read, and cells that it may only refuse.
 type reading struct {
-	column        encode.Feature
+	column        feature.Feature
 	read, refused string // JSON values, separated by spaces
 }
 
@@ -161,7 +163,7 @@ func readings() []reading {
 			`"2023-02-29" "2024-13-01" "2024-00-10" "2024-01-00" "01/02/2024" "2024-01-31T25:00" "2024-01-31T08:30+15:00" 1700000000 true`,
 		},
 		{
-			category("cell", encode.Category{Levels: []string{"007", "2.50", "12", "true"}}),
+			category("cell", feature.Category{Levels: []string{"007", "2.50", "12", "true"}}),
 			`"007" "7" "2.50" 12 13 true false "NA"`,
 			`7 2.5`,
 		},
@@ -198,7 +200,7 @@ func mutate(rows []row) (mutants []row) {
 func TestCellsAreReadAsPredictReadsThemOrRefused(t *testing.T) {
 	var fixtures []fixture
 	for i, r := range readings() {
-		f := design{columns: encode.Transform{r.column}, targets: []model.Target{amount("y", 0, 1)}}.build(fmt.Sprint("reading", i))
+		f := design{columns: feature.Transform{r.column}, targets: []objective.Target{amount("y", 0, 1)}}.build(fmt.Sprint("reading", i))
 		f.rows = append(splitCells(t, r.read+" "+r.refused), row{"cel": toJSON(1)})
 		f.rows = append(f.rows, mutate(f.rows)...)
 		fixtures = append(fixtures, f)

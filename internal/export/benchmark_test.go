@@ -4,23 +4,23 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mostnet/mostnet/internal/encode"
-	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // BenchmarkExports times each export's own predictions, inside its own process.
 // It reports the fastest pass over 150 rows, which ONNX takes as one batch.
 // Run it with -benchtime 1x.
 func BenchmarkExports(b *testing.B) {
-	labels := func(levels, pooled int) encode.Feature {
-		return category("site", encode.Category{Levels: numbered("site ", levels), Pooled: numbered("rare ", pooled)})
+	labels := func(levels, pooled int) feature.Feature {
+		return category("site", feature.Category{Levels: numbered("site ", levels), Pooled: numbered("rare ", pooled)})
 	}
-	state := []model.Target{classes("state", "sound", "worn")}
+	state := []objective.Target{classes("state", "sound", "worn")}
 	fixtures := []fixture{
 		design{columns: append(numerics(3), labels(4, 0)), hidden: []int{4}, targets: state}.build("net7_4_1"),
-		design{columns: numerics(16), hidden: []int{50}, targets: []model.Target{classes("letter", numbered("c", 26)...)}}.build("net16_50_26"),
+		design{columns: numerics(16), hidden: []int{50}, targets: []objective.Target{classes("letter", numbered("c", 26)...)}}.build("net16_50_26"),
 		design{columns: numerics(2000), hidden: []int{4}, targets: state}.build("columns2000"),
-		design{columns: encode.Transform{labels(256, 9744)}, hidden: []int{4}, targets: state}.build("labels10000"),
+		design{columns: feature.Transform{labels(256, 9744)}, hidden: []int{4}, targets: state}.build("labels10000"),
 	}
 	for _, f := range fixtures {
 		for i := range f.rows {
@@ -38,7 +38,7 @@ func BenchmarkExports(b *testing.B) {
 }
 
 // ordinaryRow has no cell that earns a note.
-func ordinaryRow(columns encode.Transform, number int) row {
+func ordinaryRow(columns feature.Transform, number int) row {
 	cells := row{}
 	for i, f := range columns {
 		if f.Category != nil {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 )
 
-const _ = uint16(encode.MaxInputs) // the C code numbers inputs in 16 bits
+const _ = uint16(feature.MaxInputs) // the C code numbers inputs in 16 bits
 
 // A cPlan adds what C needs: each number's precision, and text as bytes.
 type cPlan struct {

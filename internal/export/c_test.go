@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/export"
-	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 const (
@@ -25,8 +25,8 @@ const (
 
 func TestTwoHundredParametersFitAMicrocontroller(t *testing.T) {
 	require(t, "arm-none-eabi-gcc", "--version")
-	site := category("site", encode.Category{Levels: []string{"north", "south", "quay", "ridge"}})
-	one, three := []model.Target{amount("y", 0, 1)}, []model.Target{classes("y", "a", "b", "c")}
+	site := category("site", feature.Category{Levels: []string{"north", "south", "quay", "ridge"}})
+	one, three := []objective.Target{amount("y", 0, 1)}, []objective.Target{classes("y", "a", "b", "c")}
 	for name, d := range map[string]design{
 		"numbers":                 {columns: numerics(8), hidden: []int{20}, targets: one},
 		"a category":              {columns: append(numerics(6), site), hidden: []int{14}, targets: three},
@@ -75,8 +75,8 @@ func TestDoubleOnlyWhereNeeded(t *testing.T) {
 		{trainedFixture(t, "01-clean-baseline", "state"), nil},
 		{trainedFixture(t, "13-extreme-scales", "offset"), []string{"freq"}},
 		{design{
-			columns: encode.Transform{numeric("kelvin", 300, 15), numeric("tiny", 0, 1e-50), date("day")},
-			targets: []model.Target{amount("near", 100, 10), amount("offset", -4e8, 10)},
+			columns: feature.Transform{numeric("kelvin", 300, 15), numeric("tiny", 0, 1e-50), date("day")},
+			targets: []objective.Target{amount("near", 100, 10), amount("offset", -4e8, 10)},
 		}.build("mixed"), []string{"tiny", "day", "offset"}},
 	} {
 		source := exported(t, c.fixture, "c")
@@ -94,8 +94,8 @@ func TestDoubleOnlyWhereNeeded(t *testing.T) {
 
 func TestCFromArraysMatchesCFromARow(t *testing.T) {
 	require(t, "gcc", "--version")
-	d := design{hidden: []int{3}, targets: []model.Target{amount("y", 0, 1)}, columns: encode.Transform{
-		numeric("temp", 60, 12), category("site", encode.Category{Levels: []string{"", "north", "quay"}}), numeric("freq", 9.2e9, 20),
+	d := design{hidden: []int{3}, targets: []objective.Target{amount("y", 0, 1)}, columns: feature.Transform{
+		numeric("temp", 60, 12), category("site", feature.Category{Levels: []string{"", "north", "quay"}}), numeric("freq", 9.2e9, 20),
 	}}
 	w, _ := exportAll(t, []fixture{d.build("pump"), d.build("fan")}, "c", "NAME.c")
 	w.write("main.c", `#include "pump.c"
@@ -121,7 +121,7 @@ func TestCFromArraysMatchesCFromARow(t *testing.T) {
 }
 
 func TestCRefusesALabelThatItCannotHold(t *testing.T) {
-	f := design{columns: numerics(1), targets: []model.Target{classes("state", "a\x00b", "a")}}.build("model")
+	f := design{columns: numerics(1), targets: []objective.Target{classes("state", "a\x00b", "a")}}.build("model")
 	if err := export.Write(io.Discard, f.model, "c", ""); err == nil || !strings.Contains(err.Error(), `"state"`) {
 		t.Errorf("got %v, want an error that names the column", err)
 	}

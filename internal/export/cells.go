@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/spelling"
 	"github.com/mostnet/mostnet/table"
 )
@@ -28,7 +28,7 @@ const noLevel = -1
 
 // spellings lists a category's levels, its pooled labels and its synonyms.
 // A label with accents is listed decomposed too, for formats that cannot normalise text.
-func spellings(c *encode.Category) []label {
+func spellings(c *feature.Category) []label {
 	var list []label
 	seen := map[string]bool{}
 	add := func(text string, level int) {
@@ -87,7 +87,7 @@ func (*plan) Booleans(truth int) []string {
 // ForeignSigns is the signs of NumberPattern that do not mean the column's unit.
 func (c *column) ForeignSigns() string {
 	return strings.Map(func(sign rune) rune {
-		if c.Number.Unit == "" || encode.SameUnit(string(sign), c.Number.Unit) {
+		if c.Number.Unit == "" || feature.SameUnit(string(sign), c.Number.Unit) {
 			return -1
 		}
 		return sign

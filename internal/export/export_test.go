@@ -12,13 +12,13 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/export"
-	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 func TestBadFormatsAndNamesAreRefused(t *testing.T) {
-	m := design{columns: numerics(1), targets: []model.Target{amount("y", 0, 1)}}.build("model").model
+	m := design{columns: numerics(1), targets: []objective.Target{amount("y", 0, 1)}}.build("model").model
 	for _, c := range [][2]string{
 		{"rust", ""}, {"c", "2pumps"}, {"c", "_pump"}, {"c", "a-b"}, {"c", "größe"}, {"js", "a\nb"}, {"c", strings.Repeat("a", 41)}, {"go", "func"},
 	} {
@@ -51,19 +51,19 @@ func TestExportsAreRepeatableAndSafeToPrint(t *testing.T) {
 func TestTiesAreSettledAsPredictDoes(t *testing.T) {
 	second, first, above := classes("second", "a", "b"), classes("first", "a", "b"), classes("above", "a", "b")
 	first.Positive, above.Threshold = 0, 0.5+1e-12
-	f := design{columns: numerics(1), targets: []model.Target{second, first, above, classes("many", "a", "b", "c")}}.build("ties")
+	f := design{columns: numerics(1), targets: []objective.Target{second, first, above, classes("many", "a", "b", "c")}}.build("ties")
 	clear(f.model.Networks[0].Weights)
 	checkAgreement(t, []fixture{f})
 }
 
 func TestONNXTensorsFollowTheContract(t *testing.T) {
-	columns := encode.Transform{numeric("temp", 0, 1), category("site", encode.Category{Levels: []string{"a"}}), date("day")}
+	columns := feature.Transform{numeric("temp", 0, 1), category("site", feature.Category{Levels: []string{"a"}}), date("day")}
 	inputs := []string{"temp tensor(double) ['N', 1]", "site tensor(string) ['N', 1]", "day tensor(double) ['N', 1]"}
 	state := classes("state", "sound", "worn")
 	results := runONNX(t, []fixture{
-		design{columns: columns, targets: []model.Target{state}}.build("one"),
-		design{columns: columns, targets: []model.Target{amount("cost", 0, 1), state}}.build("two"),
-		design{columns: encode.Transform{numeric("label", 0, 1)}, targets: []model.Target{state}}.build("clash"),
+		design{columns: columns, targets: []objective.Target{state}}.build("one"),
+		design{columns: columns, targets: []objective.Target{amount("cost", 0, 1), state}}.build("two"),
+		design{columns: feature.Transform{numeric("label", 0, 1)}, targets: []objective.Target{state}}.build("clash"),
 	}, 0)
 	for i, want := range []struct {
 		tensors []string
@@ -106,8 +106,8 @@ func TestJavaScriptRunsInsideAPage(t *testing.T) {
 }
 
 func TestAnAbsentColumnIsNamed(t *testing.T) {
-	columns := encode.Transform{numeric("__proto__", 0, 1), category("constructor", encode.Category{Levels: []string{"a"}})}
-	f := design{columns: columns, targets: []model.Target{amount("y", 0, 1)}}.build("absent")
+	columns := feature.Transform{numeric("__proto__", 0, 1), category("constructor", feature.Category{Levels: []string{"a"}})}
+	f := design{columns: columns, targets: []objective.Target{amount("y", 0, 1)}}.build("absent")
 	f.rows = []row{{"constructor": toJSON("a")}, {"__proto__": toJSON(1)}}
 	for _, r := range []runner{python, javaScript} {
 		t.Run(r.format, func(t *testing.T) {

@@ -16,9 +16,10 @@ import (
 	"time"
 
 	"github.com/mostnet/mostnet"
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -40,53 +41,53 @@ func toJSON[T any](value T) json.RawMessage {
 	return data
 }
 
-func numeric(name string, center, scale float64) encode.Feature {
-	return encode.Feature{Column: name, Role: encode.Numeric, Number: &encode.Number{
+func numeric(name string, center, scale float64) feature.Feature {
+	return feature.Feature{Column: name, Role: feature.Numeric, Number: &feature.Number{
 		Min: center - 2*scale, Max: center + 2*scale, Low: center - 4*scale, High: center + 5*scale, Center: center, Scale: scale,
 	}}
 }
 
-func date(name string, periods ...float64) encode.Feature {
+func date(name string, periods ...float64) feature.Feature {
 	f := numeric(name, 1.7e9, 3e7)
-	f.Role, f.Number.Periods = encode.Date, periods
+	f.Role, f.Number.Periods = feature.Date, periods
 	return f
 }
 
 // decades spans a thousandth of center to a thousand times it.
-func decades(name string, center float64) encode.Feature {
-	return encode.Feature{Column: name, Role: encode.Numeric, Number: &encode.Number{
+func decades(name string, center float64) feature.Feature {
+	return feature.Feature{Column: name, Role: feature.Numeric, Number: &feature.Number{
 		Max: 1e3 * center, High: 2e3 * center, Center: center, Scale: 3, Log: center / 1e3,
 	}}
 }
 
-func inUnit(f encode.Feature, unit string) encode.Feature {
+func inUnit(f feature.Feature, unit string) feature.Feature {
 	f.Number.Unit = unit
 	return f
 }
 
-func yesOrNo(name string) encode.Feature {
-	return category(name, encode.Category{Levels: []string{"No", "Yes"}, Signed: true, Boolean: true})
+func yesOrNo(name string) feature.Feature {
+	return category(name, feature.Category{Levels: []string{"No", "Yes"}, Signed: true, Boolean: true})
 }
 
-func category(name string, c encode.Category) encode.Feature {
-	return encode.Feature{Column: name, Role: encode.Categorical, Category: &c}
+func category(name string, c feature.Category) feature.Feature {
+	return feature.Feature{Column: name, Role: feature.Categorical, Category: &c}
 }
 
-func flagged(f encode.Feature) encode.Feature {
+func flagged(f feature.Feature) feature.Feature {
 	f.Number.FlagMissing = true
 	return f
 }
 
-func classes(name string, labels ...string) model.Target {
-	t := model.Target{Target: encode.Target{Name: name, Classes: labels}}
+func classes(name string, labels ...string) objective.Target {
+	t := objective.Target{Name: name, Classes: labels}
 	if len(labels) == 2 {
 		t.Positive, t.Threshold = 1, 0.5
 	}
 	return t
 }
 
-func amount(name string, center, scale float64) model.Target {
-	return model.Target{Target: encode.Target{Name: name, Center: center, Scale: scale}}
+func amount(name string, center, scale float64) objective.Target {
+	return objective.Target{Name: name, Center: center, Scale: scale}
 }
 
 func numbered(prefix string, count int) []string {
@@ -97,8 +98,8 @@ func numbered(prefix string, count int) []string {
 	return names
 }
 
-func numerics(count int) encode.Transform {
-	var transform encode.Transform
+func numerics(count int) feature.Transform {
+	var transform feature.Transform
 	for i, name := range numbered("x", count) {
 		transform = append(transform, numeric(name, float64(i%7), 1+float64(i)/3))
 	}
@@ -107,8 +108,8 @@ func numerics(count int) encode.Transform {
 
 // A design is a model but for its weights.
 type design struct {
-	columns encode.Transform
-	targets []model.Target
+	columns feature.Transform
+	targets []objective.Target
 	hidden  []int
 	sigmoid bool
 	extra   int // networks besides the first
@@ -146,7 +147,7 @@ func (d design) build(name string) fixture {
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
-func randomCell(f encode.Feature, random *rand.Rand) json.RawMessage {
+func randomCell(f feature.Feature, random *rand.Rand) json.RawMessage {
 	if random.IntN(12) == 0 {
 		return pick(random, json.RawMessage("null"), toJSON(""), toJSON(" \t"), toJSON("NA"), toJSON(" #DIV/0!"))
 	}
@@ -159,7 +160,7 @@ func randomCell(f encode.Feature, random *rand.Rand) json.RawMessage {
 	if f.Number.Log > 0 {
 		value = f.Number.Center * math.Exp(f.Number.Scale*random.NormFloat64())
 	}
-	if f.Role == encode.Date {
+	if f.Role == feature.Date {
 		zone := time.FixedZone("", pick(random, 0, 3600, -1800, -9*3600-1800))
 		layout := pick(random, time.DateOnly, time.DateTime, time.RFC3339, time.RFC3339Nano, "2006-01-02T15:04-0700")
 		return toJSON(time.UnixMilli(int64(1000 * pick(random, value, value, value, -value, random.NormFloat64()))).In(zone).Format(layout))
@@ -180,8 +181,8 @@ func randomDesign(seed uint64) design {
 	for _, name := range numbered("column ", 1+random.IntN(6)) {
 		scale := pick(random, 1, 0.03, 250, 1e-12, 1e-60, 1e60)
 		f := pick(random, numeric(name, scale*pick(random, 0, -3, 14, 40, 1e8), scale), numeric(name, 0, 1), date(name), date(name, 86400),
-			category(name, encode.Category{Levels: numbered("Level ", 1+random.IntN(9)), Pooled: []string{"rare"}}),
-			category(name, encode.Category{Levels: []string{"", "yes"}, Signed: true}))
+			category(name, feature.Category{Levels: numbered("Level ", 1+random.IntN(9)), Pooled: []string{"rare"}}),
+			category(name, feature.Category{Levels: []string{"", "yes"}, Signed: true}))
 		if n := f.Number; n != nil {
 			n.FlagMissing, n.Bend, n.NoValue = random.IntN(2) == 0, pick(random, 0, 0.2), n.Periods != nil && random.IntN(2) == 0
 		}
@@ -207,16 +208,16 @@ func hostileDesign() design {
 	for _, name := range hostile {
 		d.columns = append(d.columns, numeric(name, 0, 1))
 	}
-	d.columns = append(d.columns, category("*/\\", encode.Category{Levels: hostile}))
-	d.targets = []model.Target{classes("y", hostile...)}
+	d.columns = append(d.columns, category("*/\\", feature.Category{Levels: hostile}))
+	d.targets = []objective.Target{classes("y", hostile...)}
 	return d
 }
 
 func hostileTargetsDesign() design {
-	d := design{columns: encode.Transform{numeric("x", 0, 1), numeric("y_probabilities", 0, 1)}}
-	d.targets = []model.Target{classes("y", "</script>", `"\`), amount("notes", 0, 1), amount("y probabilities", 0, 1), amount("Notes", 0, 1)}
+	d := design{columns: feature.Transform{numeric("x", 0, 1), numeric("y_probabilities", 0, 1)}}
+	d.targets = []objective.Target{classes("y", "</script>", `"\`), amount("notes", 0, 1), amount("y probabilities", 0, 1), amount("Notes", 0, 1)}
 	for i, name := range hostile {
-		d.targets = append(d.targets, [...]model.Target{amount(name, 0, 1), classes(name, "a", "b"), classes(name, "a", "b", "c")}[i%3])
+		d.targets = append(d.targets, [...]objective.Target{amount(name, 0, 1), classes(name, "a", "b"), classes(name, "a", "b", "c")}[i%3])
 	}
 	return d
 }
@@ -224,8 +225,8 @@ func hostileTargetsDesign() design {
 func lettersFixture() fixture {
 	labels := []string{"", "True", "FALSE", "10", "Café", "ΟΔΟΣ", "οδος", "İzmir", "ıs", "straße", "Kelvin", "ǅ", "𐐀"}
 	f := design{
-		columns: encode.Transform{category("word", encode.Category{Levels: labels})},
-		targets: []model.Target{amount("y", 0, 1)},
+		columns: feature.Transform{category("word", feature.Category{Levels: labels})},
+		targets: []objective.Target{amount("y", 0, 1)},
 	}.build("letters")
 	for _, label := range []string{"Cafe\u0301", "CAFE\u0301", "cafe", "οδοσ", "izmir", "IS", "STRASSE", "STRAẞE", "ſtraße", "\u212aelvin", "010"} {
 		f.rows = append(f.rows, row{"word": toJSON(label)})
@@ -239,33 +240,33 @@ func lettersFixture() fixture {
 func inventedFixtures() []fixture {
 	cautious := classes("fault", "yes", "no")
 	cautious.Positive, cautious.Threshold = 0, 0.3
-	mixed := encode.Transform{
+	mixed := feature.Transform{
 		flagged(numeric("temp", 60, 12)),
-		category("site", encode.Category{Levels: []string{"", "North", "quay", "NA"}, Pooled: []string{"Islet"}}),
+		category("site", feature.Category{Levels: []string{"", "North", "quay", "NA"}, Pooled: []string{"Islet"}}),
 		flagged(date("day", 60, 86400, 7*86400, 365.2425*86400)),
-		category("genotype", encode.Category{Levels: []string{"AA", "Aa", "aa"}, ExactCase: true}),
-		category("on", encode.Category{Levels: []string{"no", "yes"}, Signed: true}),
+		category("genotype", feature.Category{Levels: []string{"AA", "Aa", "aa"}, ExactCase: true}),
+		category("on", feature.Category{Levels: []string{"no", "yes"}, Signed: true}),
 		numeric("freq", 9.2e9, 20),
 	}
 	fixtures := []fixture{
-		design{columns: mixed, hidden: []int{7, 5}, extra: 2, targets: []model.Target{
+		design{columns: mixed, hidden: []int{7, 5}, extra: 2, targets: []objective.Target{
 			amount("cost", 100, 30), cautious, classes("grade", "a", "b", "c"), amount("offset", -4e8, 10),
 		}}.build("everything"),
-		design{columns: mixed, targets: []model.Target{cautious}}.build("threshold"),
+		design{columns: mixed, targets: []objective.Target{cautious}}.build("threshold"),
 		hostileDesign().build("hostile"),
 		hostileTargetsDesign().build("hostile_targets"),
 		lettersFixture(),
-		design{hidden: []int{5}, targets: []model.Target{amount("y", 0, 1)}, columns: encode.Transform{
+		design{hidden: []int{5}, targets: []objective.Target{amount("y", 0, 1)}, columns: feature.Transform{
 			decades("dose", 0.5), inUnit(numeric("mass", 70, 9), "kg"), flagged(decades("count", 4e4)), decades("tiny", 1e-50), decades("huge", 1e50),
-			yesOrNo("member"), yesOrNo("paid"), category("asked", encode.Category{Levels: []string{"", "maybe", "true"}, Boolean: true}),
+			yesOrNo("member"), yesOrNo("paid"), category("asked", feature.Category{Levels: []string{"", "maybe", "true"}, Boolean: true}),
 		}}.build("decades"),
 	}
 	var long []string
 	for _, label := range numbered("Straße Ärger, long label number ", 250) {
 		long = append(long, strings.Repeat(label, 3))
 	}
-	wordy := encode.Transform{category("c", encode.Category{Levels: long})}
-	fixtures = append(fixtures, design{columns: wordy, targets: []model.Target{amount("y", 0, 1)}}.build("long_labels"))
+	wordy := feature.Transform{category("c", feature.Category{Levels: long})}
+	fixtures = append(fixtures, design{columns: wordy, targets: []objective.Target{amount("y", 0, 1)}}.build("long_labels"))
 	for seed := range uint64(12) {
 		fixtures = append(fixtures, randomDesign(seed).build(fmt.Sprint("random", seed)))
 	}

@@ -6,9 +6,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // A plan is the one description of a model that every format is written from.
@@ -25,7 +26,7 @@ type plan struct {
 
 // A column is a feature and its place in x.
 type column struct {
-	encode.Feature
+	feature.Feature
 	At        int
 	Spellings []label // of a category
 	Field     string  // its identifier, in a format that needs one
@@ -33,7 +34,7 @@ type column struct {
 
 // A target is a predicted column and its place in y.
 type target struct {
-	model.Target
+	objective.Target
 	network.Head
 	At                        int
 	Answer                    string // the name of that field in a record
@@ -109,7 +110,7 @@ type needs struct {
 func (p *plan) Needs() needs {
 	n := needs{Logistic: len(p.Hidden) > 0, Committee: len(p.Networks) > 1}
 	for _, c := range p.Columns {
-		n.Numeric = n.Numeric || c.Role == encode.Numeric
+		n.Numeric = n.Numeric || c.Role == feature.Numeric
 		n.Date = n.Date || c.IsDate()
 		n.Category = n.Category || c.Category != nil
 		if c.Number != nil {
@@ -131,7 +132,7 @@ func (p *plan) Needs() needs {
 func (n needs) Math() bool { return n.Number || n.Logistic || n.Softmax }
 
 // IsDate reports whether the column's numbers are seconds since 1970.
-func (c *column) IsDate() bool { return c.Role == encode.Date }
+func (c *column) IsDate() bool { return c.Role == feature.Date }
 
 // UnitNote is what a comment on the column's field says of its unit, before which it has a comma.
 func (c *column) UnitNote() string {

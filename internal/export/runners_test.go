@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/export"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -164,12 +164,12 @@ func typedCells(t testing.TB, f fixture) [][]string {
 	return rows
 }
 
-func readNumber(t testing.TB, parsed *table.Table, feature encode.Feature) float64 {
+func readNumber(t testing.TB, parsed *table.Table, f feature.Feature) float64 {
 	t.Helper()
-	column, err := parsed.Column(feature.Column)
+	column, err := parsed.Column(f.Column)
 	must(t, err)
 	values, err := column.Numbers()
-	if feature.Role == encode.Date {
+	if f.Role == feature.Date {
 		values, err = column.Dates(table.Unknown)
 	}
 	must(t, err)

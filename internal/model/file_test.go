@@ -1,4 +1,4 @@
-package model
+package model_test
 
 import (
 	"bytes"
@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -28,7 +30,7 @@ func TestStoredFilesOpenWhole(t *testing.T) {
 		if err := json.Indent(&indented, data, "", "  "); err != nil {
 			t.Fatal(err)
 		}
-		m, err := Parse(indented.Bytes())
+		m, err := model.Parse(indented.Bytes())
 		if err != nil {
 			t.Fatalf("%s: %v", path, err)
 		}
@@ -60,7 +62,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		{swap(`"parameters":`, `"parameters":1`), "another network"},
 		{swap(`"from":0`, `"from":99`), "not listed"},
 	} {
-		if _, err := Parse([]byte(c.file)); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := model.Parse([]byte(c.file)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.file, err, c.want)
 		}
 	}
@@ -69,7 +71,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 // FuzzParse uses whatever passes Validate, since the checksum alone would stop nearly every mutation.
 func FuzzParse(f *testing.F) {
 	for _, name := range []string{"two-classes.json", "long-tails.json", "mixed-committee.json"} {
-		m, err := Parse(storedFile(f, name))
+		m, err := model.Parse(storedFile(f, name))
 		if err != nil {
 			f.Fatal(err)
 		}
@@ -82,8 +84,8 @@ func FuzzParse(f *testing.F) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, refusal := Parse(data)
-		m := &Model{}
+		_, refusal := model.Parse(data)
+		m := &model.Model{}
 		if json.Unmarshal(data, m) != nil || m.Validate() != nil {
 			if refusal == nil {
 				t.Fatal("an invalid model was accepted")
@@ -98,7 +100,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		job, err := NewEngine(m).NewJob(PredictOptions{Probabilities: true, Notes: true, Explain: 2})
+		job, err := predict.NewEngine(m).NewJob(predict.PredictOptions{Probabilities: true, Notes: true, Explain: 2})
 		if err != nil {
 			t.Fatal(err)
 		}

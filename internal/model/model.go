@@ -1,12 +1,13 @@
 // Package model is what mostnet stores: the transform, the weights and the
-// evidence for the choice. It reads and writes the file, and predicts from it.
+// evidence for the choice. It reads and writes the file.
 package model
 
 import (
 	"slices"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // Format is the version of the model file that this build writes.
@@ -14,38 +15,16 @@ const Format = 1
 
 // A Model is the content of a model file.
 type Model struct {
-	Format    int              `json:"format"`
-	Summary   Summary          `json:"summary"`
-	Transform encode.Transform `json:"transform"`
-	Targets   []Target         `json:"targets"`
+	Format    int                `json:"format"`
+	Summary   Summary            `json:"summary"`
+	Transform feature.Transform  `json:"transform"`
+	Targets   []objective.Target `json:"targets"`
 	// Networks all have one shape, with a head per target. The answer is the
 	// mean of theirs, taken after each head's function.
 	Networks []network.Network `json:"networks"`
 	// Typical is each input's mean in training, which explanations compare a row with.
 	Typical     []float32   `json:"typical"`
 	Diagnostics Diagnostics `json:"diagnostics"`
-}
-
-// A Target is a predicted column and the rule that settles its answer.
-type Target struct {
-	encode.Target
-	// Of two classes, the answer is Classes[Positive] when its probability is at
-	// least Threshold. Of more, it is the likeliest, and the first of any tie.
-	Positive  int     `json:"positive,omitempty"`
-	Threshold float64 `json:"threshold,omitempty"`
-	// Margins gives a numeric target's prediction intervals, by rising coverage.
-	Margins []Margin `json:"margins,omitempty"`
-}
-
-// Width is the number of values that predict the target: a probability per class, or one number.
-func (t *Target) Width() int {
-	return max(len(t.Classes), 1)
-}
-
-// A Margin is an absolute error that a new row stays within with probability Coverage.
-type Margin struct {
-	Coverage float64 `json:"coverage"`
-	Error    float64 `json:"error"`
 }
 
 // A Record names the fields of a prediction, which are the same in predict's
@@ -62,7 +41,7 @@ type Record struct {
 func (m *Model) Record() *Record {
 	record := &Record{}
 	for _, target := range m.Targets {
-		record.Answers = append(record.Answers, record.claim(target.Name))
+		record.Answers = append(record.Answers, record.Claim(target.Name))
 	}
 	for _, target := range m.Targets {
 		prefix := "probability_"
@@ -71,16 +50,16 @@ func (m *Model) Record() *Record {
 		}
 		var names []string
 		for _, class := range target.Classes {
-			names = append(names, record.claim(prefix+class))
+			names = append(names, record.Claim(prefix+class))
 		}
 		record.Probabilities = append(record.Probabilities, names)
 	}
-	record.Notes = record.claim("notes")
+	record.Notes = record.Claim("notes")
 	return record
 }
 
-// claim reserves a field name, adding underscores until it is new.
-func (r *Record) claim(name string) string {
+// Claim reserves a field name, adding underscores until it is new.
+func (r *Record) Claim(name string) string {
 	for slices.Contains(r.taken, name) {
 		name += "_"
 	}

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/metrics"
 )
 
@@ -23,7 +23,7 @@ type Summary struct {
 	Holdout      []metrics.Scores `json:"holdout,omitempty"`
 	Validation   Validation       `json:"validation"`
 	Method       Method           `json:"method"`
-	Columns      []encode.Column  `json:"columns"`
+	Columns      []feature.Column `json:"columns"`
 	Visited      []Candidate      `json:"visited"` // in the order tried
 	Steps        []Step           `json:"steps"`
 	Stopped      string           `json:"stopped"`

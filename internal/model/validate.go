@@ -7,6 +7,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // Validate checks that m's parts agree, so that nothing that reads it can go astray.
@@ -16,7 +17,7 @@ func (m *Model) Validate() error {
 	}
 	var heads []network.Head
 	for _, target := range m.Targets {
-		if err := target.validate(); err != nil {
+		if err := target.Validate(); err != nil {
 			return fmt.Errorf("target %q: %w", target.Name, err)
 		}
 		heads = append(heads, target.Head())
@@ -31,26 +32,6 @@ func (m *Model) Validate() error {
 		return err
 	}
 	return m.Diagnostics.Validate(m)
-}
-
-func (t *Target) validate() error {
-	if err := t.Validate(); err != nil {
-		return err
-	}
-	switch {
-	case t.Positive < 0 || t.Positive > 1:
-		return fmt.Errorf("there is no positive class %d", t.Positive)
-	case len(t.Classes) == 2 && !(t.Threshold > 0 && t.Threshold < 1):
-		return fmt.Errorf("the threshold %v is not between 0 and 1", t.Threshold)
-	}
-	var last Margin
-	for _, margin := range t.Margins {
-		if margin.Coverage <= last.Coverage || margin.Coverage >= 1 || margin.Error < last.Error {
-			return errors.New("its intervals are out of order")
-		}
-		last = margin
-	}
-	return nil
 }
 
 func (m *Model) validateNetworks(heads []network.Head) error {
@@ -81,7 +62,7 @@ func (m *Model) validateSummary() error {
 	if !slices.Equal(s.Hidden, net.Hidden) || s.Inputs != net.Inputs || s.Parameters != len(m.Networks)*net.Parameters() {
 		return errors.New("the summary describes another network")
 	}
-	matches := func(scores metrics.Scores, target Target) bool {
+	matches := func(scores metrics.Scores, target objective.Target) bool {
 		hasClasses := len(target.Classes) > 0
 		return scores.Target == target.Name && (scores.Classes != nil) == hasClasses && (scores.Numbers != nil) != hasClasses
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -36,7 +37,7 @@ func (p *page) addAccuracy(m *model.Model, t int) {
 }
 
 // scoreTable has a column for the estimate, and one for the holdout if there is one.
-func scoreTable(columns []metrics.Scores, target *model.Target) *table {
+func scoreTable(columns []metrics.Scores, target *objective.Target) *table {
 	t := &table{}
 	if len(columns) > 1 {
 		t.Head = []cell{plain(""), numeral("Validation"), numeral("Holdout")}

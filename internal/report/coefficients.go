@@ -7,8 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -40,11 +41,11 @@ func terms(m *model.Model) []term {
 	return all
 }
 
-func featureTerms(feature encode.Feature, first int, inputNames []string) []term {
+func featureTerms(f feature.Feature, first int, inputNames []string) []term {
 	var all []term
-	if c := feature.Category; c != nil {
+	if c := f.Category; c != nil {
 		for i, level := range c.Levels {
-			t := term{feature.Column, "is " + cmp.Or(level, "blank"), first + i, 1}
+			t := term{f.Column, "is " + cmp.Or(level, "blank"), first + i, 1}
 			if c.Signed {
 				t.input, t.factor = first, float64(2*i-1)
 			}
@@ -52,10 +53,10 @@ func featureTerms(feature encode.Feature, first int, inputNames []string) []term
 		}
 		return all
 	}
-	for input := first; input < first+feature.Width(); input++ {
-		all = append(all, term{feature.Column, strings.TrimPrefix(inputNames[input], feature.Column+" "), input, 1})
+	for input := first; input < first+f.Width(); input++ {
+		all = append(all, term{f.Column, strings.TrimPrefix(inputNames[input], f.Column+" "), input, 1})
 	}
-	n := feature.Number
+	n := f.Number
 	if n.FlagMissing {
 		all[len(all)-1].meaning = "is missing"
 	}
@@ -63,7 +64,7 @@ func featureTerms(feature encode.Feature, first int, inputNames []string) []term
 	case n.NoValue:
 	case n.Log > 0:
 		all[0].meaning, all[0].factor = "per doubling from "+words.Number(n.Center), math.Ln2/n.Scale
-	case feature.Role == encode.Date:
+	case f.Role == feature.Date:
 		all[0].meaning, all[0].factor = "per day after "+date(n.Center, time.DateOnly), secondsPerDay/n.Scale
 	default:
 		all[0].meaning, all[0].factor = "per unit above "+toStep(n.Center, n.Scale/100), 1/n.Scale
@@ -103,10 +104,10 @@ func coefficientFigures(m *model.Model) []figure {
 
 func coefficientCaveats(m *model.Model, omitted int) string {
 	var caveats string
-	if slices.ContainsFunc(m.Transform, func(f encode.Feature) bool { return f.Number != nil && f.Number.Bend != 0 }) {
+	if slices.ContainsFunc(m.Transform, func(f feature.Feature) bool { return f.Number != nil && f.Number.Bend != 0 }) {
 		caveats += " Each slope holds near the value that it is measured from, and flattens far from it."
 	}
-	if slices.ContainsFunc(m.Transform, func(f encode.Feature) bool { return f.Number != nil && f.Number.Log > 0 }) {
+	if slices.ContainsFunc(m.Transform, func(f feature.Feature) bool { return f.Number != nil && f.Number.Log > 0 }) {
 		caveats += " A doubling counts for less among a column's smallest values."
 	}
 	if len(m.Networks) > 1 {
@@ -119,7 +120,7 @@ func coefficientCaveats(m *model.Model, omitted int) string {
 }
 
 // coefficientTable has a column for each heading, which stand for the outputs from first on.
-func coefficientTable(m *model.Model, terms []term, headings []string, first int, scale float64, target *model.Target) *table {
+func coefficientTable(m *model.Model, terms []term, headings []string, first int, scale float64, target *objective.Target) *table {
 	layer := m.Networks[0].Layers()[0]
 	weight := func(place int) (mean float64) {
 		for _, net := range m.Networks {

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/words"
 )
@@ -16,9 +16,9 @@ func (p *page) addColumns(s *model.Summary) {
 	const few = 20
 	columns, shown := s.Columns, len(s.Columns)
 	if len(columns) > few {
-		var others, inputs []encode.Column
+		var others, inputs []feature.Column
 		for _, column := range columns {
-			if slices.Contains([]encode.Role{encode.Numeric, encode.Categorical, encode.Date}, column.Role) {
+			if slices.Contains([]feature.Role{feature.Numeric, feature.Categorical, feature.Date}, column.Role) {
 				inputs = append(inputs, column)
 			} else {
 				others = append(others, column)

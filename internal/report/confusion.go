@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -43,7 +44,7 @@ func newConfusion(grid *model.Grid, classes []string) *confusion {
 	return c
 }
 
-func confusionFigures(grid *model.Grid, target *model.Target) []figure {
+func confusionFigures(grid *model.Grid, target *objective.Target) []figure {
 	c := newConfusion(grid, target.Classes)
 	matrix := figure{Title: "Confusion matrix", Caption: "Each row is a true class, and each column an answer. Blue is right and orange is wrong."}
 	if len(c.classes) == 2 {

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // curves holds what follows from one ranking, as the threshold falls.
@@ -56,7 +57,7 @@ func calibration(r model.Ranking, total float64) []point {
 	return append(points, point{expected / rows, hits / rows})
 }
 
-func rankingFigures(rankings []model.Ranking, target *model.Target) []figure {
+func rankingFigures(rankings []model.Ranking, target *objective.Target) []figure {
 	if len(rankings) == 0 {
 		return nil
 	}
@@ -109,7 +110,7 @@ func (c *chart) series(class, name string, points []point) {
 }
 
 // className names the target too when a class stands alone, since "1" or "yes" says little.
-func className(target *model.Target, class int) string {
+func className(target *objective.Target, class int) string {
 	if len(target.Classes) == 2 {
 		return target.Name + " = " + target.Classes[class]
 	}
@@ -117,7 +118,7 @@ func className(target *model.Target, class int) string {
 }
 
 // classColour keeps a class's colour from chart to chart, if there are enough to go round.
-func classColour(target *model.Target, class, place int) string {
+func classColour(target *objective.Target, class, place int) string {
 	if len(target.Classes) > 2 && len(target.Classes) <= colours {
 		return colour(class)
 	}

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -80,7 +81,7 @@ func responseFigures(m *model.Model, t int) []figure {
 	return figures
 }
 
-func inUnits(target *model.Target, values []float64) []float64 {
+func inUnits(target *objective.Target, values []float64) []float64 {
 	if len(target.Classes) > 0 {
 		return values
 	}
@@ -91,21 +92,21 @@ func inUnits(target *model.Target, values []float64) []float64 {
 	return converted
 }
 
-func responseChart(r model.Response, feature *encode.Feature, target *model.Target, answers axis) *chart {
+func responseChart(r model.Response, f *feature.Feature, target *objective.Target, answers axis) *chart {
 	c := &chart{Y: answers}
 	switch {
-	case feature.Category != nil:
+	case f.Category != nil:
 		var levels []string
 		for _, level := range r.Levels {
-			levels = append(levels, cmp.Or(feature.Category.Levels[level], "(blank)"))
+			levels = append(levels, cmp.Or(f.Category.Levels[level], "(blank)"))
 		}
 		c.X, c.Y = answers, namedAxis("", levels).downward()
-		if len(levels) < len(feature.Category.Levels) {
-			c.Y.Title = "The commonest of " + words.Counted(len(feature.Category.Levels), "value")
+		if len(levels) < len(f.Category.Levels) {
+			c.Y.Title = "The commonest of " + words.Counted(len(f.Category.Levels), "value")
 		}
 	case r.Period != 0:
 		c.X = cycleAxis(r.Period)
-	case feature.Role == encode.Date:
+	case f.Role == feature.Date:
 		c.X = dateAxis("", *r.Over)
 	default:
 		c.X = numberAxis("", *r.Over)
@@ -117,7 +118,7 @@ func responseChart(r model.Response, feature *encode.Feature, target *model.Targ
 		}
 		var points []point
 		for i, value := range line.Values {
-			if feature.Category != nil {
+			if f.Category != nil {
 				c.dot(class, point{value, float64(i) + 0.5}, "")
 			} else {
 				points = append(points, point{r.Over.At(float64(i) / float64(len(line.Values)-1)), value})

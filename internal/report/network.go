@@ -8,6 +8,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -144,7 +145,7 @@ func strongest(strengths []float64) rank {
 	return rank{size: len(strengths), drawn: nodes}
 }
 
-func outputNames(targets []model.Target) []string {
+func outputNames(targets []objective.Target) []string {
 	var names []string
 	for _, target := range targets {
 		// Two classes share one output, which is the second's.

@@ -7,9 +7,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
-func residualFigures(bins model.Bins, target *model.Target) []figure {
+func residualFigures(bins model.Bins, target *objective.Target) []figure {
 	const missTitle = "Actual minus predicted"
 	inUnits := func(r model.Range, center float64) model.Range {
 		return model.Range{Low: center + target.Scale*r.Low, High: center + target.Scale*r.High}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/words"
@@ -60,7 +60,7 @@ func testedOn(s *model.Summary) string {
 		return "the rows that it was trained on"
 	case v.Scheme == "ordered":
 		return "rows later than those it learned from"
-	case slices.ContainsFunc(s.Columns, func(c encode.Column) bool { return c.Role == encode.Group }):
+	case slices.ContainsFunc(s.Columns, func(c feature.Column) bool { return c.Role == feature.Group }):
 		return "groups of rows that it had not seen"
 	}
 	return "rows that it had not seen"

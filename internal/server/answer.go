@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet"
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -63,9 +63,9 @@ func appendAnswers(array []byte, answers *table.Table) []byte {
 // cellsStandAlone reports whether no cell's reading can depend on another's.
 func cellsStandAlone(input mostnet.Input, column *table.Column) bool {
 	switch {
-	case encode.Role(input.Role) == encode.Categorical:
+	case feature.Role(input.Role) == feature.Categorical:
 		return true
-	case encode.Role(input.Role) == encode.Date:
+	case feature.Role(input.Role) == feature.Date:
 		p := column.Profile()
 		return !p.DayFirst && !p.MonthFirst && !p.AmbiguousDates
 	case input.Unit == "%" || input.Unit == table.Clock: // bare numbers may be taken for fractions
@@ -96,10 +96,10 @@ func (m *servedModel) predictAlone(columns []*table.Column, row int) (*table.Tab
 	}
 	// A client cannot pass the flags that settle a file's doubts.
 	if i := slices.Index(alone.Names(), refusal.Column); i >= 0 {
-		switch p, role := cells[i].Profile(), encode.Role(m.inputs[i].Role); {
-		case p.AmbiguousNumbers && role == encode.Numeric:
+		switch p, role := cells[i].Profile(), feature.Role(m.inputs[i].Role); {
+		case p.AmbiguousNumbers && role == feature.Numeric:
 			return nil, columns[i].ErrorAt(row, "could have a decimal mark or a thousands separator; send a JSON number")
-		case p.AmbiguousDates && role == encode.Date:
+		case p.AmbiguousDates && role == feature.Date:
 			return nil, columns[i].ErrorAt(row, "could have the day or the month first; write it like 2024-01-31")
 		}
 	}

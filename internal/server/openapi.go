@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/mostnet/mostnet"
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 )
 
 //go:embed openapi.json
@@ -59,10 +59,10 @@ func rowSchema(model *mostnet.Model) schema {
 	row := newObject()
 	for _, input := range model.Inputs() {
 		cell := schema{Type: []string{"number", "null"}, Description: fmt.Sprintf("From %g to %g in training", input.Min, input.Max)}
-		switch encode.Role(input.Role) {
-		case encode.Categorical:
+		switch feature.Role(input.Role) {
+		case feature.Categorical:
 			cell = schema{Type: []string{"string", "number", "null"}, Description: "A category", Examples: input.Levels}
-		case encode.Date:
+		case feature.Date:
 			cell = schema{Type: []string{"string", "null"}, Description: "A date, such as 2024-05-31 or 2024-05-31T09:30:00Z"}
 		}
 		row.add(input.Name, cell)

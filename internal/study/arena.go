@@ -5,8 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mostnet/mostnet/internal/encode"
-	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/infer"
+	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/stats"
@@ -47,7 +48,7 @@ func newArena(t *table.Table, given train.Settings, outer resample.Plan) (*arena
 	if err != nil {
 		return nil, err
 	}
-	analysis, err := encode.Analyse(t, settings.Columns)
+	analysis, err := infer.Analyse(t, settings.Columns)
 	if err != nil {
 		return nil, err
 	}
@@ -78,13 +79,13 @@ func newArena(t *table.Table, given train.Settings, outer resample.Plan) (*arena
 	return a, nil
 }
 
-func (a *arena) settleColumns(analysis *encode.Analysis, given encode.Options) error {
+func (a *arena) settleColumns(analysis *infer.Analysis, given infer.Options) error {
 	for _, column := range analysis.Columns {
 		kept := slices.ContainsFunc(given.Keep, func(name string) bool {
 			named, _ := a.table.Column(name)
 			return named != nil && named.Name == column.Name
 		})
-		if column.Role == encode.Categorical && !kept {
+		if column.Role == feature.Categorical && !kept {
 			a.categorical = append(a.categorical, column.Name)
 		}
 	}
@@ -93,7 +94,7 @@ func (a *arena) settleColumns(analysis *encode.Analysis, given encode.Options) e
 			a.categorical = append(a.categorical, target.Name)
 			continue
 		}
-		values, err := target.Truth(a.table)
+		values, err := feature.Truth(&target, a.table)
 		if err != nil {
 			return err
 		}
@@ -107,7 +108,7 @@ func (a *arena) settleColumns(analysis *encode.Analysis, given encode.Options) e
 func (a *arena) errorOf(learner train.Learner, r round) (float64, error) {
 	test := rowsOf(a.scored, r.test)
 	x := make([]float32, test.Rows()*learner.Transform.Width())
-	if _, err := encode.NewEncoder(learner.Transform).Table(test, x); err != nil {
+	if _, err := feature.NewEncoder(learner.Transform).Table(test, x); err != nil {
 		return 0, err
 	}
 	weights, err := a.weightsOf(test)
@@ -115,8 +116,8 @@ func (a *arena) errorOf(learner train.Learner, r round) (float64, error) {
 		return 0, err
 	}
 	var errors []float64
-	for i, outcome := range model.Decide(learner.Targets, learner.Outputs(x)) {
-		truth, err := learner.Targets[i].Truth(test)
+	for i, outcome := range predict.Decide(learner.Targets, learner.Outputs(x)) {
+		truth, err := feature.Truth(&learner.Targets[i], test)
 		if err != nil {
 			return 0, err
 		}

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/table"
@@ -57,7 +57,7 @@ func noisyLine(x, _ []float64) *table.Column {
 }
 
 func settingsWith(method train.Method, runner fit.Runner) train.Settings {
-	return train.Settings{Columns: encode.Options{Targets: []string{"target"}}, Method: method, Run: train.Run{Runner: runner}}
+	return train.Settings{Columns: infer.Options{Targets: []string{"target"}}, Method: method, Run: train.Run{Runner: runner}}
 }
 
 // A scripted runner trains nothing. Its errors fall until there are eight units, and each fit takes a second.

@@ -8,8 +8,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mostnet/mostnet/internal/metrics"
-	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/internal/resample"
 )
 
@@ -54,7 +55,7 @@ func (s *session) outcomes(folds []heldOut) []*metrics.Outcome {
 			weights = append(weights, float64(data.Weights[row]))
 		}
 	}
-	outcomes, clusters := model.Decide(s.targets, outputs), s.clusters(rows)
+	outcomes, clusters := predict.Decide(s.targets, outputs), s.clusters(rows)
 	for head, outcome := range outcomes {
 		target := &s.targets[head]
 		outcome.Weights, outcome.Clusters, outcome.Doubt, outcome.Truth = weights, clusters, trainingDoubt, make([]float64, len(rows))
@@ -114,7 +115,7 @@ func (s *session) clusters(rows []int32) []int32 {
 
 // margins are conformal: with n out-of-fold errors, a new row's is within the
 // ⌈c(n+1)⌉-th smallest with probability c. Rows count by their weights.
-func margins(o *metrics.Outcome) []model.Margin {
+func margins(o *metrics.Outcome) []objective.Margin {
 	errors, weights := make([]float64, len(o.Truth)), make([]float64, len(o.Truth))
 	var total float64
 	for i, truth := range o.Truth {
@@ -124,7 +125,7 @@ func margins(o *metrics.Outcome) []model.Margin {
 		total += weights[i]
 	}
 	stat.SortWeighted(errors, weights)
-	var margins []model.Margin
+	var margins []objective.Margin
 	n := float64(len(errors))
 	for permille, covered, i := 50, weights[0], 0; permille < 1000; permille += marginStep(permille) {
 		coverage := float64(permille) / 1000
@@ -134,7 +135,7 @@ func margins(o *metrics.Outcome) []model.Margin {
 			covered += weights[i]
 		}
 		if covered >= needed {
-			margins = append(margins, model.Margin{Coverage: coverage, Error: errors[i]})
+			margins = append(margins, objective.Margin{Coverage: coverage, Error: errors[i]})
 		}
 	}
 	return margins

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/fit"
-	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/table"
@@ -78,8 +78,8 @@ func (l *Lab) Score(ctx context.Context, states [][]int) ([][]float64, error) {
 // A Learner is a trained network of any kind, with all that it needs to answer.
 type Learner struct {
 	Units, Parameters int
-	Transform         encode.Transform
-	Targets           []model.Target
+	Transform         feature.Transform
+	Targets           []objective.Target
 	// Outputs gives the network's outputs for rows of inputs.
 	Outputs func(x []float32) []float32
 }

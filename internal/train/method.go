@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/stats"
@@ -131,7 +131,7 @@ func (m *Method) resolveTest(presetResampling string) error {
 
 // suitTable settles what resolve could not without the table.
 func (s *session) suitTable() error {
-	classes := Task(s.analysis.Targets) == encode.Classification
+	classes := Task(s.analysis.Targets) == objective.Classification
 	if s.Method.Test == "" {
 		if s.Method.Test = string(stats.SignedRank); classes && s.data.Data.Weights == nil {
 			s.Method.Test = string(stats.McNemar)

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/table"
 )
@@ -37,7 +37,7 @@ func valley(t *testing.T) *table.Table {
 func trainValley(t *testing.T, target string, method Method, run Run) (*model.Model, error) {
 	t.Helper()
 	other := map[string]string{"side": "depth", "depth": "side"}[target]
-	settings, err := Settings{Columns: encode.Options{Targets: []string{target}, Ignore: []string{other}}, Method: method, Run: run}.Resolve()
+	settings, err := Settings{Columns: infer.Options{Targets: []string{target}, Ignore: []string{other}}, Method: method, Run: run}.Resolve()
 	if err != nil {
 		return nil, err
 	}

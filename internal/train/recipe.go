@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // useDefaultRecipe trains SiLU networks with Adam, and compares them on squared
@@ -15,7 +15,7 @@ func (s *session) useDefaultRecipe(ctx context.Context) error {
 	s.activation, s.training = network.SiLU, "SiLU units, Adam, and a weight penalty tuned for each depth"
 	s.loss = loss{"squared error, as a share of the variance", func(l fit.Losses) float64 { return l.Squared }}
 	switch Task(s.analysis.Targets) {
-	case encode.Classification:
+	case objective.Classification:
 		s.loss.name = "Brier score"
 	case mixed:
 		s.loss.name = "Brier score and squared error"

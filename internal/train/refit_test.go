@@ -5,9 +5,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/fit"
-	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/infer"
+	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -35,7 +35,7 @@ func TestAnUnluckyRefitIsNeverSaved(t *testing.T) {
 	for _, preset := range []string{presetAuto, preset2009} {
 		runner := &spoiler{Runner: fit.NewPool(0)}
 		settings, err := Settings{
-			Columns: encode.Options{Targets: []string{"state"}}, Effort: "quick",
+			Columns: infer.Options{Targets: []string{"state"}}, Effort: "quick",
 			Method: Method{Preset: preset, Hidden: []int{4}, Resampling: "3-fold"}, Run: Run{Runner: runner},
 		}.Resolve()
 		if err != nil {
@@ -45,7 +45,7 @@ func TestAnUnluckyRefitIsNeverSaved(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		evaluation, err := model.NewEngine(m).Evaluate(pumps, nil)
+		evaluation, err := predict.NewEngine(m).Evaluate(pumps, nil)
 		if err != nil || runner.spoilt != 1 || evaluation.Scores[0].Value < 0.85 {
 			t.Errorf("%s: %d spoilt, %+v, %v", preset, runner.spoilt, evaluation, err)
 		}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/metrics"
-	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/stats"
 )
 
@@ -98,7 +98,7 @@ func (s *session) crossValidate(ctx context.Context, candidates []*candidate, up
 // atThresholds recounts a fit's mistakes where a threshold, and not the likelier
 // class, gives the answer, so that --tolerance judges the answers that will be given.
 func (s *session) atThresholds(c *candidate, fold int, result fit.Result) fit.Result {
-	moved := func(t model.Target) bool { return len(t.Classes) == 2 && t.Threshold != 0.5 }
+	moved := func(t objective.Target) bool { return len(t.Classes) == 2 && t.Threshold != 0.5 }
 	if s.Goal.Tolerance == 0 || !slices.ContainsFunc(s.targets, moved) {
 		return result
 	}

@@ -6,8 +6,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/table"
@@ -18,7 +18,7 @@ const maxCommittee = 100
 
 // Settings is everything that a training run is told.
 type Settings struct {
-	Columns encode.Options
+	Columns infer.Options
 	Effort  string
 	Seed    uint64
 	Holdout *table.Table

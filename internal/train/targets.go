@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/predict"
 )
 
 // mixed is the task when some targets are classes and others numbers.
@@ -19,7 +20,7 @@ const mixed = "mixed"
 const largestTarget = 1e290
 
 // Task names the kind of problem that the targets set; "" when there are none.
-func Task(targets []encode.Target) string {
+func Task(targets []objective.Target) string {
 	task := ""
 	for _, target := range targets {
 		kind := target.Task()
@@ -34,8 +35,7 @@ func Task(targets []encode.Target) string {
 // decideTargets settles each two-class target's positive class and threshold.
 func (s *session) decideTargets() error {
 	twoClasses := false
-	for head, encoded := range s.analysis.Targets {
-		target := model.Target{Target: encoded}
+	for head, target := range s.analysis.Targets {
 		if !(math.Abs(target.Center)+target.Scale <= largestTarget) {
 			return fmt.Errorf("%s: column %q holds numbers past %g, which is too large to predict; rescale it", s.name, target.Name, largestTarget)
 		}
@@ -53,7 +53,7 @@ func (s *session) decideTargets() error {
 	return nil
 }
 
-func (s *session) decideRule(target *model.Target, shares []float64) error {
+func (s *session) decideRule(target *objective.Target, shares []float64) error {
 	target.Positive, target.Threshold = 1, 0.5
 	if shares[0] < shares[1] {
 		target.Positive = 0
@@ -103,7 +103,7 @@ func (s *session) checkHoldout() error {
 		Summary: model.Summary{Columns: s.analysis.Columns}, Transform: s.transform, Targets: s.targets,
 		Networks: []network.Network{*network.New(shape, 0)},
 	}
-	_, err := model.NewEngine(untrained).Evaluate(s.Holdout, nil)
+	_, err := predict.NewEngine(untrained).Evaluate(s.Holdout, nil)
 	return err
 }
 

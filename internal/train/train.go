@@ -11,10 +11,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mostnet/mostnet/internal/diagnose"
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/table"
@@ -24,9 +27,9 @@ import (
 type session struct {
 	Settings
 	name      string // the table's, for messages
-	analysis  *encode.Analysis
-	transform encode.Transform
-	targets   []model.Target
+	analysis  *infer.Analysis
+	transform feature.Transform
+	targets   []objective.Target
 
 	// data's folds are those of the validation, then any wide one, and last the refit's.
 	data  *fit.Dataset
@@ -88,12 +91,12 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 
 // begin reads the columns, and refuses whatever can be refused before any fit.
 func begin(t *table.Table, settings Settings) (*session, error) {
-	analysis, err := encode.Analyse(t, settings.Columns)
+	analysis, err := infer.Analyse(t, settings.Columns)
 	if err != nil {
 		return nil, err
 	}
 	s := &session{Settings: settings, name: t.Name, analysis: analysis, data: &fit.Dataset{}, counting: &sync.Mutex{}}
-	s.transform, s.data.Data = analysis.Encode(encode.Standard)
+	s.transform, s.data.Data = analysis.Encode(feature.Standard)
 	if err := s.decideTargets(); err != nil {
 		return nil, err
 	}
@@ -205,7 +208,7 @@ func (s *session) finish(ctx context.Context, c *choice) (*model.Model, error) {
 	diagnostics := s.diagnose(*m, validation)
 	m.Summary = s.summarise(c, networks, s.estimate(validation))
 	if s.Holdout != nil {
-		evaluation, err := model.NewEngine(m).Evaluate(s.Holdout, nil)
+		evaluation, err := predict.NewEngine(m).Evaluate(s.Holdout, nil)
 		if err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/mostnet/mostnet/internal/encode"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/stats"
 )
@@ -25,8 +25,8 @@ const (
 // chooseScaling compresses long-tailed columns, if there are any, unless a linear fit prefers them as they are.
 func (s *session) chooseScaling(ctx context.Context) error {
 	defer s.analysis.Release()
-	bent := func(f encode.Feature) bool { return f.Number != nil && (f.Number.Bend > 0 || f.Number.Log > 0) }
-	if !slices.ContainsFunc(s.analysis.Transform(encode.Compressed), bent) {
+	bent := func(f feature.Feature) bool { return f.Number != nil && (f.Number.Bend > 0 || f.Number.Log > 0) }
+	if !slices.ContainsFunc(s.analysis.Transform(feature.Compressed), bent) {
 		return nil
 	}
 	linearLoss := func() (float64, error) {
@@ -42,7 +42,7 @@ func (s *session) chooseScaling(ctx context.Context) error {
 	}
 	transform, data := s.transform, s.data
 	s.data = &fit.Dataset{Folds: data.Folds}
-	s.transform, s.data.Data = s.analysis.Encode(encode.Compressed)
+	s.transform, s.data.Data = s.analysis.Encode(feature.Compressed)
 	compressed, err := linearLoss()
 	if compressed > plainMargin*plain {
 		s.transform, s.data = transform, data

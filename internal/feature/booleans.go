@@ -1,0 +1,108 @@
+package feature
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/mostnet/mostnet/internal/spelling"
+	"github.com/mostnet/mostnet/table"
+)
+
+// IsBoolean reports a spelling of true or false.
+func IsBoolean(label string) bool {
+	_, _, ok := spelling.Boolean(label)
+	return ok
+}
+
+// Synonyms gives every spelling of true and false, in lower case, the place in
+// Levels of the label that means the same. It is empty unless Boolean is set.
+func (c *Category) Synonyms() map[string]int {
+	if !c.Boolean {
+		return nil
+	}
+	synonyms := map[string]int{}
+	for level, label := range c.Levels {
+		if _, truth, ok := spelling.Boolean(label); ok {
+			for _, words := range spelling.Booleans {
+				synonyms[words[truth]] = level
+			}
+		}
+	}
+	return synonyms
+}
+
+func sameBoolean(a, b string) bool {
+	_, truthA, okA := spelling.Boolean(a)
+	_, truthB, okB := spelling.Boolean(b)
+	return okA && okB && truthA == truthB
+}
+
+// readBits is ReadNumbers for a column of 0 and 1, which may be written as words.
+func readBits(column *table.Column, lenient bool) ([]float64, error) {
+	if column.Profile().Kind != table.Text {
+		return column.Numbers()
+	}
+	codes, levels := column.Labels()
+	bits := slices.Repeat([]int{-1}, len(levels)+1) // of a blank, and then of each level
+	for code, level := range levels {
+		if _, truth, ok := spelling.Boolean(level); ok {
+			bits[code+1] = truth
+		}
+	}
+	values, others := make([]float64, len(codes)), []int32{}
+	for row, code := range codes {
+		if values[row] = float64(bits[code+1]); values[row] < 0 {
+			others = append(others, int32(row))
+		}
+	}
+	return values, readRows(column, others, values, func(c *table.Column) ([]float64, error) {
+		return readAs(table.Number, c, lenient, (*table.Column).Numbers)
+	})
+}
+
+// HoldsBits reports numbers with text among them, all of which are true or false.
+func HoldsBits(column *table.Column) bool {
+	if column.Profile().Kind != table.Text {
+		return false
+	}
+	_, levels := column.Labels()
+	return !slices.ContainsFunc(levels, func(level string) bool { return !IsBoolean(level) && KindOf(level) != table.Empty })
+}
+
+// AreBooleans reports labels among which Yes, Y, true and 1 can only mean one
+// thing. Short codes could be anything, so each needs its opposite beside it,
+// and there may be no other short code or number.
+func AreBooleans(levels []string) bool {
+	const longestCode, mostLevels = 3, 24
+	if len(levels) > mostLevels {
+		return false
+	}
+	has := func(word string) bool {
+		return slices.ContainsFunc(levels, func(level string) bool {
+			return strings.HasPrefix(strings.ToLower(level), word[:1]) && IsBoolean(level)
+		})
+	}
+	found := false
+	for _, level := range levels {
+		pair, truth, ok := spelling.Boolean(level)
+		switch {
+		case !ok && !IsMarker(level) && (len(level) <= longestCode || KindOf(level) == table.Number):
+			return false
+		case ok && len(level) == 1 && !unicode.IsDigit(rune(level[0])) && !has(spelling.Booleans[pair][1-truth]):
+			return false
+		}
+		found = found || ok
+	}
+	return found
+}
+
+// IsMarker reports the spellings of a missing cell that labels may hold.
+// IsMarker reports the ways in which programs write "no value". Words that
+// people choose, such as None and unknown, are not among them.
+func IsMarker(label string) bool {
+	markers := [...]string{"", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "?", `\N`, "#DIV/0!", "#VALUE!", "#REF!"}
+	return slices.ContainsFunc(markers[:], func(marker string) bool {
+		return len(label) == len(marker) && strings.EqualFold(label, marker)
+	})
+}

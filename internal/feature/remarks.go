@@ -1,0 +1,106 @@
+package feature
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mostnet/mostnet/table"
+)
+
+// A RemarkKind is what is unusual about a cell.
+type RemarkKind string
+
+// The kinds of remark, as notes spell them.
+const (
+	Missing    RemarkKind = "missing"      // blank, or a marker in a numeric or date column
+	Unseen     RemarkKind = "unseen"       // a label that training never met
+	OutOfRange RemarkKind = "out of range" // a number, or a date with a trend, outside the training range
+	Restated   RemarkKind = "restated"     // a column's unit was changed or is in doubt; for warnings, not notes
+)
+
+// A Remark points at a cell that was encoded, but deserves a mention.
+type Remark struct {
+	Row, Feature int
+	Kind         RemarkKind
+	Text         string  // an Unseen label, or how a column was Restated
+	Value        float64 // an OutOfRange number
+}
+
+// Remarks lists the unusual cells by row, and within a row by feature.
+func (s *Source) Remarks() []Remark {
+	var remarks []Remark
+	for i, c := range s.columns {
+		for row, code := range c.codes {
+			if code < 0 {
+				remarks = append(remarks, Remark{Row: row, Feature: i, Kind: Missing})
+			} else if c.slots[code+1] == unseen {
+				remarks = append(remarks, Remark{Row: row, Feature: i, Kind: Unseen, Text: c.levels[code]})
+			}
+		}
+		f := &s.features[i]
+		if f.Number == nil {
+			continue
+		}
+		if c.how != "" && len(c.numbers) > 0 {
+			remarks = append(remarks, Remark{Feature: i, Kind: Restated, Text: c.how})
+		}
+		least, most := f.Number.Min, f.Number.Max
+		for row, x := range c.numbers {
+			switch {
+			case x >= least && x <= most:
+			case absent(x):
+				remarks = append(remarks, Remark{Row: row, Feature: i, Kind: Missing})
+			case f.notesRange():
+				remarks = append(remarks, Remark{Row: row, Feature: i, Kind: OutOfRange, Value: x})
+			}
+		}
+	}
+	slices.SortFunc(remarks, func(a, b Remark) int { return cmp.Or(a.Row-b.Row, a.Feature-b.Feature) })
+	return remarks
+}
+
+// Note writes one row's remarks, as in "temp: missing; site: unseen; hours: out of range".
+func (t Transform) Note(remarks []Remark) string {
+	parts := make([]string, 0, len(remarks))
+	for _, remark := range remarks {
+		f, note := t[remark.Feature], string(remark.Kind)
+		if remark.Kind == OutOfRange {
+			note = f.RangeNote(remark.Value > f.Number.Max)
+		}
+		if remark.Kind != Restated {
+			parts = append(parts, f.Column+": "+note)
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+// notesRange is false for a date that gives only its cycles, which hold at any time.
+func (f Feature) notesRange() bool { return f.Role != Date || !f.Number.NoValue }
+
+// RangeNote is the note on a cell above the training range, or below it. It is empty if there is none.
+func (f Feature) RangeNote(above bool) string {
+	switch {
+	case !f.notesRange():
+		return ""
+	case f.Role != Date:
+		return string(OutOfRange)
+	case above:
+		return "after training ended on " + f.spell(f.Number.Max)
+	}
+	return "before training began on " + f.spell(f.Number.Min)
+}
+
+// spell writes a cell of a numeric or date column.
+func (f Feature) spell(x float64) string {
+	switch {
+	case f.Role == Date:
+		return table.TimeCell(time.Unix(int64(x), 0)).Text
+	case f.Number.Unit == table.Clock && math.Abs(x) < 100*Year:
+		return table.ClockCell(time.Duration(x) * time.Second).Text
+	}
+	return strconv.FormatFloat(x, 'g', 15, 64)
+}

@@ -1,0 +1,157 @@
+package feature
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mostnet/mostnet/table"
+)
+
+// Table encodes every row into x, which holds Rows×Width values, and lists the
+// cells worth remarking on, row by row.
+func (e *Encoder) Table(t *table.Table, x []float32) ([]Remark, error) {
+	source, err := e.Read(t)
+	if err != nil {
+		return nil, err
+	}
+	source.Encode(0, x[:t.Rows()*e.width])
+	return source.Remarks(), nil
+}
+
+// A Source is a table's cells, ready to be encoded. It is for one goroutine.
+type Source struct {
+	*Encoder
+	columns []cells
+	byRow   []float64 // a block of numbers on its way to the scaler
+}
+
+// Read finds the features' columns by name, and reads them.
+func (e *Encoder) Read(t *table.Table) (*Source, error) {
+	columns := make([]cells, len(e.features))
+	for i := range e.features {
+		f := &e.features[i]
+		column, err := t.Column(f.Column)
+		if err == nil && column.Name != f.Column && e.hasFeature(column.Name) {
+			err = &table.NoColumnError{File: t.Name, Name: f.Column, Nearest: column.Name}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the model needs a column that is missing: %w", err)
+		}
+		if columns[i], err = f.read(column); err != nil {
+			return nil, err
+		}
+	}
+	return &Source{Encoder: e, columns: columns}, nil
+}
+
+// Cells is a column that has been read: numbers, or labels as codes into Levels, with -1 for a blank.
+type Cells struct {
+	Numbers []float64
+	Codes   []int32
+	Levels  []string
+}
+
+// Source takes each feature's column, already read.
+func (e *Encoder) Source(read []Cells) *Source {
+	columns := make([]cells, len(read))
+	for i, column := range read {
+		if columns[i].numbers = column.Numbers; e.features[i].Category != nil {
+			columns[i] = e.features[i].labelled(column.Codes, column.Levels)
+		}
+	}
+	return &Source{Encoder: e, columns: columns}
+}
+
+func (e *Encoder) hasFeature(column string) bool {
+	for i := range e.features {
+		if e.features[i].Column == column {
+			return true
+		}
+	}
+	return false
+}
+
+// cells is a column ready for encoding: numbers, or labels with their slots.
+type cells struct {
+	restating
+	codes  []int32 // -1 is a blank
+	levels []string
+	slots  []int32 // of a blank, and then of each level
+}
+
+func (f *compiled) read(column *table.Column) (c cells, err error) {
+	switch {
+	case f.Category != nil:
+		c = f.labelled(column.Labels())
+	case f.Role == Date:
+		c.numbers, err = ReadDates(column, f.Number.dateOrder(), f.Number.Lenient)
+	case f.Number.Boolean:
+		c.numbers, err = readBits(column, f.Number.Lenient)
+	default:
+		c.numbers, err = readAs(table.Number, column, f.Number.Lenient, (*table.Column).Numbers)
+	}
+	if err == nil && f.Role == Numeric {
+		c.restating, err = f.Number.restate(column, c.numbers, f.form)
+	}
+	return c, err
+}
+
+func (f *compiled) labelled(codes []int32, levels []string) cells {
+	slots := append(make([]int32, 0, len(levels)+1), f.slot(""))
+	for _, level := range levels {
+		slots = append(slots, f.slot(level))
+	}
+	return cells{codes: codes, levels: levels, slots: slots}
+}
+
+// Encode fills x with rows, from first on. It works on a block at a time, so
+// that the block stays in the cache while column after column is written into it.
+func (s *Source) Encode(first int, x []float32) {
+	if s.width == 0 {
+		return
+	}
+	for block := range slices.Chunk(x, max(16, 2048/s.width)*s.width) {
+		last := first + len(block)/s.width
+		if s.scaler != nil {
+			s.scaleBlock(first, last, block)
+		} else {
+			s.encodeBlock(first, last, block)
+		}
+		first = last
+	}
+}
+
+func (s *Source) scaleBlock(first, last int, x []float32) {
+	s.byRow = slices.Grow(s.byRow[:0], len(x))[:len(x)]
+	byRow, width := s.byRow, s.width
+	for i := range s.columns {
+		at := i
+		for _, number := range s.columns[i].numbers[first:last] {
+			byRow[at] = number
+			at += width
+		}
+	}
+	s.scaler.Rows(x, byRow)
+	s.takeLogarithms(byRow, x)
+}
+
+func (s *Source) encodeBlock(first, last int, x []float32) {
+	for i := range s.features {
+		f, c := &s.features[i], &s.columns[i]
+		width := f.end - f.start
+		switch {
+		case f.plain:
+			for k, number := range c.numbers[first:last] {
+				x[f.start+k*s.width] = f.scale.Apply(number)
+			}
+		case f.Number != nil:
+			for k, number := range c.numbers[first:last] {
+				f.encodeNumber(number, x[f.start+k*s.width:][:width])
+			}
+		default:
+			for k, code := range c.codes[first:last] {
+				f.Category.encode(c.slots[code+1], x[f.start+k*s.width:][:width])
+			}
+		}
+	}
+}

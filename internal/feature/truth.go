@@ -1,0 +1,62 @@
+package feature
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/table"
+)
+
+// Truth reads the target from labelled rows: a value in the target's units, or a
+// class number, where len(Classes) is a class never seen. NaN is a row with no label.
+func Truth(t *objective.Target, tbl *table.Table) ([]float64, error) {
+	column, err := tbl.Column(t.Name)
+	if err != nil {
+		return nil, err
+	}
+	if len(t.Classes) == 0 {
+		return amounts(t, column)
+	}
+	codes, levels := column.Labels()
+	classOf := []float64{math.NaN()}
+	if t.Classes[0] == Unticked {
+		classOf[0] = 0
+	}
+	for _, level := range levels {
+		classOf = append(classOf, matchClass(t, level))
+	}
+	truth := make([]float64, len(codes))
+	for row, code := range codes {
+		truth[row] = classOf[code+1]
+	}
+	return truth, nil
+}
+
+// matchClass matches a label by spelling, then regardless of case, then by value or truth.
+func matchClass(t *objective.Target, label string) float64 {
+	value, notNumber := strconv.ParseFloat(label, 64)
+	for _, matches := range []func(class string) bool{
+		func(class string) bool { return class == label },
+		func(class string) bool { return strings.EqualFold(class, label) },
+		func(class string) bool {
+			x, err := strconv.ParseFloat(class, 64)
+			return notNumber == nil && err == nil && x == value
+		},
+		func(class string) bool { return sameBoolean(class, label) && AreBooleans(t.Classes) },
+	} {
+		if class := slices.IndexFunc(t.Classes, matches); class >= 0 {
+			return float64(class)
+		}
+	}
+	numeric := KindOf(t.Classes...) == table.Number
+	if IsMarker(label) || numeric && KindOf(label) == table.Empty {
+		return math.NaN()
+	}
+	return float64(len(t.Classes))
+}
+
+// Unticked is the class of a tick box's blanks.
+const Unticked = "(blank)"

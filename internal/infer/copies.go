@@ -1,0 +1,191 @@
+package infer
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/resample"
+)
+
+// cellHash identifies a cell's value and its place among the columns. A row's
+// hash is the sum of its cells', so one column can be taken out again.
+func (v *variable) cellHash(place, row int) uint64 {
+	salt := uint64(place+1) * 0x9e3779b97f4a7c15
+	if v.labels != nil {
+		return mix(uint64(v.labels.codes[row]) + salt)
+	}
+	return mix(numberKey(v.numbers[row]) + salt)
+}
+
+func partitionHashes(hashes []uint64) partition {
+	return partitionBy(len(hashes), func(row int) uint64 { return hashes[row] })
+}
+
+// findCopies counts the distinct rows, and returns the sets of equal rows when
+// they are copies of one another rather than chance repeats. Copies may differ in one input.
+func (a *analyser) findCopies() (copies partition, differing *variable, found bool) {
+	columns := slices.Concat(a.currentInputs(), a.targets)
+	hashes := make([]uint64, a.Rows)
+	for place, v := range columns {
+		for row := range hashes {
+			hashes[row] += v.cellHash(place, row)
+		}
+	}
+	equal := partitionHashes(hashes)
+	a.DistinctRows = len(equal.counts)
+	if a.literal || a.options.RandomSplit || len(a.targets) == 0 {
+		return equal, nil, false
+	}
+	if near, differing := a.nearCopies(columns, hashes); differing != nil {
+		return near, differing, true
+	}
+	if a.DistinctRows == a.Rows {
+		return equal, nil, false
+	}
+	if !repeatedWhole(equal) && repeatsByChance(columns, hashes) || a.isTruthTable() {
+		if float64(a.DistinctRows) < nearlyAll*float64(a.Rows) {
+			a.notef("The %d rows hold %d distinct ones. With so few possible rows, repeats are to be expected, "+
+				"so they are not treated as copies.", a.Rows, a.DistinctRows)
+		}
+		return equal, nil, false
+	}
+	// A row that makes up much of the table will recur in new data too, and would fill a fold by itself.
+	for row, set := range equal.codes {
+		if n := int(equal.counts[set]); n > a.Rows/5 && n > 2*a.Rows/a.DistinctRows {
+			equal.codes[row] = -1
+		}
+	}
+	return equal, nil, a.DistinctRows > 1
+}
+
+// nearCopies finds an input without which many more rows are equal, such as the
+// date of an export. Two of the other columns must be fine enough to rule out chance.
+func (a *analyser) nearCopies(columns []*variable, hashes []uint64) (near partition, differing *variable) {
+	without := func(place int, rows []int32) partition {
+		rest := resample.Gather(hashes, rows)
+		for i, row := range rows {
+			rest[i] -= columns[place].cellHash(place, int(row))
+		}
+		return partitionHashes(rest)
+	}
+	// Pairs in a sample grow with the square of its size, so a small one is enough.
+	rows := resample.Sample(resample.Layout{Rows: a.Rows}, 16*int(math.Sqrt(float64(a.Rows))), 0)
+	best, fewest := -1, len(partitionHashes(resample.Gather(hashes, rows)).counts)
+	for place := range len(columns) - len(a.targets) {
+		if distinct := len(without(place, rows).counts); distinct < fewest {
+			best, fewest = place, distinct
+		}
+	}
+	if best < 0 {
+		return partition{}, nil
+	}
+	near = without(best, resample.AllRows(a.Rows))
+	if len(near.counts) < manyLevels || float64(len(near.counts)) > nearlyAll*float64(a.DistinctRows) {
+		return partition{}, nil
+	}
+	fine := 0
+	for place, v := range columns {
+		if place == best || 2*len(partitionBy(a.Rows, func(row int) uint64 { return v.cellHash(place, row) }).counts) < len(near.counts) {
+			continue
+		}
+		if fine++; fine == 2 {
+			return near, columns[best]
+		}
+	}
+	return partition{}, nil
+}
+
+// isTruthTable reports whether the rows give classes to nearly every combination
+// of a few two-way inputs. New rows can then only repeat these, and holding out
+// a combination would set a harder task than the real one.
+func (a *analyser) isTruthTable() bool {
+	const mostInputs, coverage = 20, 0.8
+	inputs := a.currentInputs()
+	if len(inputs) > mostInputs || slices.ContainsFunc(a.targets, func(v *variable) bool { return v.labels == nil }) {
+		return false
+	}
+	combinations := make([]uint64, a.Rows)
+	for place, v := range inputs {
+		first, other := v.cellHash(place, 0), uint64(0)
+		for row := range combinations {
+			if cell := v.cellHash(place, row); cell != first {
+				if other != 0 && cell != other {
+					return false
+				}
+				other = cell
+				combinations[row] |= 1 << place
+			}
+		}
+	}
+	seen := partitionBy(a.Rows, func(row int) uint64 { return mix(combinations[row]) })
+	return float64(len(seen.counts)) >= coverage*float64(int(1)<<len(inputs))
+}
+
+// repeatedWhole reports whether a whole table was pasted in several times: every
+// count is then a multiple of one number, which chance does not bring about.
+func repeatedWhole(equal partition) bool {
+	divisor := int32(0)
+	for _, n := range equal.counts {
+		for n != 0 {
+			divisor, n = n, divisor%n
+		}
+	}
+	return divisor > 1 && len(equal.counts) >= 2*fewestForEvidence
+}
+
+// repeatsByChance compares the pairs of equal rows with the number that chance
+// would give. If two random rows agree in a column with probability q, then for
+// each pair that differs only in that column, q/(1-q) pairs agree by chance.
+// Counting near misses allows for columns that depend on one another.
+func repeatsByChance(columns []*variable, hashes []uint64) bool {
+	const mostRows, mostColumns, margin = 10_000, 16, 4
+	rows := resample.Sample(resample.Layout{Rows: len(hashes)}, mostRows, 0)
+	whole := resample.Gather(hashes, rows)
+	observed := partitionHashes(whole).pairs()
+	allPairs := float64(len(rows)) * float64(len(rows)-1) / 2
+
+	var nearMisses, chanceOfDiffering float64
+	cell, rest := make([]uint64, len(rows)), make([]uint64, len(rows))
+	for place := 0; place < len(columns); place += 1 + (len(columns)-1)/mostColumns {
+		for i, row := range rows {
+			cell[i] = columns[place].cellHash(place, int(row))
+			rest[i] = whole[i] - cell[i]
+		}
+		q := (partitionHashes(cell).pairs() - observed) / max(1, allPairs-observed)
+		nearMisses += q * (partitionHashes(rest).pairs() - observed)
+		chanceOfDiffering += 1 - q
+	}
+	// Where the few distinct rows differ in several columns at once, there are no near misses to count.
+	fewPossible := observed > allPairs/fewestForEvidence
+	return fewPossible || observed > 0 && observed*chanceOfDiffering <= margin*nearMisses
+}
+
+// joinCopies merges the groups that copies of a row connect.
+func joinCopies(groups []int32, copies partition) []int32 {
+	parent := make([]int32, slices.Max(groups)+1)
+	for group := range parent {
+		parent[group] = int32(group)
+	}
+	root := func(group int32) int32 {
+		for parent[group] != group {
+			parent[group] = parent[parent[group]]
+			group = parent[group]
+		}
+		return group
+	}
+	firstGroup := slices.Repeat([]int32{-1}, len(copies.counts))
+	for row, set := range copies.codes {
+		switch {
+		case set < 0:
+		case firstGroup[set] < 0:
+			firstGroup[set] = groups[row]
+		default:
+			parent[root(groups[row])] = root(firstGroup[set])
+		}
+	}
+	joined := partitionBy(len(groups), func(row int) uint64 { return uint64(root(groups[row])) })
+	if int(joined.counts[joined.largest()]) > len(groups)/2 {
+		return groups // so long a chain would leave too little to validate on
+	}
+	return joined.codes
+}

@@ -1,0 +1,145 @@
+package infer
+
+import "math"
+
+// mix scrambles 64 bits one to one (the finaliser of SplitMix64).
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// numberKey is equal for equal numbers, and for all missing ones.
+func numberKey(x float64) uint64 {
+	if math.IsNaN(x) {
+		return math.MaxUint64
+	}
+	return math.Float64bits(x + 0) // adding 0 turns -0 into 0
+}
+
+// A partition sorts rows into sets that share a key.
+type partition struct {
+	codes  []int32 // each row's set, numbered by first appearance; -1 for none
+	counts []int32 // each set's rows
+}
+
+// partitionBy groups rows by key, in a fraction of the time and memory of a map.
+func partitionBy(rows int, key func(row int) uint64) partition {
+	p := partition{codes: make([]int32, rows)}
+	size := 16
+	for size < rows+rows/2 {
+		size *= 2
+	}
+	firstRow := make([]int32, size) // open addressing; holds row+1, and 0 when free
+	mask, sets := uint64(size-1), int32(0)
+	for row := range rows {
+		k := key(row)
+		slot := mix(k) & mask
+		for firstRow[slot] != 0 && key(int(firstRow[slot]-1)) != k {
+			slot = (slot + 1) & mask
+		}
+		if firstRow[slot] == 0 {
+			firstRow[slot], p.codes[row] = int32(row+1), sets
+			sets++
+		} else {
+			p.codes[row] = p.codes[firstRow[slot]-1]
+		}
+	}
+	p.recount(int(sets))
+	return p
+}
+
+// partitionNumbers groups rows by value, leaving missing cells in no set.
+func partitionNumbers(values []float64) partition {
+	p := partitionBy(len(values), func(row int) uint64 { return numberKey(values[row]) })
+	missing := int32(-1)
+	for row, x := range values {
+		if math.IsNaN(x) {
+			missing, p.codes[row] = p.codes[row], -1
+		} else if missing >= 0 && p.codes[row] > missing {
+			p.codes[row]--
+		}
+	}
+	if missing >= 0 {
+		p.recount(len(p.counts) - 1)
+	}
+	return p
+}
+
+func (p *partition) recount(sets int) {
+	p.counts = make([]int32, sets)
+	for _, code := range p.codes {
+		if code >= 0 {
+			p.counts[code]++
+		}
+	}
+}
+
+// filled counts the rows that are in a set.
+func (p partition) filled() int {
+	total := 0
+	for _, n := range p.counts {
+		total += int(n)
+	}
+	return total
+}
+
+// pairs counts the pairs of rows that share a set.
+func (p partition) pairs() float64 {
+	total := 0.0
+	for _, n := range p.counts {
+		total += float64(n) * float64(n-1) / 2
+	}
+	return total
+}
+
+// effectiveSets is 1/Σp²: the number of equal sets that would be as diverse.
+func (p partition) effectiveSets() float64 {
+	filled := float64(p.filled())
+	return filled * filled / (2*p.pairs() + filled)
+}
+
+// largest is the set with most rows.
+func (p partition) largest() int32 {
+	best := 0
+	for set, n := range p.counts {
+		if n > p.counts[best] {
+			best = set
+		}
+	}
+	return int32(best)
+}
+
+// groups gives every row a group: its set, or one of its own.
+func (p partition) groups() []int32 {
+	groups, next := make([]int32, len(p.codes)), int32(len(p.counts))
+	for row, code := range p.codes {
+		if groups[row] = code; code < 0 {
+			groups[row] = next
+			next++
+		}
+	}
+	return groups
+}
+
+// inBlocks reports whether the rows of each set lie together.
+func (p partition) inBlocks() bool {
+	blocks := 1
+	for row := 1; row < len(p.codes); row++ {
+		if p.codes[row] != p.codes[row-1] {
+			blocks++
+		}
+	}
+	return 10*blocks <= 11*len(p.counts)
+}
+
+// ofOneSize reports whether most sets are equally large, as they are by design and not by chance.
+func (p partition) ofOneSize() bool {
+	usual, ofUsualSize := p.counts[orderBy(p.counts)[len(p.counts)/2]], 0
+	for _, n := range p.counts {
+		if n == usual {
+			ofUsualSize++
+		}
+	}
+	return 10*ofUsualSize >= 8*len(p.counts)
+}

@@ -1,0 +1,151 @@
+package infer
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
+)
+
+const (
+	fewLevels  = 12  // up to this many, no level is pooled
+	mostLevels = 256 // the most inputs that one column makes
+)
+
+// Transform is fitted to the inputs alone, so it carries nothing of any row's target.
+func (a *Analysis) Transform(s feature.Scaling) feature.Transform {
+	transform := make(feature.Transform, len(a.inputs))
+	for i, v := range a.inputs {
+		transform[i] = v.feature(s, a.literal)
+	}
+	return transform
+}
+
+// Encode fits the transform and applies it to the rows used.
+func (a *Analysis) Encode(s feature.Scaling) (feature.Transform, *network.Data) {
+	transform, columns := a.Transform(s), make([]feature.Cells, len(a.inputs))
+	for i, v := range a.inputs {
+		if columns[i].Numbers = v.numbers; v.labels != nil {
+			columns[i].Codes, columns[i].Levels = v.labels.codes, v.labels.levels
+		}
+	}
+	data := &network.Data{Rows: a.Rows, Inputs: transform.Width(), Weights: a.weights}
+	data.X = make([]float32, a.Rows*data.Inputs)
+	feature.NewEncoder(transform).Source(columns).Encode(0, data.X)
+
+	data.Y = make([]float32, a.Rows*len(a.targets))
+	for i, v := range a.targets {
+		target := a.Targets[i]
+		data.Heads = append(data.Heads, target.Head())
+		for row := range int32(a.Rows) {
+			y := v.valueAt(row)
+			if v.labels == nil {
+				y = (y - target.Center) / target.Scale
+			}
+			data.Y[int(row)*len(a.targets)+i] = float32(y)
+		}
+	}
+	return transform, data
+}
+
+// outline is the column's feature, without a number's scale.
+func (v *variable) outline(literal bool) feature.Feature {
+	f := feature.Feature{Column: v.Name, Role: v.Role}
+	if v.labels != nil {
+		f.Category = v.labels.category(literal, v.wish.keep)
+		return f
+	}
+	onlyGaps := v.lowest == v.highest && v.Missing > 0 && !literal
+	f.Number = &feature.Number{
+		NoValue:     onlyGaps || v.noTrend,
+		Periods:     v.periods,
+		FlagMissing: onlyGaps || !literal && v.Missing >= max(5, len(v.numbers)/1000),
+		DayFirst:    v.dayFirst,
+		MonthFirst:  v.monthFirst,
+		Lenient:     v.lenient,
+		Boolean:     v.whole && v.lowest == 0 && v.highest == 1,
+		Unit:        v.Unit,
+	}
+	return f
+}
+
+func (v *variable) feature(s feature.Scaling, literal bool) feature.Feature {
+	f := v.outline(literal)
+	if f.Number == nil {
+		return f
+	}
+	isTime := v.Role == feature.Date || v.isTime
+	if isTime {
+		s = feature.Standard
+	}
+	n, scale := f.Number, feature.FitScale(v.numbers, s)
+	n.Min, n.Max, n.Low, n.High = scale.Min, scale.Max, scale.Low, scale.High
+	n.Center, n.Scale, n.Bend, n.Log = scale.Center, scale.Scale, scale.Bend, scale.Log
+	if isTime && !v.carriesOn {
+		// Every prediction is for a later time, and a trend that has not been steady soon runs wild.
+		n.Low, n.High = n.Min, n.Max
+	}
+	return f
+}
+
+// category chooses the levels that get an input. A column that was asked for
+// gets some even when all its levels are rare.
+func (l *labels) category(literal, asked bool) *feature.Category {
+	c := &feature.Category{ExactCase: l.exactCase, Boolean: !l.exactCase && feature.AreBooleans(l.levels)}
+	if literal {
+		c.Levels = l.levels
+		return c
+	}
+	fewest := int32(1)
+	if len(l.levels) > fewLevels {
+		fewest = int32(min(10, max(3, len(l.codes)/200)))
+		if asked && slices.Max(l.counts) < fewest {
+			fewest = 1
+		}
+	}
+	blanks := len(l.codes) - l.filled()
+	if blanks >= 5 || blanks > 0 && len(l.levels) == 1 {
+		c.Levels = append(c.Levels, "")
+	}
+	common := make([]bool, len(l.levels))
+	byCount := orderBy(l.counts)
+	for _, level := range byCount[max(0, len(byCount)-mostLevels+len(c.Levels)):] {
+		common[level] = l.counts[level] >= fewest
+	}
+	for level, spelling := range l.levels {
+		if common[level] {
+			c.Levels = append(c.Levels, spelling)
+		} else {
+			c.Pooled = append(c.Pooled, spelling)
+		}
+	}
+	c.Signed = len(c.Levels) == 2 && len(c.Pooled) == 0
+	return c
+}
+
+// describeTarget names a target's classes, or fits its scale by the rows' weights.
+func (v *variable) describeTarget(weights []float32) objective.Target {
+	if v.labels != nil {
+		target := objective.Target{Name: v.Name, Classes: v.labels.levels}
+		if len(target.Classes) == 2 {
+			target.Threshold = 0.5
+		}
+		return target
+	}
+	// Working in units of half the range keeps squares of huge or tiny numbers finite.
+	middle, unit := v.lowest/2+v.highest/2, v.highest/2-v.lowest/2
+	var total, sum, squares float64
+	for row, y := range v.numbers {
+		weight, z := 1.0, (y-middle)/unit
+		if weights != nil {
+			weight = float64(weights[row])
+		}
+		total, sum, squares = total+weight, sum+float64(weight*z), squares+float64(weight*z*z)
+	}
+	mean := sum / total
+	deviation := math.Sqrt(max(0, squares/total-float64(mean*mean)))
+	return objective.Target{Name: v.Name, Center: middle + float64(unit*mean), Scale: unit * cmp.Or(deviation, 1), Unit: v.Unit}
+}

@@ -1,0 +1,358 @@
+package infer_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/infer"
+	"github.com/mostnet/mostnet/internal/resample"
+)
+
+func tenFolds(t *testing.T, a *infer.Analysis) []resample.Fold {
+	t.Helper()
+	folds, err := resample.Split(a.Layout, resample.Plan{}, 0)
+	if err != nil || len(folds) != 10 {
+		t.Fatalf("%d folds, %v", len(folds), err)
+	}
+	return folds
+}
+
+// wantApart checks that no value of the column is on both sides of a fold.
+func wantApart(t *testing.T, a *infer.Analysis, cells []string) {
+	t.Helper()
+	for _, fold := range tenFolds(t, a) {
+		trained := map[string]bool{}
+		for _, row := range fold.Train {
+			trained[cells[row]] = true
+		}
+		for _, row := range fold.Test {
+			if trained[cells[row]] {
+				t.Fatalf("%q is both trained and tested on: %v", cells[row], a.Notes)
+			}
+		}
+	}
+}
+
+func wantRandomOnRequest(t *testing.T, s *sheet, a *infer.Analysis) {
+	t.Helper()
+	wantWords(t, strings.Join(a.Notes, "\n"), "--split random")
+	if undone := analyse(t, s.table(t), infer.Options{RandomSplit: true}); undone.Scheme != infer.Random ||
+		undone.Layout.Groups != nil || undone.Layout.Times != nil {
+		t.Errorf("--split random gave %s folds", undone.Scheme)
+	}
+}
+
+// units adds eight rows for each unit, with a trait and an offset of its own.
+func units(s *sheet, column string, label func(unit int) string) {
+	traits, offsets := s.draws(s.rows), s.draws(s.rows)
+	s.text(column, func(row int) string { return label(row / 8) })
+	s.numbers("trait", func(row int) float64 { return traits[row/8] })
+	s.amounts(func(row int) float64 { return 3 * offsets[row/8] })
+}
+
+// measuredUnits adds uneven runs of rows for some units, each with an offset and two traits that are measured with error.
+func measuredUnits(s *sheet, column string, count int, label func(unit int) string) {
+	unit := make([]int, s.rows)
+	for row := range unit {
+		unit[row] = s.IntN(count)
+	}
+	slices.Sort(unit)
+	s.text(column, func(row int) string { return label(unit[row]) })
+	for _, name := range []string{"height", "girth"} {
+		traits := s.draws(count)
+		s.numbers(name, func(row int) float64 { return traits[unit[row]] + 0.05*s.NormFloat64() })
+	}
+	offsets := s.draws(count)
+	s.amounts(func(row int) float64 { return 3 * offsets[unit[row]] })
+}
+
+func TestRepeatingIdentifiersGroupTheFolds(t *testing.T) {
+	for _, sc := range []scenario{
+		{"numbered, shuffled: gerät", func(s *sheet, c string) {
+			units(s, c, func(unit int) string { return fmt.Sprint("G-", unit) })
+			s.shuffle()
+		}},
+		{"plain numbers: plant", func(s *sheet, c string) { units(s, c, func(unit int) string { return fmt.Sprint(unit + 1) }) }},
+		{"names: farm", func(s *sheet, c string) {
+			units(s, c, func(unit int) string { return fmt.Sprintf("%c%c's", 'A'+unit%26, 'a'+unit/26) })
+		}},
+		{"sparse numbers, with measured traits: akte", func(s *sheet, c string) {
+			measuredUnits(s, c, 60, func(unit int) string { return fmt.Sprint(700_000 + 1371*unit) })
+		}},
+		{"shuffled addresses, with measured traits: mail", func(s *sheet, c string) {
+			measuredUnits(s, c, 60, func(unit int) string { return fmt.Sprintf("%c%c@example.org", 'a'+unit%26, 'a'+unit/26) })
+			s.shuffle()
+		}},
+		{"a dozen, shuffled, with measured traits: proband", func(s *sheet, c string) {
+			measuredUnits(s, c, 12, func(unit int) string { return fmt.Sprint("S", unit) })
+			s.shuffle()
+		}},
+		{"by month, each with one answer throughout: customer", func(s *sheet, c string) {
+			answers := s.draws(s.rows)
+			s.text(c, func(row int) string { return fmt.Sprint("C", row/8) })
+			s.text("month", func(row int) string { return fmt.Sprintf("2024-%02d", row%8+1) })
+			s.normal("usage")
+			s.text("y", func(row int) string { return choose(answers[row/8] > 0, "left", "stayed") })
+		}},
+		{"uneven visits: patientId", func(s *sheet, c string) {
+			s.numbers(c, func(int) float64 { return float64(5000 + 7*s.IntN(200)) })
+			s.classes(0)
+		}},
+		{"a dozen subjects, each of one class: subject", func(s *sheet, c string) {
+			s.numbers(c, func(row int) float64 { return float64(row / 40) })
+			s.normal("a")
+			s.text("y", func(row int) string { return choose(row/40%2 == 0, "ill", "well") })
+		}},
+	} {
+		eachSeed(t, sc.name, 480, func(t *testing.T, s *sheet) {
+			sc.invent(s, sc.column())
+			a := analyse(t, s.table(t), infer.Options{})
+			wantRole(t, a, sc.column(), feature.Group)
+			wantApart(t, a, s.column(sc.column()))
+			wantRandomOnRequest(t, s, a)
+			wantRole(t, analyse(t, s.table(t), infer.Options{Categorical: []string{sc.column()}}), sc.column(), feature.Categorical)
+		})
+	}
+}
+
+func TestCopiesShareAFold(t *testing.T) {
+	for name, copies := range map[string]int{"a few": 30, "many": 900} {
+		eachSeed(t, name, 300, func(t *testing.T, s *sheet) {
+			s.classes(0)
+			rows := s.Perm(300)
+			for range copies {
+				rows = append(rows, s.IntN(300))
+			}
+			s.reorder(rows)
+			s.numbers("id", func(row int) float64 { return float64(row) })
+			a := analyse(t, s.table(t), infer.Options{})
+			if a.DistinctRows != 300 || a.Scheme != infer.Grouped {
+				t.Errorf("%d distinct rows and %s folds", a.DistinctRows, a.Scheme)
+			}
+			s.text("both", func(row int) string { return s.column("a")[row] + s.column("b")[row] })
+			wantApart(t, a, s.column("both"))
+		})
+	}
+}
+
+func TestCopiesThatDifferInOneColumnShareAFold(t *testing.T) {
+	for _, sc := range []scenario{
+		{"a reading: gauge", func(s *sheet, c string) { s.normal(c) }},
+		{"a date: exported", func(s *sheet, c string) { s.text(c, func(int) string { return dayAfter(s.IntN(100)) }) }},
+		{"a sorted date: exported", func(s *sheet, c string) { s.text(c, func(row int) string { return dayAfter(row / 10) }) }},
+	} {
+		eachSeed(t, sc.name, 200, func(t *testing.T, s *sheet) {
+			s.classes(0)
+			s.reorder(slices.Concat(s.Perm(200), s.Perm(200), s.Perm(200)))
+			sc.invent(s, sc.column())
+			a := analyse(t, s.table(t), infer.Options{})
+			wantApart(t, a, s.text("both", func(row int) string { return s.column("a")[row] + s.column("b")[row] }))
+			wantWords(t, strings.Join(a.Notes, "\n"), fmt.Sprintf("200 distinct rows, apart from %q", sc.column()))
+		})
+	}
+}
+
+func TestCopiesUnderTwoIdentifiersShareAFold(t *testing.T) {
+	s := newSheet(0, 400)
+	units(s, "unit_id", func(unit int) string { return fmt.Sprint("U", unit) })
+	s.reorder(append(s.Perm(400), 0, 100, 200))
+	copy(s.column("unit_id")[400:], []string{"V1", "V2", "V3"})
+	a := analyse(t, s.table(t), infer.Options{})
+	wantApart(t, a, s.column("unit_id"))
+	wantApart(t, a, s.column("trait"))
+}
+
+func TestChanceRepeatsAreNotCopies(t *testing.T) {
+	for _, columns := range []int{1, 3, 6} {
+		eachSeed(t, fmt.Sprint(columns, " columns"), 1000, func(t *testing.T, s *sheet) {
+			for i := range columns {
+				s.text(fmt.Sprint("c", i), func(int) string { return s.pick("red", "red", "green", "blue") })
+			}
+			s.text("y", func(row int) string {
+				return choose(s.column("c0")[row] == "red", s.pick("a", "a", "b"), s.pick("a", "b", "b"))
+			})
+			if a := analyse(t, s.table(t), infer.Options{}); a.Layout.Groups != nil || a.DistinctRows == a.Rows {
+				t.Errorf("%d distinct rows were grouped", a.DistinctRows)
+			}
+		})
+	}
+}
+
+func daily(s *sheet, column string) {
+	s.text(column, dayAfter)
+	s.amounts(s.walk())
+}
+
+func customersByMonth(s *sheet, column string, month func(int) string) {
+	s.text("customer", func(row int) string { return fmt.Sprint("C", row/12) })
+	s.text("joined", func(row int) string { return dayAfter(-row / 12) })
+	s.text(column, func(row int) string { return month(row % 12) })
+	s.classes(0)
+}
+
+func TestTimeOrderedRowsAreValidatedOnLaterOnes(t *testing.T) {
+	for _, sc := range []scenario{
+		{"oldest first: when", daily},
+		{"newest first: when", func(s *sheet, c string) { daily(s, c); s.sortBy(func(a, b int) int { return b - a }) }},
+		{"shuffled: when", func(s *sheet, c string) { daily(s, c); s.shuffle() }},
+		{"shuffled, at odd times: when", func(s *sheet, c string) {
+			s.text(c, func(row int) string { return minuteAfter(900*row + s.IntN(900)) })
+			s.amounts(s.walk())
+			s.shuffle()
+		}},
+		{"beside a running total: when", func(s *sheet, c string) {
+			daily(s, c)
+			s.numbers("odometer", func(row int) float64 { return 40*float64(row) + 30*s.Float64() })
+		}},
+		{"a target that only grows: when", func(s *sheet, c string) {
+			s.text(c, dayAfter)
+			s.numbers("staff", func(row int) float64 { return float64(row)/100 + 2*s.NormFloat64() })
+			s.numbers("y", func(row int) float64 { return float64(row) + s.Float64() })
+		}},
+		{"dates without separators: stamp", func(s *sheet, c string) {
+			s.text(c, func(row int) string { return strings.ReplaceAll(dayAfter(row), "-", "") })
+			s.amounts(s.walk())
+		}},
+		{"seconds since 1970: time", func(s *sheet, c string) {
+			s.numbers(c, func(row int) float64 { return 1.7e9 + 3600*float64(row) })
+			s.amounts(s.walk())
+		}},
+		{"elapsed seconds: elapsed_s", func(s *sheet, c string) {
+			s.numbers(c, func(row int) float64 { return 100.25 + float64(row)/2 })
+			s.amounts(s.walk())
+		}},
+		{"numbered weeks: week", func(s *sheet, c string) {
+			s.numbers(c, func(row int) float64 { return float64(100 + row) })
+			s.amounts(s.walk())
+		}},
+		{"customers by month: month", func(s *sheet, c string) {
+			customersByMonth(s, c, func(month int) string { return fmt.Sprintf("2024-%02d", month+1) })
+		}},
+		{"customers by numbered month: month", func(s *sheet, c string) {
+			customersByMonth(s, c, func(month int) string { return fmt.Sprint(month + 11) })
+		}},
+	} {
+		eachSeed(t, sc.name, 600, func(t *testing.T, s *sheet) {
+			sc.invent(s, sc.column())
+			a := analyse(t, s.table(t), infer.Options{})
+			if a.Scheme != infer.Ordered || a.OrderColumn != sc.column() {
+				t.Fatalf("%s by %q: %v", a.Scheme, a.OrderColumn, a.Columns)
+			}
+			cells := s.column(sc.column()) // all spelt so that text order is time order
+			for _, fold := range tenFolds(t, a) {
+				latest := ""
+				for _, row := range fold.Train {
+					latest = max(latest, cells[row])
+				}
+				for _, row := range fold.Test {
+					if cells[row] <= latest {
+						t.Fatalf("%s is tested after training on %s", cells[row], latest)
+					}
+				}
+			}
+			if s.names[0] == "customer" {
+				wantRole(t, a, "customer", feature.Ignored)
+				wantWords(t, strings.Join(a.Notes, "\n"), `--categorical "customer"`)
+			}
+			wantRandomOnRequest(t, s, a)
+		})
+	}
+}
+
+func TestALogWithNoClockIsValidatedOnLaterRows(t *testing.T) {
+	for _, sc := range []scenario{
+		{"a wandering input: pressure", func(s *sheet, c string) { s.numbers(c, s.walk()) }},
+		{"a clock under an unknown name: zeit", func(s *sheet, c string) { s.numbers(c, func(row int) float64 { return float64(row) / 2 }) }},
+	} {
+		eachSeed(t, sc.name, 600, func(t *testing.T, s *sheet) {
+			sc.invent(s, sc.column())
+			level := s.walk()
+			s.amounts(func(row int) float64 { return 3 * level(row) })
+			a := analyse(t, s.table(t), infer.Options{})
+			for _, fold := range tenFolds(t, a) {
+				if slices.Max(fold.Train) > slices.Min(fold.Test) {
+					t.Fatalf("%s folds train on later rows: %v", a.Scheme, a.Notes)
+				}
+			}
+			wantRandomOnRequest(t, s, a)
+			like := &infer.Like{Columns: a.Columns, Targets: a.Targets, Scheme: a.Scheme, OrderColumn: a.OrderColumn}
+			wantSameTraining(t, analyse(t, s.table(t), infer.Options{Like: like}), a)
+		})
+	}
+}
+
+func TestOnlyASteadyTrendIsCarriedOn(t *testing.T) {
+	for name, c := range map[string]struct {
+		level func(row int) float64
+		want  bool
+	}{
+		"steady growth":          {func(row int) float64 { return float64(row) / 50 }, true},
+		"a steady fall":          {func(row int) float64 { return -float64(row) / 50 }, true},
+		"a lasting step":         {func(row int) float64 { return choose(row > 100, 4.0, 0) }, false},
+		"growth that levels off": {func(row int) float64 { return float64(min(row, 200)) / 20 }, false},
+	} {
+		eachSeed(t, name, 600, func(t *testing.T, s *sheet) {
+			s.text("when", dayAfter)
+			s.amounts(c.level)
+			n := analyse(t, s.table(t), infer.Options{}).Transform(feature.Standard)[0].Number
+			if carriedOn := n.High > n.Max; carriedOn != c.want || n.NoValue {
+				t.Errorf("the dates are encoded as %+v", n)
+			}
+		})
+	}
+}
+
+func TestATrendIsAnInputOnlyIfLevelsLast(t *testing.T) {
+	for name, c := range map[string]struct {
+		level func(row int) float64
+		want  bool
+	}{
+		"steady growth":     {func(row int) float64 { return float64(row) / 200 }, true},
+		"a lasting step":    {func(row int) float64 { return choose(row > 100, 4.0, 0) }, true},
+		"levels that pass":  {func(row int) float64 { return float64(row / 130 % 2 * 6) }, false},
+		"one raised period": {func(row int) float64 { return choose(row > 150 && row < 400, 6.0, 0) }, false},
+	} {
+		eachSeed(t, name, 600, func(t *testing.T, s *sheet) {
+			s.text("when", minuteAfter)
+			s.amounts(c.level)
+			for _, keep := range [][]string{nil, {"when"}} {
+				a := analyse(t, s.table(t), infer.Options{Keep: keep})
+				transform, _ := a.Encode(feature.Standard)
+				if used := transform[0].Column == "when"; used != (c.want || keep != nil) || a.Scheme != infer.Ordered {
+					t.Errorf("keeping %v: %s, on %s folds", keep, columnOf(a, "when").Reason, a.Scheme)
+				}
+				wantRole(t, a, "when", feature.Date)
+			}
+		})
+	}
+}
+
+func TestDatesOfferOnlyTheCyclesThatTheyShow(t *testing.T) {
+	for _, c := range []struct {
+		rows, minutesApart int
+		want               string
+	}{
+		{600, 1, "when"},
+		{200, 60, "when when (daily sin) when (daily cos)"},
+		{400, 24 * 60, "when when (weekly sin) when (weekly cos)"},
+		{120, 7 * 24 * 60, "when when (yearly sin) when (yearly cos)"},
+		{40, 365 * 24 * 60, "when"},
+	} {
+		s := newSheet(0, c.rows)
+		s.text("when", func(row int) string { return minuteAfter(row * c.minutesApart) })
+		s.normal("y")
+		transform, data := analyse(t, s.table(t), infer.Options{}).Encode(feature.Standard)
+		if got := strings.Join(transform.InputNames(), " "); got != c.want {
+			t.Errorf("every %d minutes: inputs are %s, want %s", c.minutesApart, got, c.want)
+		}
+		x := make([]float32, data.Inputs)
+		feature.NewEncoder(transform).Row([]float64{math.MaxUint32 * 2}, nil, x)
+		if last := data.X[(c.rows-1)*data.Inputs]; x[0] != last {
+			t.Errorf("the trend goes on to %g, past the last training value %g", x[0], last)
+		}
+	}
+}

@@ -1,0 +1,184 @@
+package infer
+
+import (
+	"cmp"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/mostnet/mostnet/internal/resample"
+)
+
+// A pair is two columns side by side, on sampled rows where both are filled.
+type pair struct {
+	x, y    []float64 // a label is its number
+	classes int       // of y; 0 when y is numeric
+	runs    [][]int32 // positions that share a value of x, in order of x
+	ordered bool      // whether the order of x means anything
+}
+
+func newPair(x, y *variable, rows []int32) pair {
+	p := pair{x: make([]float64, 0, len(rows)), y: make([]float64, 0, len(rows))}
+	for _, row := range rows {
+		if !x.missingAt(int(row)) && !y.missingAt(int(row)) {
+			p.x, p.y = append(p.x, x.valueAt(row)), append(p.y, y.valueAt(row))
+		}
+	}
+	if len(p.x) < len(rows)/4 {
+		return pair{}
+	}
+	if y.labels != nil {
+		p.classes = len(y.labels.levels)
+	}
+	p.runs = tiedRuns(p.x)
+	p.ordered = x.labels == nil && len(p.runs) > p.classes
+	return p
+}
+
+// strength is the share of a constant answer's error about y that x removes.
+func (p pair) strength() float64 {
+	if p.classes > 0 {
+		return p.strengthForClass()
+	}
+	return p.strengthForNumber()
+}
+
+// enoughEvidence is false when a perfect score could well be luck.
+func (p pair) enoughEvidence() bool {
+	if p.classes == 0 {
+		return len(p.y) >= 3*fewestForEvidence
+	}
+	sets := partitionNumbers(p.y)
+	return len(p.y)-int(sets.counts[sets.largest()]) >= fewestForEvidence
+}
+
+// strengthForClass answers each value of x with its commonest class. What could
+// only be memorised counts as an error: a label seen once, or a number at which
+// the class changes more often than the classes need.
+func (p pair) strengthForClass() float64 {
+	total, inRun := make([]int, p.classes), make([]int, p.classes)
+	for _, class := range p.y {
+		total[int(class)]++
+	}
+	commonest := slices.Index(total, slices.Max(total))
+	errors, changes, previous := 0, 0, -1
+	for _, run := range p.runs {
+		best := int(p.y[run[0]])
+		for _, i := range run {
+			class := int(p.y[i])
+			if inRun[class]++; inRun[class] > inRun[best] {
+				best = class
+			}
+		}
+		errors += len(run) - inRun[best]
+		if !p.ordered && len(run) == 1 && best != commonest {
+			errors++
+		}
+		if p.ordered && best != previous {
+			changes++
+		}
+		previous = best
+		for _, i := range run {
+			inRun[int(p.y[i])] = 0
+		}
+	}
+	errors += max(0, changes-len(total))
+	if baseline := len(p.y) - total[commonest]; baseline > 0 {
+		return 1 - float64(errors)/float64(baseline)
+	}
+	return 0
+}
+
+// strengthForNumber works on the target's ranks, so that outliers count for
+// little and a logarithm hides nothing. A label predicts its rows' mean; a
+// number must rise or fall with the target.
+func (p pair) strengthForNumber() float64 {
+	if len(p.runs) < 2 || !p.ordered && 2*len(p.runs) > len(p.y) {
+		return 0
+	}
+	y := ranks(p.y)
+	rising := slices.Sorted(slices.Values(y))
+	var within, ifRising, ifFalling float64
+	before := 0
+	for _, run := range p.runs {
+		var mean, low, high float64
+		for k, i := range run {
+			mean, low, high = mean+y[i], low+rising[before+k], high+rising[len(y)-1-before-k]
+		}
+		n := float64(len(run))
+		for _, i := range run {
+			within += square(y[i] - mean/n)
+			ifRising += square(y[i] - low/n)
+			ifFalling += square(y[i] - high/n)
+		}
+		before += len(run)
+	}
+	left := within / float64(len(y)-len(p.runs))
+	if p.ordered {
+		left = min(ifRising, ifFalling) / float64(len(y))
+	}
+	if variance := stat.Variance(y, nil); variance > 0 {
+		return 1 - left/variance
+	}
+	return 0
+}
+
+func square(x float64) float64 { return x * x }
+
+// onGrid reports whether each value of x occurs equally often, and more than
+// once: then x was set by whoever ran the experiment, and is no outcome.
+func (p pair) onGrid() bool {
+	size := len(p.runs[0])
+	return size > 1 && !slices.ContainsFunc(p.runs, func(run []int32) bool { return len(run) != size })
+}
+
+// neverTurnsBack reports whether y only rises, or only falls, from each value of x to the next.
+func (p pair) neverTurnsBack() bool {
+	rises, falls := true, true
+	for i := 1; i < len(p.runs) && (rises || falls); i++ {
+		before, after := resample.Gather(p.y, p.runs[i-1]), resample.Gather(p.y, p.runs[i])
+		rises = rises && slices.Max(before) <= slices.Min(after)
+		falls = falls && slices.Min(before) >= slices.Max(after)
+	}
+	return rises || falls
+}
+
+// clouds lists the sorted values of x in each class of some size, lowest class first.
+func (p pair) clouds() [][]float64 {
+	var clouds [][]float64
+	for _, positions := range tiedRuns(p.y) {
+		if len(positions) >= fewestForEvidence {
+			clouds = append(clouds, slices.Sorted(slices.Values(resample.Gather(p.x, positions))))
+		}
+	}
+	slices.SortFunc(clouds, func(a, b []float64) int { return cmp.Compare(quantile(a, 0.5), quantile(b, 0.5)) })
+	return clouds
+}
+
+func quantile(sorted []float64, share float64) float64 {
+	return stat.Quantile(share, stat.Empirical, sorted, nil)
+}
+
+// hasFiller reports a class for which x is one fixed value, such as a refund of 0.
+func (p pair) hasFiller() bool {
+	return slices.ContainsFunc(p.clouds(), func(cloud []float64) bool { return quantile(cloud, 0.01) == quantile(cloud, 0.99) })
+}
+
+// cutFromOneCloud tells classes that were made by thresholding x from classes
+// that lie apart in it. Rows crowd up to a threshold from both sides, but thin
+// out towards a natural gap.
+func (p pair) cutFromOneCloud() bool {
+	clouds, naturalGaps := p.clouds(), 0
+	for i := 1; i < len(clouds); i++ {
+		below, above := clouds[i-1], clouds[i]
+		// The border is where the two classes' rows, sorted together, would change over.
+		both := slices.Sorted(slices.Values(slices.Concat(below, above)))
+		border := (both[len(below)-1] + both[len(below)]) / 2
+		// An even spread has a tenth of its rows within a fifth of the way to its median.
+		if quantile(above, 0.1)-border > 0.33*(quantile(above, 0.5)-border) &&
+			border-quantile(below, 0.9) > 0.33*(border-quantile(below, 0.5)) {
+			naturalGaps++
+		}
+	}
+	return 4*naturalGaps < len(clouds)-1 // among many borders, one may look like a gap by chance
+}

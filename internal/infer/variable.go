@@ -1,0 +1,73 @@
+package infer
+
+import (
+	"math"
+
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/table"
+)
+
+// A variable is one column during analysis: what was asked of it, what it
+// holds, and the role that it has so far.
+type variable struct {
+	feature.Column
+	wish  wish
+	cells *table.Column
+
+	labels          *labels   // set for categories and classes
+	numbers         []float64 // numbers, or dates in seconds; NaN is missing
+	lowest, highest float64
+	whole           bool // no number has a fraction
+
+	dayFirst, monthFirst bool      // how dates such as 01/02/2024 were read
+	periods              []float64 // a date's cycles
+	lenient              bool      // unreadable cells count as missing
+
+	counter     bool       // runs 1, 2, 3, … in some order
+	isTime      bool       // orders the folds
+	carriesOn   bool       // a time whose trend is followed past the training range
+	noTrend     bool       // a time whose value is no input, though its cycles may be
+	individuals *partition // for a repeating identifier, the rows of each value
+}
+
+func (v *variable) isInput() bool { return v.Role.MakesInputs() && (!v.noTrend || v.periods != nil) }
+
+func (v *variable) setNumbers(numbers []float64) {
+	lowest, highest, whole, missing := math.Inf(1), math.Inf(-1), true, 0
+	for _, x := range numbers {
+		if math.IsNaN(x) {
+			missing++
+			continue
+		}
+		if x < lowest {
+			lowest = x
+		}
+		if x > highest {
+			highest = x
+		}
+		whole = whole && x == math.Trunc(x)
+	}
+	v.numbers, v.lowest, v.highest, v.whole, v.Missing = numbers, lowest, highest, whole, missing
+}
+
+// leaveOut makes the column no input.
+func (v *variable) leaveOut(why string) {
+	v.Role, v.Reason = feature.Ignored, why+" (--keep overrides)"
+}
+
+// missingAt reports a blank or a marker.
+func (v *variable) missingAt(row int) bool {
+	if v.labels != nil {
+		code := v.labels.codes[row]
+		return code < 0 || int(code) < v.labels.markers
+	}
+	return math.IsNaN(v.numbers[row])
+}
+
+// valueAt is the number, or the label's number.
+func (v *variable) valueAt(row int32) float64 {
+	if v.labels != nil {
+		return float64(v.labels.codes[row])
+	}
+	return v.numbers[row]
+}

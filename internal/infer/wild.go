@@ -1,0 +1,80 @@
+package infer
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/internal/words"
+)
+
+// skipTotal skips a last row whose target is the sum of all the others.
+func (a *analyser) skipTotal(target *variable, skip []bool) {
+	last := len(skip) - 1
+	if target.labels != nil || target.wish.keep || last < fewestForEvidence || skip[last] {
+		return
+	}
+	var sum, largest float64
+	for _, y := range target.numbers[:last] {
+		if !math.IsNaN(y) {
+			sum, largest = sum+y, max(largest, math.Abs(y))
+		}
+	}
+	if total := target.numbers[last]; math.Abs(total) > 3*largest && math.Abs(total-sum) < 1e-4*math.Abs(total) {
+		skip[last] = true
+		a.notef("Skipped line %d, a row of totals: its %s is the sum of all the others.", a.table.Line(last), words.Quote(target.Name))
+	}
+}
+
+// checkWildValues looks for values of a numeric target that stand far apart from
+// all the rest. A heavy tail has no such gap, as it thins out by degrees.
+func (a *analyser) checkWildValues() error {
+	const farOut, beyondDoubt = 3, 100 // in widths of the range of the ordinary values
+	for _, v := range a.targets {
+		if v.labels != nil || v.wish.keep || a.Rows < 2*fewestForEvidence {
+			continue
+		}
+		wild, low, high := a.splitOffTails(v.numbers)
+		gap, nines := math.Inf(1), true
+		for _, row := range wild {
+			y := v.numbers[row]
+			gap, nines = min(gap, max(low-y, y-high)/(high-low)), nines && isAllNines(y)
+		}
+		if len(wild) == 0 || gap < farOut || !nines && len(wild) > max(1, a.Rows/200) {
+			continue
+		}
+		found := fmt.Sprintf("the target %s is %s on line %d", words.Quote(v.Name), words.Quote(v.cells.Text(wild[0])), a.table.Line(wild[0]))
+		if len(wild) > 1 {
+			found += " and as far out in " + words.Counted(len(wild)-1, "more row")
+		}
+		found += fmt.Sprintf(", while every other value is between %.6g and %.6g", low, high)
+		if nines || gap > beyondDoubt && a.Rows >= 10*fewestForEvidence {
+			return a.errorf("%s; correct it, or make it blank to skip the row (--keep %s uses it as it is)", found, words.Quote(v.Name))
+		}
+		a.warnf("One or a few rows may decide the fit and the score: %s. If that is a slip, correct it or make it blank.", found)
+	}
+	return nil
+}
+
+// splitOffTails lists the rows that lie over ten interquartile ranges beyond the quartiles, and gives the range of the rest.
+func (a *analyser) splitOffTails(values []float64) (far []int, low, high float64) {
+	sorted := slices.Sorted(slices.Values(resample.Gather(values, a.sample)))
+	lower, upper := quantile(sorted, 0.25), quantile(sorted, 0.75)
+	low, high = lower, upper
+	for row, y := range values {
+		if reach := 10 * (upper - lower); reach > 0 && (y < lower-reach || y > upper+reach) {
+			far = append(far, row)
+		} else {
+			low, high = min(low, y), max(high, y)
+		}
+	}
+	return far, low, high
+}
+
+// isAllNines reports the numbers that stand for "no value", such as -999 and 9999.9.
+func isAllNines(x float64) bool {
+	return math.Abs(x) >= 99 && strings.Trim(strconv.FormatFloat(x, 'f', -1, 64), "-.9") == ""
+}

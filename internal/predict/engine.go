@@ -1,0 +1,146 @@
+// Package predict answers, explains and evaluates from a stored model.
+package predict
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/kernel"
+	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/table"
+)
+
+// An Engine predicts from a valid model. It is safe for concurrent use.
+type Engine struct {
+	*model.Model
+	encoder                *feature.Encoder
+	members                committee
+	inputs, outputs        int
+	numbers, labels, width int        // the lengths of Row's arguments
+	blockRows              int        // how many rows to work on at a time, so that they stay in the cache
+	scratch                *sync.Pool // of *[]float32
+}
+
+// NewEngine prepares m for prediction. m must not change afterwards.
+func NewEngine(m *model.Model) *Engine {
+	e := &Engine{Model: m, encoder: feature.NewEncoder(m.Transform), inputs: m.Networks[0].Inputs, outputs: m.Networks[0].Outputs()}
+	e.scratch = new(sync.Pool)
+	for i := range m.Networks {
+		e.members = append(e.members, network.NewPredictor(&m.Networks[i]))
+	}
+	e.numbers, e.labels = e.encoder.Cells()
+	for _, target := range m.Targets {
+		e.width += target.Width()
+	}
+	e.blockRows = max(1, 8192/(e.inputs+e.outputs)/kernel.Lanes) * kernel.Lanes
+	return e
+}
+
+// eachBlock predicts so many rows, a block at a time: fill encodes the rows from
+// first on, and use takes them with the committee's outputs.
+func (e *Engine) eachBlock(rows int, fill func(first int, x []float32), use func(first int, x, outputs []float32)) {
+	buffer, ok := e.scratch.Get().(*[]float32)
+	if !ok {
+		buffer = new([]float32)
+	}
+	*buffer = slices.Grow(*buffer, min(rows, e.blockRows)*(e.inputs+2*e.outputs))
+	for first := 0; first < rows; first += e.blockRows {
+		count := min(e.blockRows, rows-first)
+		inputs, outputs := count*e.inputs, count*e.outputs
+		block := (*buffer)[:inputs+2*outputs]
+		fill(first, block[:inputs])
+		predict := (*network.Predictor).Rows
+		if count == 1 {
+			predict = (*network.Predictor).One
+		}
+		e.members.mean(predict, block[:inputs], block[inputs:][:outputs], block[inputs+outputs:])
+		use(first, block[:inputs], block[inputs:][:outputs])
+	}
+	e.scratch.Put(buffer)
+}
+
+// Row predicts one row without allocating. out receives each target's value, or
+// its classes' probabilities.
+func (e *Engine) Row(numbers []float64, labels []string, out []float64) error {
+	return e.predictCells(1, numbers, labels, out)
+}
+
+// Rows is Row for any number of rows, one after another.
+func (e *Engine) Rows(numbers []float64, labels []string, out []float64) error {
+	return e.predictCells(len(out)/e.width, numbers, labels, out)
+}
+
+func (e *Engine) predictCells(rows int, numbers []float64, labels []string, out []float64) error {
+	if len(numbers) != rows*e.numbers || len(labels) != rows*e.labels || len(out) != rows*e.width {
+		return fmt.Errorf("for each row the model takes %d numbers and %d labels and gives %d values, which does not fit %d, %d and %d",
+			e.numbers, e.labels, e.width, len(numbers), len(labels), len(out))
+	}
+	e.eachBlock(rows,
+		func(first int, x []float32) { e.encoder.Rows(numbers[first*e.numbers:], labels[first*e.labels:], x) },
+		func(first int, _, outputs []float32) { e.spread(out[first*e.width:], outputs) })
+	return nil
+}
+
+// spread writes rows of outputs as each target's value, or its classes' probabilities.
+func (e *Engine) spread(out []float64, outputs []float32) {
+	if len(e.Targets) == 1 && len(e.Targets[0].Classes) > 2 {
+		kernel.Widen(out[:len(outputs)], outputs)
+		return
+	}
+	for len(outputs) > 0 {
+		for i := range e.Targets {
+			target := &e.Targets[i]
+			switch classes := len(target.Classes); classes {
+			case 0:
+				out[0], outputs = target.Value(outputs[0]), outputs[1:]
+			case 2:
+				out[0], out[1], outputs = float64(1-outputs[0]), float64(outputs[0]), outputs[1:]
+			default:
+				kernel.Widen(out[:classes], outputs[:classes])
+				outputs = outputs[classes:]
+			}
+			out = out[target.Width():]
+		}
+	}
+}
+
+// decide gives each target's answers for a table's rows, with or without the
+// classes' probabilities, and remarks on the cells. Unless nil, observe is shown
+// each block's inputs once its answers are known.
+func (e *Engine) decide(t *table.Table, targets []objective.Target, probabilities bool, observe func(first int, x []float32, outcomes []*metrics.Outcome)) ([]*metrics.Outcome, []feature.Remark, error) {
+	source, err := e.encoder.Read(t)
+	if err != nil {
+		return nil, nil, err
+	}
+	outcomes := newOutcomes(targets, t.Rows(), probabilities)
+	e.eachBlock(t.Rows(), source.Encode, func(first int, x, outputs []float32) {
+		if decideRows(outcomes, first, targets, outputs); observe != nil {
+			observe(first, x, outcomes)
+		}
+	})
+	return outcomes, source.Remarks(), nil
+}
+
+// A committee is networks whose answers are averaged.
+type committee []*network.Predictor
+
+func (c committee) mean(predict func(*network.Predictor, []float32, []float32), x, outputs, spare []float32) {
+	predict(c[0], x, outputs)
+	if len(c) == 1 {
+		return
+	}
+	for _, member := range c[1:] {
+		predict(member, x, spare)
+		for i, output := range spare {
+			outputs[i] += output
+		}
+	}
+	for i := range outputs {
+		outputs[i] /= float32(len(c))
+	}
+}

@@ -1,0 +1,204 @@
+package predict
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/table"
+)
+
+// PredictOptions adds columns to a prediction. The zero value gives the answers alone.
+type PredictOptions struct {
+	Keys          []string // columns of the input to copy in front
+	Probabilities bool     // probability_CLASS for each class
+	Interval      float64  // TARGET_low and TARGET_high, holding the truth with this probability; 0 means none
+	Threshold     float64  // for two classes, in place of the stored one; 0 keeps that
+	Notes         bool     // each row's missing, unseen and out-of-range cells
+	Explain       int      // reason_N and effect_N for this many columns that moved each answer most
+}
+
+// A Job predicts tables with one set of options. It is safe for concurrent use.
+type Job struct {
+	engine    *Engine
+	options   PredictOptions
+	targets   []objective.Target // with the job's threshold
+	margins   []float64          // per target
+	explainer *explainer
+}
+
+// NewJob checks options against the model.
+func (e *Engine) NewJob(options PredictOptions) (*Job, error) {
+	hasTarget := func(classes func(int) bool) bool {
+		return slices.ContainsFunc(e.Targets, func(t objective.Target) bool { return classes(len(t.Classes)) })
+	}
+	switch name := e.Targets[0].Name; {
+	case !(options.Threshold >= 0 && options.Threshold < 1):
+		return nil, fmt.Errorf("--threshold must be between 0 and 1, not %v", options.Threshold)
+	case !(options.Interval >= 0 && options.Interval < 1):
+		return nil, fmt.Errorf("--interval must be between 0 and 1, such as 0.9, not %v", options.Interval)
+	case options.Explain < 0:
+		return nil, fmt.Errorf("--explain must be positive, not %d", options.Explain)
+	case options.Threshold > 0 && !hasTarget(func(n int) bool { return n == 2 }):
+		return nil, fmt.Errorf("--threshold needs a target of exactly two classes, and %q is not one", name)
+	case options.Interval > 0 && !hasTarget(func(n int) bool { return n == 0 }):
+		return nil, fmt.Errorf("--interval needs a numeric target, and %q has classes; --probabilities says how sure each answer is", name)
+	}
+	job := &Job{engine: e, options: options, targets: slices.Clone(e.Targets), margins: make([]float64, len(e.Targets))}
+	for i := range job.targets {
+		target := &job.targets[i]
+		if options.Threshold > 0 {
+			target.Threshold = options.Threshold
+		}
+		if options.Interval > 0 && len(target.Classes) == 0 {
+			wide := slices.IndexFunc(target.Margins, func(m objective.Margin) bool { return m.Coverage >= options.Interval })
+			if wide < 0 {
+				return nil, fmt.Errorf("too few rows were validated for an interval of %v; ask for a lower one", options.Interval)
+			}
+			job.margins[i] = target.Margins[wide].Error
+		}
+	}
+	if options.Explain > 0 {
+		job.options.Explain, job.explainer = min(options.Explain, len(e.Transform)), newExplainer(e)
+	}
+	return job, nil
+}
+
+// After returns the job for a chunk of a stream and the chunks that follow it.
+// See [encode.Encoder.After].
+func (j *Job) After(chunk *table.Table) *Job {
+	next, engine := *j, *j.engine
+	engine.encoder, next.engine = engine.encoder.After(chunk), &engine
+	return &next
+}
+
+// Predict returns a row of answers for each row of t, and remarks on t's cells.
+func (j *Job) Predict(t *table.Table) (*table.Table, []feature.Remark, error) {
+	e := j.engine
+	reasons := make([][]reason, len(j.targets))
+	var explain func(int, []float32, []*metrics.Outcome)
+	if j.explainer != nil {
+		explain = j.explainer.into(reasons, t.Rows(), j.options.Explain)
+	}
+	outcomes, remarks, err := e.decide(t, j.targets, j.options.Probabilities, explain)
+	if err != nil {
+		return nil, nil, err
+	}
+	record := e.Record()
+	var columns []*table.Column
+	for i, outcome := range outcomes {
+		columns = append(columns, answerColumn(record.Answers[i], outcome))
+	}
+	for i, outcome := range outcomes {
+		if j.options.Probabilities {
+			columns = append(columns, probabilityColumns(record.Probabilities[i], outcome)...)
+		}
+		if j.options.Interval > 0 && len(outcome.Classes) == 0 {
+			columns = append(columns,
+				table.Numbers(record.Claim(outcome.Target+"_low"), shifted(outcome.Answers, -j.margins[i])),
+				table.Numbers(record.Claim(outcome.Target+"_high"), shifted(outcome.Answers, j.margins[i])))
+		}
+	}
+	if j.options.Notes {
+		columns = append(columns, table.Texts(record.Notes, e.notes(remarks, t.Rows())))
+	}
+	if j.explainer != nil {
+		columns = append(columns, j.reasonColumns(record, reasons)...)
+	}
+	keys, err := keyColumns(t, j.options.Keys, columns)
+	if err != nil {
+		return nil, nil, err
+	}
+	answers, err := table.New(t.Name, append(keys, columns...)...)
+	return answers, remarks, err
+}
+
+// keyColumns finds the columns to copy. One that shares a name with an answer,
+// as the true target does, is renamed.
+func keyColumns(t *table.Table, names []string, answers []*table.Column) ([]*table.Column, error) {
+	record := &model.Record{}
+	for _, column := range answers {
+		record.Claim(column.Name)
+	}
+	var keys []*table.Column
+	for _, name := range names {
+		column, err := t.Column(name)
+		if err != nil {
+			return nil, err
+		}
+		if name = column.Name; slices.ContainsFunc(answers, func(c *table.Column) bool { return c.Name == name }) {
+			name += "_given"
+		}
+		key := *column
+		key.Name = record.Claim(name)
+		keys = append(keys, &key)
+	}
+	return keys, nil
+}
+
+func answerColumn(name string, o *metrics.Outcome) *table.Column {
+	if len(o.Classes) == 0 {
+		return table.Numbers(name, o.Answers)
+	}
+	classes := make([]int32, len(o.Answers))
+	for row, class := range o.Answers {
+		classes[row] = int32(class)
+	}
+	return table.Categories(name, classes, o.Classes)
+}
+
+func probabilityColumns(names []string, o *metrics.Outcome) []*table.Column {
+	columns, values := make([]*table.Column, len(names)), make([]float32, len(o.Answers))
+	for class, name := range names {
+		for row := range values {
+			values[row] = o.Probabilities[row*len(names)+class]
+		}
+		columns[class] = table.Float32s(name, values)
+	}
+	return columns
+}
+
+func shifted(values []float64, by float64) []float64 {
+	moved := make([]float64, len(values))
+	for i, value := range values {
+		moved[i] = value + by
+	}
+	return moved
+}
+
+func (e *Engine) notes(remarks []feature.Remark, rows int) []string {
+	notes := make([]string, rows)
+	for len(remarks) > 0 {
+		count := 1
+		for count < len(remarks) && remarks[count].Row == remarks[0].Row {
+			count++
+		}
+		notes[remarks[0].Row], remarks = e.Transform.Note(remarks[:count]), remarks[count:]
+	}
+	return notes
+}
+
+func (j *Job) reasonColumns(record *model.Record, reasons [][]reason) []*table.Column {
+	var columns []*table.Column
+	count, names := j.options.Explain, j.explainer.columns
+	for t, target := range j.targets {
+		prefix, rows := "", len(reasons[t])/count
+		if len(j.targets) > 1 {
+			prefix = target.Name + "_"
+		}
+		for rank := range count {
+			features, effects := make([]int32, rows), make([]float32, rows)
+			for row := range rows {
+				r := reasons[t][row*count+rank]
+				features[row], effects[row] = int32(r.feature), float32(r.effect)
+			}
+			columns = append(columns,
+				table.Categories(record.Claim(fmt.Sprintf("%sreason_%d", prefix, rank+1)), features, names),
+				table.Float32s(record.Claim(fmt.Sprintf("%seffect_%d", prefix, rank+1)), effects))
+		}
+	}
+	return columns
+}
