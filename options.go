@@ -69,7 +69,7 @@ func (o Options) settings() (train.Settings, error) {
 		Columns: o.columns(), Effort: o.Effort, Seed: o.Seed, Holdout: o.Holdout, Goal: o.Goal, Method: o.Method, Run: o.Run,
 	}
 	if len(o.Targets) == 0 && o.Columns.Like == nil {
-		return settings, &OptionError{Err: errors.New("name the column to predict with --target")}
+		return settings, &OptionError{Err: errors.New("name the column to predict with Options.Targets")}
 	}
 	if like := o.Columns.Like; like != nil {
 		settings.Earlier = like.engine.Model

@@ -36,7 +36,7 @@ func printAccount(out *console, trained *mostnet.Model, most extent) {
 		lead = "Stopped early, and chose"
 	}
 	out.paragraph("", fmt.Sprintf("%s %s (%s, %s).", lead, network, counted(s.Inputs, "input"), counted(s.Parameters, "parameter")))
-	out.paragraph("", s.Why)
+	out.paragraph("", withFlags(s.Why))
 
 	for _, scores := range s.Estimate {
 		out.blank()
@@ -128,7 +128,7 @@ func printColumns(out *console, columns []feature.Column, most int) {
 			folded[c.Role] = append(folded[c.Role], c.Name)
 			continue
 		}
-		reason := c.Reason
+		reason := withFlags(c.Reason)
 		if c.Missing > 0 {
 			reason += "; " + thousands(c.Missing) + " missing"
 		}

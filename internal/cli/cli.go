@@ -56,7 +56,7 @@ func Main(version string) int {
 	if err = cmp.Or(err, a.stdout.err); err == nil {
 		return exitSuccess
 	}
-	a.stderr.line("mostnet: %v", err)
+	a.stderr.line("mostnet: %s", withFlags(err.Error()))
 	if begun && !isUsage(err) {
 		return exitFailure
 	}
@@ -80,13 +80,13 @@ func isUsage(err error) bool {
 // note tells the user of a choice or a step, unless --quiet is given.
 func (a *app) note(text string) {
 	if !a.quiet {
-		a.stderr.paragraph("Note: ", text)
+		a.stderr.paragraph("Note: ", withFlags(text))
 	}
 }
 
 // warn tells the user of something that bears on the result, even with --quiet.
 func (a *app) warn(text string) {
-	a.stderr.paragraph("Warning: ", text)
+	a.stderr.paragraph("Warning: ", withFlags(text))
 }
 
 // logEvent prints one line of a server's or a cluster's log, unless --quiet is given.

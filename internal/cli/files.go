@@ -127,7 +127,7 @@ func printJSON[T any](a *app, result T) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(result)
+		return encoder.Encode(reworded(result, withFlags))
 	})
 }
 

@@ -36,6 +36,7 @@ func (a *app) writeReport(trained *mostnet.Model, path string) error {
 	if err != nil {
 		return err
 	}
+	stored.Summary = reworded(stored.Summary, withFlags)
 	return a.writeOutput(path, func(w io.Writer) error { return report.Model(w, stored) })
 }
 
