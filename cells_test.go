@@ -1,7 +1,6 @@
 package mostnet_test
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -52,17 +51,14 @@ func TestCellsAreBroughtToTheFormOfTraining(t *testing.T) {
 		return fmt.Sprintf("%d:%02d", hour, random.IntN(60)), float64(hour)
 	})
 	for _, c := range []struct{ training, given, means, warning string }{
-		{uniform("%.1f%%", 0, 30), "0.166|0.145|0.02|0.29|0.1|0", "16.6%|14.5%|2%|29%|10%|0%", "0.25 was read as 25%"},
+		{uniform("%.1f%%", 0, 30), "0.166|0.145|0.02|0.29|0.1|0", "0.166%|0.145%|0.02%|0.29%|0.1%|0%", "taken as they stand"},
 		{uniform("%.1f%%", 0, 30), "16.6|0.2|0.1|0.05|0.15|0.25", "16.6%|0.2%|0.1%|0.05%|0.15%|0.25%", ""},
 		{uniform("%.1f%%", 0, 30), "0.2", "0.2%", "taken as they stand"},
-		{uniform("%.1f%%", 10, 30), "0.166|20%", "16.6%|20%", "0.25 was read as 25%"},
-		{uniform("%.3f", 0, 0.3), "16.6%|0.1", "0.166|0.1", "25% was read as 0.25"},
-		{uniform("%.3f", 0, 0.9), "0.1%|0.2%|0.3%|0.5%|0.8%", "0.1|0.2|0.3|0.5|0.8", ""},
+		{uniform("%.3f", 0, 0.3), "16.5%|0.1", "0.165|0.1", `from "%" to "fraction"`},
 		{uniform("%.1f", 0, 30), "16.6%", "16.6", ""},
 		{uniform("%.1f kg", 0, 30), "10 lb|12", "4.5359237 kg|12 kg", `from "lb" to "kg"`},
 		{uniform("%.1f °C", 0, 30), "68 °F", "20", `from "°F" to "°C"`},
 		{uniform("$%.2f", 0, 30), "USD 12", "12", ""},
-		{clocks, "0.5", "12:00", "06:00"},
 		{clocks, "1:30 pm|43200", "13:30|12:00", ""},
 		{bits("False", "True"), "1|0|yes|N", "True|False|True|False", ""},
 		{bits("0", "1"), "True|false|1|Y|NA", "1|0|1|1|", "missing"},
@@ -83,23 +79,6 @@ func TestAUnitThatCannotBeConvertedIsRefused(t *testing.T) {
 		if _, err := m.Predict(readCSV(t, rowsOf(given)), mostnet.PredictOptions{}); err == nil || !strings.Contains(err.Error(), `line 3, column "x"`) {
 			t.Errorf("%s after %s: got %v", given, format, err)
 		}
-	}
-}
-
-func TestAStreamKeepsTheFormThatItsFirstRowsShow(t *testing.T) {
-	m := train(t, readCSV(t, uniform("%.1f%%", 0, 30)), mostnet.Options{})
-	stream := func(cells string) ([]string, error) {
-		var out bytes.Buffer
-		rows := must(table.NewReader(strings.NewReader(rowsOf(cells)), "rows", table.Options{}))(t)
-		_, err := m.PredictStream(t.Context(), rows, table.NewCSVWriter(&out), mostnet.PredictOptions{})
-		return strings.Fields(out.String()), err
-	}
-	fractions := "0.2|0.1|0.15|0.25|0.05|" + strings.Repeat("0|", 100_000)
-	if answers := must(stream(fractions + "0.2"))(t); answers[1] != answers[len(answers)-1] {
-		t.Errorf("0.2 gives %s, and later %s", answers[1], answers[len(answers)-1])
-	}
-	if _, err := stream(fractions + "20"); err == nil || !strings.Contains(err.Error(), "too large to be a fraction") {
-		t.Errorf("got %v", err)
 	}
 }
 
@@ -152,7 +131,7 @@ func TestTruthIsReadInTheFormOfTraining(t *testing.T) {
 		return readCSV(t, text)
 	}
 	for name, spell := range map[string][2]func(float64) string{
-		"percent": {func(y float64) string { return fmt.Sprint(y/10, "%") }, func(y float64) string { return fmt.Sprint(y / 1000) }},
+		"percent": {func(y float64) string { return fmt.Sprint(y/10, "%") }, func(y float64) string { return fmt.Sprint(y / 10) }},
 		"mass":    {func(y float64) string { return fmt.Sprint(y/10, " kg") }, func(y float64) string { return fmt.Sprint(y*100, " g") }},
 		"boolean": {func(y float64) string { return fmt.Sprint(y > 200) }, func(y float64) string { return map[bool]string{false: "0", true: "1"}[y > 200] }},
 	} {

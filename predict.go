@@ -63,10 +63,8 @@ func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writ
 		if err != nil {
 			return nil, cmp.Or(line.wait(), err)
 		}
-		job = job.After(chunk)
-		predict := job.Predict
 		line.add(func() func() error {
-			answers, remarks, err := predict(chunk)
+			answers, remarks, err := job.Predict(chunk)
 			return func() error {
 				if err != nil {
 					return err

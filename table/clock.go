@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/mostnet/mostnet/internal/units"
 )
 
 // Clock is the unit of a time of day or a duration, such as 13:05. Its number counts seconds.
-const Clock = "h:mm:ss"
+const Clock = units.Clock
 
-const clockUnit = unit(len(units) - 1)
+const clockUnit = unit(len(unitNames) - 1)
 
 // readClock reads 13:05, 1:05:09.5 pm, -36:00:00, 4:09.5, 2 days 01:30:00 or PT1H30M.
 func readClock(text string) (reading, bool) {

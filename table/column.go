@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mostnet/mostnet/internal/units"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -144,6 +145,28 @@ func (c *Column) Numbers() ([]float64, error) {
 		}
 		return value
 	}), nil
+}
+
+// NumbersIn is like [Column.Numbers], but converts the cells that are written in
+// another unit. Bare numbers are taken to be in that unit already.
+func (c *Column) NumbersIn(unit string) ([]float64, error) {
+	values, err := c.Numbers()
+	m := c.understood()
+	if err != nil || m.unit == 0 || units.Same(m.unit.String(), unit) {
+		return values, err
+	}
+	values = slices.Clone(values)
+	for row, spelling := range c.styles {
+		if spelling != textCell || m.readings[c.codes[row]].unit == 0 {
+			continue
+		}
+		converted, ok := units.Convert(values[row], m.unit.String(), unit)
+		if !ok {
+			return nil, c.ErrorAt(row, "cannot be converted to "+words.Quote(unit))
+		}
+		values[row] = converted
+	}
+	return values, nil
 }
 
 // Dates returns the cells as seconds since 1970, with NaN for a blank or a

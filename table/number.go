@@ -28,12 +28,12 @@ var markers = func() map[string]bool {
 	return set
 }()
 
-// A unit is a sign or word beside a number, as its position in units. 0 is none.
+// A unit is a sign or word beside a number, as its position in unitNames. 0 is none.
 type unit uint8
 
 const currencies = 48 // so many units may also stand before the number
 
-var units = [...]string{"",
+var unitNames = [...]string{"",
 	"$", "€", "£", "¥", "₹", "₩", "₽", "₺", "₪", "₫", "₴", "₦", "₱", "฿", "¢", "US$", "R$", "A$", "C$", "NZ$", "HK$", "S$",
 	"USD", "EUR", "GBP", "JPY", "CNY", "CHF", "CAD", "AUD", "INR", "SEK", "NOK", "DKK", "PLN", "BRL", "MXN", "TRY",
 	"kr", "kr.", "zł", "Kč", "Ft", "TL", "Rs", "Rs.", "Fr.", "%",
@@ -43,10 +43,10 @@ var units = [...]string{"",
 	Clock,
 }
 
-func (u unit) String() string { return units[u] }
+func (u unit) String() string { return unitNames[u] }
 
 func findUnit(text string) unit {
-	for i, name := range units[:clockUnit] {
+	for i, name := range unitNames[:clockUnit] {
 		if name == text {
 			return unit(i)
 		}

@@ -48,8 +48,3 @@ func (c *Column) Profile() Profile {
 
 // KindAt is the kind of one cell: Empty for a blank or a missing-value marker.
 func (c *Column) KindAt(row int) Kind { return c.understood().kindAt(&c.cells, row) }
-
-// HasUnit reports whether a cell is a number that is written with the column's unit.
-func (c *Column) HasUnit(row int) bool {
-	return c.styles[row] == textCell && c.understood().readings[c.codes[row]].unit != 0 && c.KindAt(row) == Number
-}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/spelling"
+	"github.com/mostnet/mostnet/internal/units"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -87,7 +88,7 @@ func (*plan) Booleans(truth int) []string {
 // ForeignSigns is the signs of NumberPattern that do not mean the column's unit.
 func (c *column) ForeignSigns() string {
 	return strings.Map(func(sign rune) rune {
-		if c.Number.Unit == "" || feature.SameUnit(string(sign), c.Number.Unit) {
+		if units.Same(string(sign), c.Number.UnitFor(string(sign))) {
 			return -1
 		}
 		return sign

@@ -24,7 +24,6 @@ type compiled struct {
 	Feature
 	start, end int
 	plain      bool             // a number that makes one input, its value, with no logarithm
-	form       form             // of a number, once a stream has shown it
 	scale      kernel.Scale     // of a number
 	slots      map[string]int32 // by spelling, and in lower case unless case is exact
 }

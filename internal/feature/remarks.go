@@ -19,14 +19,14 @@ const (
 	Missing    RemarkKind = "missing"      // blank, or a marker in a numeric or date column
 	Unseen     RemarkKind = "unseen"       // a label that training never met
 	OutOfRange RemarkKind = "out of range" // a number, or a date with a trend, outside the training range
-	Restated   RemarkKind = "restated"     // a column's unit was changed or is in doubt; for warnings, not notes
+	Converted  RemarkKind = "converted"    // a column's unit was changed or is in doubt; for warnings, not notes
 )
 
 // A Remark points at a cell that was encoded, but deserves a mention.
 type Remark struct {
 	Row, Feature int
 	Kind         RemarkKind
-	Text         string  // an Unseen label, or how a column was Restated
+	Text         string  // an Unseen label, or how a column was Converted
 	Value        float64 // an OutOfRange number
 }
 
@@ -45,8 +45,8 @@ func (s *Source) Remarks() []Remark {
 		if f.Number == nil {
 			continue
 		}
-		if c.how != "" && len(c.numbers) > 0 {
-			remarks = append(remarks, Remark{Feature: i, Kind: Restated, Text: c.how})
+		if c.unitWarning != "" && len(c.numbers) > 0 {
+			remarks = append(remarks, Remark{Feature: i, Kind: Converted, Text: c.unitWarning})
 		}
 		least, most := f.Number.Min, f.Number.Max
 		for row, x := range c.numbers {
@@ -71,7 +71,7 @@ func (t Transform) Note(remarks []Remark) string {
 		if remark.Kind == OutOfRange {
 			note = f.RangeNote(remark.Value > f.Number.Max)
 		}
-		if remark.Kind != Restated {
+		if remark.Kind != Converted {
 			parts = append(parts, f.Column+": "+note)
 		}
 	}

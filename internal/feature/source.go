@@ -73,10 +73,11 @@ func (e *Encoder) hasFeature(column string) bool {
 
 // cells is a column ready for encoding: numbers, or labels with their slots.
 type cells struct {
-	restating
-	codes  []int32 // -1 is a blank
-	levels []string
-	slots  []int32 // of a blank, and then of each level
+	numbers     []float64
+	unitWarning string
+	codes       []int32 // -1 is a blank
+	levels      []string
+	slots       []int32 // of a blank, and then of each level
 }
 
 func (f *compiled) read(column *table.Column) (c cells, err error) {
@@ -88,10 +89,8 @@ func (f *compiled) read(column *table.Column) (c cells, err error) {
 	case f.Number.Boolean:
 		c.numbers, err = readBits(column, f.Number.Lenient)
 	default:
-		c.numbers, err = readAs(table.Number, column, f.Number.Lenient, (*table.Column).Numbers)
-	}
-	if err == nil && f.Role == Numeric {
-		c.restating, err = f.Number.restate(column, c.numbers, f.form)
+		c.numbers, err = readAs(table.Number, column, f.Number.Lenient, f.Number.readInUnit)
+		c.unitWarning = f.Number.unitWarning(column.Profile().Unit, c.numbers)
 	}
 	return c, err
 }

@@ -25,7 +25,7 @@ type tallyKey struct {
 type tallyEntry struct {
 	rows, line int      // the line is the first, or that of the farthest number
 	labels     []string // the first few unseen ones
-	how        string   // a column was restated
+	how        string   // a column was converted
 	farthest   float64
 	excess     float64 // how far that is out of range
 }
@@ -46,7 +46,7 @@ func (t *Tally) Add(chunk *table.Table, remarks []Remark) {
 			t.entries[key] = entry
 		}
 		entry.rows++
-		if remark.Kind == Restated {
+		if remark.Kind == Converted {
 			entry.how = remark.Text
 		}
 		if remark.Kind == Unseen && len(entry.labels) < mostLabels && !slices.Contains(entry.labels, words.Quote(remark.Text)) {
@@ -82,7 +82,7 @@ func (t *Tally) Warnings() []string {
 		case Unseen:
 			warnings = append(warnings, fmt.Sprintf("Column %s has values not seen in training (such as %s) in %s, first on line %d.",
 				column, words.Few(entry.labels), rows, entry.line))
-		case Restated:
+		case Converted:
 			warnings = append(warnings, "Column "+column+" "+entry.how+".")
 		case OutOfRange:
 			n, farthest := f.Number, entry.farthest

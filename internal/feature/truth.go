@@ -18,7 +18,9 @@ func Truth(t *objective.Target, tbl *table.Table) ([]float64, error) {
 		return nil, err
 	}
 	if len(t.Classes) == 0 {
-		return amounts(t, column)
+		const deviations = 3 // stand in for the range, which a target does not keep
+		n := Number{Unit: t.Unit, Min: t.Center - deviations*t.Scale, Max: t.Center + deviations*t.Scale}
+		return n.readInUnit(column)
 	}
 	codes, levels := column.Labels()
 	classOf := []float64{math.NaN()}

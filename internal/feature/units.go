@@ -1,59 +1,56 @@
 package feature
 
 import (
+	"fmt"
+	"math"
 	"slices"
-	"strings"
 
+	"github.com/mostnet/mostnet/internal/units"
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
-// A measure places a unit among those of its quantity: x of it is (x+zero)·size of the first.
-type measure struct {
-	quantity   int
-	size, zero float64
-}
-
-var measures = func() map[string]measure {
-	const inch, pound, hour = 0.0254, 0.45359237, 3600
-	all := map[string]measure{"°C": {size: 1}, "°F": {size: 5.0 / 9, zero: -32}}
-	for i, sizes := range []map[string]float64{
-		{"%": 1, "‰": 0.1},
-		{"kg": 1, "g": 1e-3, "mg": 1e-6, "lb lbs": pound, "oz": pound / 16},
-		{"m": 1, "mm": 1e-3, "cm": 1e-2, "km": 1e3, "ft": 12 * inch, "mi": 63360 * inch},
-		{"m² m2": 1, "sqft": 144 * inch * inch},
-		{"l L": 1, "ml mL": 1e-3},
-		{"s sec " + table.Clock: 1, "ms": 1e-3, "min": 60, "h hrs hours": hour, "days": Day, "months": Year / 12, "years": Year},
-		{"m/s": 1, "km/h": 1e3 / hour, "mph": 63360 * inch / hour},
-		{"Hz": 1, "kHz": 1e3, "MHz": 1e6, "GHz": 1e9, "rpm": 1.0 / 60},
-		{"W": 1, "kW": 1e3},
-		{"Pa": 1, "hPa": 1e2, "kPa": 1e3, "bar": 1e5, "psi": pound * 9.80665 / (inch * inch)},
-	} {
-		for names, size := range sizes {
-			for name := range strings.FieldsSeq(names) {
-				all[name] = measure{quantity: i + 1, size: size}
-			}
-		}
-	}
-	return all
-}()
-
-// currencies lists the ways of writing each one. A sign that several share matches any of them.
-var currencies = [][]string{
-	{"$", "USD", "US$"}, {"$", "CAD", "C$"}, {"$", "AUD", "A$"}, {"$", "NZ$"}, {"$", "HK$"}, {"$", "S$"}, {"$", "MXN"},
-	{"€", "EUR"}, {"£", "GBP"}, {"¥", "JPY", "円"}, {"¥", "CNY", "元"}, {"₹", "INR", "Rs", "Rs."}, {"R$", "BRL"},
-	{"₺", "TRY", "TL"}, {"zł", "PLN"}, {"CHF", "Fr."}, {"kr", "kr.", "SEK"}, {"kr", "kr.", "NOK"}, {"kr", "kr.", "DKK"},
-}
-
-// SameUnit reports whether numbers written with one unit mean the same with the other.
-func SameUnit(a, b string) bool {
-	m, known := measures[a]
-	return a == b || known && m == measures[b] ||
-		slices.ContainsFunc(currencies, func(names []string) bool { return slices.Contains(names, a) && slices.Contains(names, b) })
-}
-
 // Lengths of time, in seconds.
 const (
-	Day  = 86400.0
+	Day  = units.Day
 	Week = 7 * Day
-	Year = 365.2425 * Day
+	Year = units.Year
 )
+
+// UnitFor is the unit that a cell written in the given one is converted to. It
+// is the unit of training, if there was one. Bare numbers no larger than 2 are
+// taken for what a spreadsheet stores: 0.166 for 16.6%, and 0.25 for 06:00.
+func (n *Number) UnitFor(given string) string {
+	const largestFraction = 2
+	switch isFraction := max(-n.Min, n.Max) <= largestFraction; {
+	case n.Unit != "":
+		return n.Unit
+	case isFraction && given == "%":
+		return units.Fraction
+	case isFraction && given == table.Clock:
+		return "days"
+	}
+	return given
+}
+
+func (n *Number) readInUnit(column *table.Column) ([]float64, error) {
+	return column.NumbersIn(n.UnitFor(column.Profile().Unit))
+}
+
+// unitWarning says how a column's unit was converted, or why it is in doubt. It is empty if there is nothing to say.
+func (n *Number) unitWarning(given string, values []float64) string {
+	if to := n.UnitFor(given); given != "" && !units.Same(given, to) {
+		return fmt.Sprintf("was converted from %s to %s, the unit of training", words.Quote(given), words.Quote(to))
+	}
+	example, factor := "25%", 100.0
+	if n.Unit == table.Clock {
+		example, factor = "06:00", Day
+	} else if n.Unit != "%" {
+		return ""
+	}
+	isLarge := func(x float64) bool { return math.Abs(x)*factor > 1.5*max(-n.Min, n.Max) }
+	if given != "" || slices.ContainsFunc(values, isLarge) || !slices.ContainsFunc(values, func(x float64) bool { return x > 0 }) {
+		return ""
+	}
+	return "has small bare numbers, which were taken as they stand; if 0.25 means " + example + ", write it so"
+}

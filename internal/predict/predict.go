@@ -67,14 +67,6 @@ func (e *Engine) NewJob(options PredictOptions) (*Job, error) {
 	return job, nil
 }
 
-// After returns the job for a chunk of a stream and the chunks that follow it.
-// See [encode.Encoder.After].
-func (j *Job) After(chunk *table.Table) *Job {
-	next, engine := *j, *j.engine
-	engine.encoder, next.engine = engine.encoder.After(chunk), &engine
-	return &next
-}
-
 // Predict returns a row of answers for each row of t, and remarks on t's cells.
 func (j *Job) Predict(t *table.Table) (*table.Table, []feature.Remark, error) {
 	e := j.engine
