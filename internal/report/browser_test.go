@@ -123,6 +123,9 @@ const layoutFaults = `(() => {
 		const inner = e.getBoundingClientRect(), outer = e.closest('figure').getBoundingClientRect()
 		if (inner.left < outer.left || inner.right > outer.right) faults.push('sticks out: ' + e.textContent.slice(0, 60))
 	}
+	for (const e of document.querySelectorAll('th, td')) {
+		if (e.scrollWidth > e.offsetWidth + 1) faults.push('spills out of its cell: ' + e.textContent.slice(0, 60))
+	}
 	for (const e of document.querySelectorAll('.x + .x')) {
 		if (e.getBoundingClientRect().left < e.previousElementSibling.getBoundingClientRect().right) faults.push('touches: ' + e.textContent)
 	}
@@ -158,6 +161,19 @@ func TestInBrowser(t *testing.T) {
 		})
 	}
 
+	t.Run("tables fit with long figures in a wide font", func(t *testing.T) {
+		wide := newTable(slices.Repeat([]cell{numeral("Parameters")}, 7)...)
+		wide.add(slices.Repeat([]cell{numeral("-123,456,789,012")}, 7)...)
+		var p page
+		p.add("Wide", "", figure{Table: wide, Width: third})
+		var html strings.Builder
+		check(t, p.write(&html))
+		b.open(t, html.String()+"<style>table { font: bold 20px monospace }</style>")
+		for _, fault := range b.faults(t) {
+			t.Error(fault)
+		}
+	})
+
 	t.Run("names are shown as text", func(t *testing.T) {
 		b.open(t, render(t, trained(t, "hostile")))
 		shown := evaluate[string](t, b, `document.body.innerText`)
@@ -184,9 +200,9 @@ func TestInBrowser(t *testing.T) {
 	})
 
 	t.Run("the checks notice faults", func(t *testing.T) {
-		b.open(t, `<!doctype html><figure><table width="2000"><td>wide</table></figure><img src="absent.png"><svg><path d="NaN"/></svg>`)
+		b.open(t, `<!doctype html><figure><table width="2000"><td>wide</table></figure><table style="table-layout:fixed;width:5px"><td>wide</table><img src="absent.png"><svg><path d="NaN"/></svg>`)
 		faults := strings.Join(b.faults(t), "\n")
-		for _, want := range []string{"the page is", "sticks out", "markup", "a request for", "attribute d"} {
+		for _, want := range []string{"the page is", "sticks out", "spills out", "markup", "a request for", "attribute d"} {
 			if !strings.Contains(faults, want) {
 				t.Errorf("no %q among:\n%s", want, faults)
 			}

@@ -26,13 +26,13 @@ func (p *page) addColumns(s *model.Summary) {
 		}
 		columns, shown = slices.Concat(others, inputs), len(others)+listedRows
 	}
-	t := newTable(plain("Column"), cell{Text: "Role", Class: "word"}, plain("Why"))
+	t := newTable(plain("Column"), plain("Role"), plain("Why"))
 	for _, column := range columns {
 		name := plain(column.Name)
 		if column.Missing > 0 {
 			name.Detail = "(" + words.Thousands(column.Missing) + " missing)"
 		}
-		t.add(name, cell{Text: string(column.Role), Class: "word"}, muted(column.Reason))
+		t.add(name, plain(string(column.Role)), muted(column.Reason))
 	}
 	figures := []figure{{Width: whole, Table: t.fold(shown, "column")}}
 	if len(s.Notes) > 0 {
@@ -45,7 +45,7 @@ func methodFigure(s *model.Summary) figure {
 	t := &table{}
 	add := func(name string, parts ...string) {
 		if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) > 0 {
-			t.add(cell{Text: name, Class: "muted word"}, plain(strings.Join(parts, ", ")))
+			t.add(muted(name), plain(strings.Join(parts, ", ")))
 		}
 	}
 	method, v := s.Method, s.Validation

@@ -51,5 +51,8 @@ func (t *table) fold(shown int, noun string) *table {
 	return t
 }
 
+// MoreColumns counts the columns after the first. A table without a head pairs names with values.
+func (t *table) MoreColumns() int { return max(len(t.Head)-1, 1) }
+
 // Rest is the table of the folded rows.
 func (t *table) Rest() *table { return &table{Class: t.Class, Head: t.Head, Rows: t.More} }
