@@ -40,15 +40,11 @@ func outcomes(targets []objective.Target, data *network.Data, folds []Fold, pick
 	for start, end := range byFold(picks) {
 		network.NewPredictor(folds[picks[start].fold].Network).Select(data.X, rows[start:end], outputs[start*width:end*width])
 	}
-	weights := make([]float64, len(picks))
-	for i, p := range picks {
-		weights[i] = p.weight
-	}
 	all := decide(targets, outputs)
 	for t, outcome := range all {
-		outcome.Truth, outcome.Weights = make([]float64, len(picks)), weights
-		for i, row := range rows {
-			outcome.Truth[i] = bounded(float64(data.Y[int(row)*len(targets)+t]))
+		outcome.Truth, outcome.Weights = make([]float64, len(picks)), make([]float64, len(picks))
+		for i, p := range picks {
+			outcome.Truth[i], outcome.Weights[i] = bounded(float64(data.Y[int(p.row)*len(targets)+t])), p.weight
 		}
 	}
 	return all
@@ -57,9 +53,7 @@ func outcomes(targets []objective.Target, data *network.Data, folds []Fold, pick
 // decide settles answers as prediction does, but leaves numbers standardised.
 func decide(targets []objective.Target, outputs []float32) []*metrics.Outcome {
 	for i, output := range outputs {
-		if !(output >= -limit && output <= limit) {
-			outputs[i] = float32(bounded(float64(output)))
-		}
+		outputs[i] = float32(bounded(float64(output)))
 	}
 	targets = slices.Clone(targets)
 	for t := range targets {
@@ -86,7 +80,7 @@ func binNumbers(o *metrics.Outcome) model.Bins {
 	for i, truth := range o.Truth {
 		residuals[i] = truth - o.Answers[i]
 	}
-	actual, predicted, missed := bulk(o.Truth, o.Weights), bulk(o.Answers, o.Weights), bulk(residuals, o.Weights)
+	actual, predicted, missed := inlierRange(o.Truth, o.Weights), inlierRange(o.Answers, o.Weights), inlierRange(residuals, o.Weights)
 	both := widen(min(actual.Low, predicted.Low), max(actual.High, predicted.High))
 	worst := max(-missed.Low, missed.High)
 	return model.Bins{
@@ -95,8 +89,8 @@ func binNumbers(o *metrics.Outcome) model.Bins {
 	}
 }
 
-// bulk is the range of the values, without any far outliers.
-func bulk(values, weights []float64) model.Range {
+// inlierRange is the range of the values, without any far outliers.
+func inlierRange(values, weights []float64) model.Range {
 	mean, variance := stat.PopMeanVariance(values, weights)
 	spread := reach * math.Sqrt(max(variance, 0))
 	return model.Range{Low: max(slices.Min(values), mean-spread), High: min(slices.Max(values), mean+spread)}

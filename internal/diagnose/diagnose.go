@@ -10,6 +10,7 @@ import (
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/order"
 )
 
 // A Fold is a network, and rows that it did not see.
@@ -39,11 +40,11 @@ func Run(m *model.Model, data *network.Data, folds []Fold, seed uint64) model.Di
 		return model.Diagnostics{}
 	}
 	d := model.Diagnostics{Rows: heldOut.rows}
-	rarity := classRarity(m.Targets, data, heldOut.picks)
+	oversampling := classOversampling(m.Targets, data, heldOut.picks)
 
 	var picks []pick
 	if limit := binnedRows(m.Targets); heldOut.appearances > limit {
-		picks, d.Sampled = draw(heldOut.picks, limit, rarity, random), limit
+		picks, d.Sampled = draw(heldOut.picks, limit, oversampling, random), limit
 	} else {
 		picks = slices.AppendSeq(make([]pick, 0, heldOut.appearances), heldOut.picks)
 	}
@@ -53,8 +54,8 @@ func Run(m *model.Model, data *network.Data, folds []Fold, seed uint64) model.Di
 	count := shuffledRows(heldOut.rows, len(m.Transform))
 	donors := draw(slices.Values(picks), count, func(int32) float64 { return 1 }, random)
 	random.Shuffle(len(donors), func(i, j int) { donors[i], donors[j] = donors[j], donors[i] })
-	rises := lossRises(m.Transform, data, folds, draw(slices.Values(picks), count, rarity, random), donors)
-	ranked := descending(rises)
+	rises := permutationLosses(m.Transform, data, folds, draw(slices.Values(picks), count, oversampling, random), donors)
+	ranked := order.Descending(rises)
 	d.Importance = importance(m.Transform, rises, ranked)
 	d.Responses = responses(m, data, ranked, rowsOf(donors))
 	binning.Wait()

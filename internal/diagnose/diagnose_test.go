@@ -88,7 +88,7 @@ func TestManyClassesArePooled(t *testing.T) {
 
 func TestDensitiesHoldEachRowInItsCell(t *testing.T) {
 	p := newProblem(900, 4, numerics(3), []int{5}, 0).weighted()
-	p.data.Y[1] = 500 // an outlier, which must not stretch the grids to itself
+	p.data.Y[1] = 500 // an outlier, which must not stratum the grids to itself
 	bins := p.run(t).Targets[0]
 	for _, d := range []*model.Density{bins.Fit, bins.Residuals} {
 		want := make([]float64, d.Size*d.Size)

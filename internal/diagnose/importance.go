@@ -8,15 +8,16 @@ import (
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/order"
 	"github.com/mostnet/mostnet/internal/resample"
 )
 
 // batchRows is about how many altered rows are predicted together.
 const batchRows = 1024
 
-// lossRises gives, for each column, how much the picks' summed loss rises when
-// each takes that column's cell from its donor.
-func lossRises(transform feature.Transform, data *network.Data, folds []Fold, picks, donors []pick) []float64 {
+// permutationLosses is permutation importance: for each column, how much the picks'
+// summed loss rises when each takes that column's cell from its donor row.
+func permutationLosses(transform feature.Transform, data *network.Data, folds []Fold, picks, donors []pick) []float64 {
 	// One more column, of no inputs, measures the rows as they are.
 	starts := append(transform.Starts(), data.Inputs)
 	losses := make([]float64, len(transform)+1)
@@ -25,9 +26,12 @@ func lossRises(transform feature.Transform, data *network.Data, folds []Fold, pi
 		picks, donors := picks[start:end], donors[start:end]
 		p := newProbe(folds[picks[0].fold].Network, data, rowsOf(picks))
 		perBatch := min(max(batchRows/len(picks), 1), len(losses))
-		altered.Y = slices.Repeat(truths(data, p.rows), perBatch)
+		altered.Y = altered.Y[:0]
+		for _, row := range slices.Repeat(p.rows, perBatch) {
+			altered.Y = append(altered.Y, data.Y[int(row)*len(data.Heads):][:len(data.Heads)]...)
+		}
 		rows := resample.AllRows(perBatch * len(picks))
-		for columns := range slices.Chunk(upTo(len(losses)), perBatch) {
+		for columns := range slices.Chunk(order.UpTo(len(losses)), perBatch) {
 			altered.X = altered.X[:0]
 			for _, c := range columns {
 				altered.X = p.appendSums(altered.X, starts[c], func(i int) []float32 {
@@ -46,15 +50,6 @@ func lossRises(transform feature.Transform, data *network.Data, folds []Fold, pi
 		rises[c] -= losses[len(transform)]
 	}
 	return rises
-}
-
-func truths(data *network.Data, rows []int32) []float32 {
-	heads := len(data.Heads)
-	y := make([]float32, 0, len(rows)*heads)
-	for _, row := range rows {
-		y = append(y, data.Y[int(row)*heads:][:heads]...)
-	}
-	return y
 }
 
 // importance turns rises into shares. A column whose shuffling happened to help gets none.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/order"
 )
 
 const (
@@ -24,7 +25,7 @@ func rankings(o *metrics.Outcome) []model.Ranking {
 	if len(o.Classes) == 2 {
 		classes[0] = o.Positive
 	} else if len(o.Classes) <= fewClasses {
-		classes = upTo(len(o.Classes))
+		classes = order.UpTo(len(o.Classes))
 	}
 	var all []model.Ranking
 	tally := make([]bin, slots)

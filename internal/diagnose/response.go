@@ -6,6 +6,7 @@ import (
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/order"
 )
 
 const (
@@ -17,8 +18,8 @@ const (
 	maxAveraged     = 256
 )
 
-// responses sweeps the leading columns through the final model, which is the one
-// that users will ask. rows is a random sample in random order.
+// responses gives the final model's partial dependence on the most important
+// columns. rows is a random sample in random order.
 func responses(m *model.Model, data *network.Data, ranked []int, rows []int32) []model.Response {
 	averaged := rows[:min(max(len(rows)/rowsPerAveraged, minAveraged), maxAveraged)]
 	probes, tails := make([]*probe, len(m.Networks)), make([]*network.Predictor, len(m.Networks))
@@ -28,6 +29,7 @@ func responses(m *model.Model, data *network.Data, ranked []int, rows []int32) [
 	}
 	starts, width := m.Transform.Starts(), m.Networks[0].Outputs()
 	outputs := make([]float32, len(averaged)*width)
+	weight := 1 / float32(len(averaged)*len(probes))
 	var all []model.Response
 	var sums []float32
 	for _, f := range ranked[:min(len(ranked), leadingColumns)] {
@@ -37,7 +39,9 @@ func responses(m *model.Model, data *network.Data, ranked []int, rows []int32) [
 				for member, p := range probes {
 					sums = p.appendSums(sums[:0], starts[f]+s.offset, func(int) []float32 { return setting })
 					tails[member].Rows(sums, outputs)
-					addRows(means[point*width:][:width], outputs, 1/float32(len(averaged)*len(probes)))
+					for i, output := range outputs {
+						means[point*width+i%width] += weight * output
+					}
 				}
 			}
 			s.Feature, s.Lines = f, lines(m.Targets, means)
@@ -45,14 +49,6 @@ func responses(m *model.Model, data *network.Data, ranked []int, rows []int32) [
 		}
 	}
 	return all
-}
-
-func addRows(sum, rows []float32, factor float32) {
-	for row := range slices.Chunk(rows, len(sum)) {
-		for i, value := range row {
-			sum[i] += factor * value
-		}
-	}
 }
 
 // lines turns the mean outputs at each point into a line per number or class.
@@ -71,11 +67,11 @@ func lines(targets []objective.Target, means []float32) []model.Line {
 			each[class] = model.Line{Target: t, Class: class, Values: values}
 			swings[class] = slices.Max(values) - slices.Min(values)
 		}
-		shown := upTo(len(each))
+		shown := order.UpTo(len(each))
 		if len(each) == 2 {
 			shown = []int{o.Positive}
 		} else if len(each) > fewClasses {
-			shown = largest(swings, leadingClasses)
+			shown = order.Largest(swings, leadingClasses)
 		}
 		for _, class := range shown {
 			for point, value := range each[class].Values {

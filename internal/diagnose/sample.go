@@ -8,7 +8,7 @@ import (
 	"github.com/mostnet/mostnet/internal/objective"
 )
 
-// A pick is a row as one fold held it out, and the amount of rows that it stands for.
+// A pick is a row that a fold held out. Its weight is the number of rows that it represents.
 type pick struct {
 	fold, row int32
 	weight    float64
@@ -50,10 +50,10 @@ func (h *heldOut) picks(yield func(pick) bool) {
 	}
 }
 
-// classRarity says how much to favour each row in a sample, so that the rare
+// classOversampling gives each row a factor on its chance of being sampled, so that the rare
 // classes of the first class target are not missed. About half of a sample is
 // then shared equally among the classes.
-func classRarity(targets []objective.Target, data *network.Data, picks iter.Seq[pick]) func(row int32) float64 {
+func classOversampling(targets []objective.Target, data *network.Data, picks iter.Seq[pick]) func(row int32) float64 {
 	for t, target := range targets {
 		if len(target.Classes) == 0 {
 			continue
@@ -70,24 +70,22 @@ func classRarity(targets []objective.Target, data *network.Data, picks iter.Seq[
 	return func(int32) float64 { return 1 }
 }
 
-// draw takes count picks, in order and perhaps repeated, each with a chance in
-// proportion to its weight times its favour. It reweights them so that their
-// sums estimate those of all the picks. One comes from each of count equal
-// stretches, which is steadier than drawing independently, and cannot fall in
-// step with a periodic table as a fixed stride could.
-func draw(picks iter.Seq[pick], count int, favour func(row int32) float64, random *rand.Rand) []pick {
+// draw is stratified sampling with replacement: it takes one pick from each of count equal strata, in order, with
+// a chance in proportion to its weight times its oversampling. The picks are reweighted so that their sums estimate
+// those of all. Unlike a fixed stride, this cannot fall in step with a periodic table.
+func draw(picks iter.Seq[pick], count int, oversampling func(row int32) float64, random *rand.Rand) []pick {
 	var total float64
 	for p := range picks {
-		total += p.weight * favour(p.row)
+		total += p.weight * oversampling(p.row)
 	}
-	stretch := total / float64(count)
+	stratum := total / float64(count)
 	drawn := make([]pick, 0, count)
-	passed, next := 0.0, random.Float64()*stretch
+	passed, next := 0.0, random.Float64()*stratum
 	for p := range picks {
-		passed += p.weight * favour(p.row)
+		passed += p.weight * oversampling(p.row)
 		for len(drawn) < count && min(next, total) <= passed {
-			drawn = append(drawn, pick{p.fold, p.row, stretch / favour(p.row)})
-			next = (float64(len(drawn)) + random.Float64()) * stretch
+			drawn = append(drawn, pick{p.fold, p.row, stratum / oversampling(p.row)})
+			next = (float64(len(drawn)) + random.Float64()) * stratum
 		}
 	}
 	return drawn

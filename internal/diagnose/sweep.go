@@ -7,6 +7,7 @@ import (
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/order"
 )
 
 const (
@@ -73,7 +74,7 @@ func sweeps(f feature.Feature, c column) []sweep {
 
 func commonLevels(category *feature.Category, c column) []int {
 	if len(category.Levels) <= sweepLevels {
-		return upTo(len(category.Levels))
+		return order.UpTo(len(category.Levels))
 	}
 	counts := make([]float64, len(category.Levels))
 	for _, row := range c.rows {
@@ -81,7 +82,7 @@ func commonLevels(category *feature.Category, c column) []int {
 			counts[level] += float64(input)
 		}
 	}
-	return largest(counts, sweepLevels)
+	return order.Largest(counts, sweepLevels)
 }
 
 // usualRange covers nearly all of a column's cells, with its ends rounded. It

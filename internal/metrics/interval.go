@@ -8,14 +8,13 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// A Mean is a weighted mean over rows, and how sure it is.
+// A Mean is a weighted mean over rows, with its cluster-robust standard error.
 type Mean struct {
 	Value float64
 	// Error is the standard error, √(k/(k-1)·Σs²)/Σw, where s is the sum of
 	// w·(x-Value) over one of the k clusters.
 	Error float64
-	// Count is how many independent, equally weighted rows would be as
-	// informative, (Σw)²/Σ(a cluster's weight)².
+	// Count is Kish's effective sample size, (Σw)²/Σ(a cluster's weight)².
 	Count float64
 }
 
@@ -70,9 +69,9 @@ func (m Mean) fractionInterval() (low, high float64) {
 		count = p * (1 - p) / (m.Error * m.Error)
 	}
 	z := m.student().Quantile(0.975)
-	pull := z * z / count
-	reach := math.Sqrt(pull*p*(1-p) + pull*pull/4)
-	return min(p, max(0, (p+pull/2-reach)/(1+pull))), max(p, min(1, (p+pull/2+reach)/(1+pull)))
+	shrinkage := z * z / count
+	margin := math.Sqrt(shrinkage*p*(1-p) + shrinkage*shrinkage/4)
+	return min(p, max(0, (p+shrinkage/2-margin)/(1+shrinkage))), max(p, min(1, (p+shrinkage/2+margin)/(1+shrinkage)))
 }
 
 // positiveInterval is a 95% interval on the log scale, because the mean of

@@ -44,8 +44,8 @@ func (o *Outcome) SquaredErrors(scale float64) []float64 {
 	errors := make([]float64, len(o.Truth))
 	for row, truth := range o.Truth {
 		if o.Classes == nil {
-			miss := (o.Answers[row] - truth) / scale
-			errors[row] = miss * miss
+			residual := (o.Answers[row] - truth) / scale
+			errors[row] = residual * residual
 			continue
 		}
 		errors[row] = 1 - 2*o.probability(row, int(truth))
@@ -74,30 +74,30 @@ func (o *Outcome) probability(row, class int) float64 {
 func (o *Outcome) scoreNumbers(s *Scores) {
 	// Working in units of the largest value keeps squares finite at any scale.
 	center := stat.Mean(o.Truth, o.Weights)
-	misses, unit := make([]float64, len(o.Truth)), math.SmallestNonzeroFloat64
+	residuals, unit := make([]float64, len(o.Truth)), math.SmallestNonzeroFloat64
 	for row, truth := range o.Truth {
-		misses[row] = math.Abs(o.Answers[row] - truth)
-		unit = max(unit, misses[row], math.Abs(truth-center))
+		residuals[row] = math.Abs(o.Answers[row] - truth)
+		unit = max(unit, residuals[row], math.Abs(truth-center))
 	}
-	var spread, total float64
+	var variance, total float64
 	for row, truth := range o.Truth {
-		away := (truth - center) / unit
-		spread += o.weight(row) * away * away
+		deviation := (truth - center) / unit
+		variance += o.weight(row) * deviation * deviation
 		total += o.weight(row)
 	}
-	spread /= total
+	variance /= total
 
 	squared := o.Mean(o.SquaredErrors(unit))
 	low, high := squared.positiveInterval()
-	s.Metric, s.Baseline = "rmse", unit*math.Sqrt(spread)
+	s.Metric, s.Baseline = "rmse", unit*math.Sqrt(variance)
 	s.Value, s.Low, s.High = unit*math.Sqrt(squared.Value), unit*math.Sqrt(low), unit*math.Sqrt(high)
-	s.Numbers = &Numbers{MAE: stat.Mean(misses, o.Weights)}
-	if spread > 0 {
-		s.R2 = max(1-squared.Value/spread, -math.MaxFloat64)
+	s.Numbers = &Numbers{MAE: stat.Mean(residuals, o.Weights)}
+	if variance > 0 {
+		s.R2 = max(1-squared.Value/variance, -math.MaxFloat64)
 	}
 	weights := slices.Clone(o.Weights)
-	stat.SortWeighted(misses, weights)
-	s.P99Error, s.MaxError = stat.Quantile(0.99, stat.Empirical, misses, weights), misses[len(misses)-1]
+	stat.SortWeighted(residuals, weights)
+	s.P99Error, s.MaxError = stat.Quantile(0.99, stat.Empirical, residuals, weights), residuals[len(residuals)-1]
 }
 
 func (o *Outcome) scoreClasses(s *Scores) {

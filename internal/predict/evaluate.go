@@ -13,8 +13,8 @@ import (
 	"github.com/mostnet/mostnet/table"
 )
 
-// contestLevel is the significance level of each side of a Contest.
-const contestLevel = 0.05
+// gateLevel is the significance level of each side of a Contest.
+const gateLevel = 0.05
 
 // An Evaluation is a model's scores on labelled rows.
 type Evaluation struct {
@@ -61,7 +61,7 @@ func (e *Engine) Evaluate(t *table.Table, rival *Engine) (*Evaluation, error) {
 	if hash == rival.Summary.TableHash {
 		result.Warnings = append(result.Warnings, "The other model was trained on this very table, so its scores flatter it.")
 	}
-	result.Against, err = e.contest(t, hash, outcomes, rival)
+	result.Against, err = e.pairedTest(t, hash, outcomes, rival)
 	return result, err
 }
 
@@ -164,9 +164,9 @@ func (e *Engine) groups(t *table.Table) []int32 {
 	return codes
 }
 
-// contest is a paired t test on each row's squared error. For classes that is the
+// pairedTest is a paired t test on each row's squared error. For classes that is the
 // Brier score, which sees a difference even where a rare class is never the answer.
-func (e *Engine) contest(t *table.Table, hash string, outcomes []*metrics.Outcome, rival *Engine) (*Contest, error) {
+func (e *Engine) pairedTest(t *table.Table, hash string, outcomes []*metrics.Outcome, rival *Engine) (*Contest, error) {
 	theirs, _, err := rival.outcomes(t)
 	if err != nil {
 		return nil, fmt.Errorf("the other model: %w", err)
@@ -185,21 +185,21 @@ func (e *Engine) contest(t *table.Table, hash string, outcomes []*metrics.Outcom
 		}
 		theirs[same].Weights, theirs[same].Clusters = ours.Weights, ours.Clusters
 		contest.Scores = append(contest.Scores, metrics.Score(theirs[same]))
-		floats.Add(excess, e.fairErrors(ours, i, hash, e.Targets[i].Scale))
-		floats.Sub(excess, rival.fairErrors(theirs[same], same, hash, e.Targets[i].Scale))
+		floats.Add(excess, e.outOfFoldErrors(ours, i, hash, e.Targets[i].Scale))
+		floats.Sub(excess, rival.outOfFoldErrors(theirs[same], same, hash, e.Targets[i].Scale))
 	}
 	mean := outcomes[0].Mean(excess)
 	contest.PWorse = mean.PAboveZero()
 	mean.Value = -mean.Value
 	contest.PBetter = mean.PAboveZero()
-	contest.Worse, contest.Better = contest.PWorse <= contestLevel, contest.PBetter <= contestLevel
+	contest.Worse, contest.Better = contest.PWorse <= gateLevel, contest.PBetter <= gateLevel
 	return contest, nil
 }
 
-// fairErrors gives each row's squared error on a target. On the model's own
+// outOfFoldErrors gives each row's squared error on a target. On the model's own
 // training table they are raised to the level of its estimate, or else a model
 // that had learnt the rows by heart would pass any test.
-func (e *Engine) fairErrors(o *metrics.Outcome, target int, hash string, scale float64) []float64 {
+func (e *Engine) outOfFoldErrors(o *metrics.Outcome, target int, hash string, scale float64) []float64 {
 	errors := o.SquaredErrors(scale)
 	if hash == e.Summary.TableHash {
 		floats.AddConst(max(0, e.Summary.Estimate[target].SquaredError(scale)-o.Mean(errors).Value), errors)

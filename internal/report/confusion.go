@@ -8,6 +8,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/order"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -52,8 +53,9 @@ func confusionFigures(grid *model.Grid, target *objective.Target) []figure {
 	}
 	if len(c.classes) <= mostTabulated {
 		matrix.Table = c.matrix()
+		matrix.Width = whole
 		byClass := c.classFigure()
-		if matrix.Width = whole; len(c.classes) <= mostSideBySide {
+		if len(c.classes) <= mostSideBySide {
 			matrix.Width, byClass.Width = third, third
 		}
 		return []figure{byClass, matrix}
@@ -105,17 +107,14 @@ func (c *confusion) shades() *chart {
 }
 
 func (c *confusion) classFigure() figure {
-	order := make([]int, len(c.classes))
-	for class := range order {
-		order[class] = class
-	}
+	classes := order.UpTo(len(c.classes))
 	caption := "Recall is the share of a class's rows that the model finds. Precision is how often that answer is right."
-	if len(order) > mostTabulated {
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(c.right[a]/c.actual[a], c.right[b]/c.actual[b]) })
+	if len(classes) > mostTabulated {
+		slices.SortStableFunc(classes, func(a, b int) int { return cmp.Compare(c.right[a]/c.actual[a], c.right[b]/c.actual[b]) })
 		caption += " The lowest recall comes first."
 	}
 	t := newTable(plain("Class"), numeral("Rows"), numeral("Recall"), numeral("Precision"))
-	for _, class := range order {
+	for _, class := range classes {
 		right := c.right[class]
 		t.add(plain(c.classes[class]), numeral(amount(c.actual[class])), numeral(shareOf(right, c.actual[class])), numeral(shareOf(right, c.answer[class])))
 	}

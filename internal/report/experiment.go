@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mostnet/mostnet/internal/study"
@@ -41,7 +42,7 @@ func (p *page) addDataset(dataset study.Table, finding string, figures ...figure
 	if !dataset.Complete {
 		intro += " This dataset was not finished."
 	}
-	if remarks := append(append([]string{}, dataset.Warnings...), dataset.Notes...); len(remarks) > 0 {
+	if remarks := slices.Concat(dataset.Warnings, dataset.Notes); len(remarks) > 0 {
 		figures = append(figures, figure{Title: "Warnings and notes", Width: whole, List: remarks})
 	}
 	p.add(dataset.Name, intro, figures...)
@@ -49,10 +50,10 @@ func (p *page) addDataset(dataset study.Table, finding string, figures ...figure
 
 // describeGroups puts Newman–Keuls groups into words.
 func describeGroups(measure string, groups [][]string) string {
-	if len(groups) == 0 {
+	switch len(groups) {
+	case 0:
 		return ""
-	}
-	if len(groups) == 1 {
+	case 1:
 		return "None differs clearly from another in " + measure + " (Newman–Keuls)."
 	}
 	var written []string

@@ -9,6 +9,7 @@ import (
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/order"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -19,28 +20,28 @@ const (
 	leastHeight = 260
 )
 
-// A rank is one column of the drawing: the inputs, a hidden layer or the outputs.
-type rank struct {
+// A drawnLayer is one column of the drawing: the inputs, a hidden layer or the outputs.
+type drawnLayer struct {
 	size  int
-	drawn []int
+	nodes []int
 }
 
 func networkFigure(m *model.Model) figure {
 	net := &m.Networks[0]
-	ranks := strongestNodes(net)
-	last, tallest := len(ranks)-1, 3
-	for _, r := range ranks {
+	drawn := strongestNodes(net)
+	last, tallest := len(drawn)-1, 3
+	for _, r := range drawn {
 		tallest = max(tallest, r.slots())
 	}
 	c := &chart{Class: "network", Height: max(tallest*nodeSpacing, leastHeight)}
 	c.X.over, c.Y.over = model.Range{High: float64(last)}, model.Range{Low: 1}
 	at := func(r, slot int) point {
-		step := min(1/float64(ranks[r].slots()), 2/float64(tallest))
-		return point{float64(r), 0.5 + step*(float64(slot)-float64(ranks[r].slots()-1)/2)}
+		step := min(1/float64(drawn[r].slots()), 2/float64(tallest))
+		return point{float64(r), 0.5 + step*(float64(slot)-float64(drawn[r].slots()-1)/2)}
 	}
 	abridged := ""
 	for l, layer := range net.Layers() {
-		links := strongestLinks(net, layer, ranks[l], ranks[l+1])
+		links := strongestLinks(net, layer, drawn[l], drawn[l+1])
 		for _, link := range links {
 			c.connect(at(l, link.from), at(l+1, link.to), link.weight/math.Abs(links[len(links)-1].weight))
 		}
@@ -49,8 +50,8 @@ func networkFigure(m *model.Model) figure {
 		}
 	}
 	inputs, outputs := m.Transform.InputNames(), outputNames(m.Targets)
-	for r, nodes := range ranks {
-		for slot, node := range nodes.drawn {
+	for r, layer := range drawn {
+		for slot, node := range layer.nodes {
 			c.dot("quiet hollow", at(r, slot), "")
 			switch r {
 			case 0:
@@ -59,10 +60,10 @@ func networkFigure(m *model.Model) figure {
 				c.label("after", at(r, slot), outputs[node])
 			}
 		}
-		if rest := nodes.size - len(nodes.drawn); rest > 0 {
-			c.label("rest", at(r, len(nodes.drawn)), "+"+words.Thousands(rest))
+		if rest := layer.size - len(layer.nodes); rest > 0 {
+			c.label("rest", at(r, len(layer.nodes)), "+"+words.Thousands(rest))
 		}
-		c.label("layer", point{float64(r), 0}, rankTitle(nodes.size, r, last))
+		c.label("layer", point{float64(r), 0}, layerTitle(layer.size, r, last))
 	}
 	c.Legend = []key{{"c0", "positive weight"}, {"c1", "negative weight"}}
 	caption := "A line's thickness shows the size of its weight, within its layer." + abridged
@@ -72,17 +73,17 @@ func networkFigure(m *model.Model) figure {
 	return figure{Title: "The network", Caption: caption, Chart: c}
 }
 
-// A link is a weight between two slots of neighbouring ranks.
+// A link is a weight between two slots of neighbouring layers.
 type link struct {
 	from, to int
 	weight   float64
 }
 
 // strongestLinks lists the weakest first, so that the strongest are drawn on top.
-func strongestLinks(net *network.Network, layer network.Layer, inputs, units rank) []link {
+func strongestLinks(net *network.Network, layer network.Layer, inputs, units drawnLayer) []link {
 	var links []link
-	for to, unit := range units.drawn {
-		for from, input := range inputs.drawn {
+	for to, unit := range units.nodes {
+		for from, input := range inputs.nodes {
 			links = append(links, link{from, to, float64(net.Weights[layer.Weights+unit*layer.Inputs+input])})
 		}
 	}
@@ -100,7 +101,7 @@ func (c *chart) connect(from, to point, weight float64) {
 	c.line(class, from, to).Weight = thinnest + math.Round(thickest*position(math.Abs(weight)))/100
 }
 
-func rankTitle(size, r, last int) string {
+func layerTitle(size, r, last int) string {
 	switch {
 	case last > 2: // there is no room for words
 		return words.Thousands(size)
@@ -113,12 +114,12 @@ func rankTitle(size, r, last int) string {
 }
 
 // slots leaves a place to count the nodes that are not drawn.
-func (r rank) slots() int { return min(r.size, len(r.drawn)+1) }
+func (r drawnLayer) slots() int { return min(r.size, len(r.nodes)+1) }
 
 // strongestNodes picks, in each layer, the nodes with the largest weights leaving
 // them, or for the outputs, reaching them.
-func strongestNodes(net *network.Network) []rank {
-	var ranks []rank
+func strongestNodes(net *network.Network) []drawnLayer {
+	var drawn []drawnLayer
 	var reaching []float64
 	for _, layer := range net.Layers() {
 		leaving := make([]float64, layer.Inputs)
@@ -127,22 +128,17 @@ func strongestNodes(net *network.Network) []rank {
 			leaving[i%layer.Inputs] += math.Abs(float64(weight))
 			reaching[i/layer.Inputs] += math.Abs(float64(weight))
 		}
-		ranks = append(ranks, strongest(leaving))
+		drawn = append(drawn, strongest(leaving))
 	}
-	return append(ranks, strongest(reaching))
+	return append(drawn, strongest(reaching))
 }
 
-func strongest(strengths []float64) rank {
-	nodes := make([]int, len(strengths))
-	for i := range nodes {
-		nodes[i] = i
+func strongest(strengths []float64) drawnLayer {
+	count := len(strengths)
+	if count > mostNodes+1 { // "+1" would take as much room as the node that it stands for
+		count = mostNodes
 	}
-	if len(nodes) > mostNodes+1 {
-		slices.SortStableFunc(nodes, func(a, b int) int { return cmp.Compare(strengths[b], strengths[a]) })
-		nodes = nodes[:mostNodes]
-		slices.Sort(nodes)
-	}
-	return rank{size: len(strengths), drawn: nodes}
+	return drawnLayer{size: len(strengths), nodes: order.Largest(strengths, count)}
 }
 
 func outputNames(targets []objective.Target) []string {

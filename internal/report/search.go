@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,14 +15,14 @@ import (
 // layers writes hidden layers so that they can stand in a list with commas.
 func layers(hidden []int) string { return words.Layers(hidden, "+") }
 
-func contenders(visited []model.Candidate, chosen []int) []contender {
+func plottedNetworks(visited []model.Candidate, chosen []int) []plottedNetwork {
 	folds := 0
 	for _, candidate := range visited {
 		folds = max(folds, len(candidate.Losses))
 	}
-	all := make([]contender, len(visited))
+	all := make([]plottedNetwork, len(visited))
 	for i, candidate := range visited {
-		c := contender{Candidate: candidate, labelled: true, chosen: slices.Equal(candidate.Hidden, chosen), dropped: len(candidate.Losses) < folds}
+		c := plottedNetwork{Candidate: candidate, labelled: true, chosen: slices.Equal(candidate.Hidden, chosen), dropped: len(candidate.Losses) < folds}
 		c.mean, c.margin = meanAndMargin(candidate.Losses)
 		all[i] = c
 	}
@@ -36,9 +35,9 @@ func (p *page) addSearch(m *model.Model) {
 		p.add("The model", "", networkFigure(m))
 		return
 	}
-	all := contenders(s.Visited, s.Hidden)
+	all := plottedNetworks(s.Visited, s.Hidden)
 	caption := "Each dot is a network, labelled with its hidden units."
-	if slices.ContainsFunc(all, func(c contender) bool { return c.margin > 0 }) {
+	if slices.ContainsFunc(all, func(c plottedNetwork) bool { return c.margin > 0 }) {
 		caption += " Bars are 95% intervals over the folds. The tests compare fold by fold, so they can tell apart networks whose bars overlap."
 	}
 	figures := []figure{
@@ -59,7 +58,7 @@ func lossTitle(loss, criterion string) string {
 	return "Held-out " + cmp.Or(loss, "error")
 }
 
-func candidateTable(all []contender, m *model.Model) *table {
+func candidateTable(all []plottedNetwork, m *model.Model) *table {
 	heading, write := "Wrong", words.Percent
 	if len(m.Targets[0].Classes) == 0 {
 		heading, write = "RMSE", words.Number
@@ -119,7 +118,7 @@ func describeStep(visited []model.Candidate, step model.Step) string {
 
 // pValue gives the value that decided a test, and the raw one if a correction changed it.
 func pValue(test model.Comparison) cell {
-	decisive, raw := probability(math.Max(test.Adjusted, test.P)), probability(test.P)
+	decisive, raw := probability(max(test.Adjusted, test.P)), probability(test.P)
 	if decisive == raw {
 		return numeral(raw)
 	}
@@ -134,19 +133,12 @@ func probability(p float64) string {
 }
 
 func stopReason(stopped string) string {
-	switch stopped {
-	case string(search.NoImprovement):
-		return "nothing that it tried next was an improvement"
-	case string(search.TargetReached):
-		return "the error was low enough"
-	case string(search.StepLimit):
-		return "it had taken all the steps allowed"
-	case string(search.Cycle):
-		return "it came back to a network that it had left"
-	case model.TimeLimit:
-		return "time ran out"
-	case model.Interrupted:
-		return "it was interrupted"
-	}
-	return "of " + stopped
+	return cmp.Or(map[string]string{
+		string(search.NoImprovement): "nothing that it tried next was an improvement",
+		string(search.TargetReached): "the error was low enough",
+		string(search.StepLimit):     "it had taken all the steps allowed",
+		string(search.Cycle):         "it came back to a network that it had left",
+		model.TimeLimit:              "time ran out",
+		model.Interrupted:            "it was interrupted",
+	}[stopped], "of "+stopped)
 }

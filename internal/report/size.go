@@ -11,15 +11,15 @@ import (
 	"github.com/mostnet/mostnet/internal/words"
 )
 
-// A contender is a network placed by its size and its loss.
-type contender struct {
+// A plottedNetwork is a network as the chart of loss against size shows it.
+type plottedNetwork struct {
 	model.Candidate
 	mean, margin              float64
 	chosen, dropped, labelled bool
 }
 
-// ends gives the top and bottom of n's interval. A dropped network has none.
-func (n *contender) ends() (top, bottom point) {
+// intervalEnds gives the top and bottom of n's interval. A dropped network has none.
+func (n *plottedNetwork) intervalEnds() (top, bottom point) {
 	x := float64(n.Parameters)
 	if n.dropped || n.margin == 0 {
 		return point{x, n.mean}, point{x, n.mean}
@@ -27,8 +27,8 @@ func (n *contender) ends() (top, bottom point) {
 	return point{x, n.mean + n.margin}, point{x, max(n.mean-n.margin, 0)}
 }
 
-func bySize(all []contender) []contender {
-	slices.SortStableFunc(all, func(a, b contender) int { return a.Parameters - b.Parameters })
+func bySize(all []plottedNetwork) []plottedNetwork {
+	slices.SortStableFunc(all, func(a, b plottedNetwork) int { return a.Parameters - b.Parameters })
 	return all
 }
 
@@ -42,13 +42,13 @@ func meanAndMargin(values []float64) (mean, margin float64) {
 	return mean, distuv.StudentsT{Sigma: 1, Nu: folds - 1}.Quantile(0.975) * stat.StdErr(deviation, folds)
 }
 
-// sizeChart takes contenders in order of size, and what to call the chosen one.
-func sizeChart(all []contender, loss, winner string) *chart {
+// sizeChart takes networks in order of size, and what to call the chosen one.
+func sizeChart(all []plottedNetwork, loss, winner string) *chart {
 	c := &chart{
 		X: logAxis("Parameters", extent(float64(all[0].Parameters), float64(all[len(all)-1].Parameters))),
 		Y: lossAxis(loss, all),
 	}
-	at := func(n contender) point { return point{float64(n.Parameters), n.mean} }
+	at := func(n plottedNetwork) point { return point{float64(n.Parameters), n.mean} }
 	var trend []point
 	for _, n := range all {
 		class, name := "c0", "up to one hidden layer"
@@ -61,7 +61,7 @@ func sizeChart(all []contender, loss, winner string) *chart {
 		case n.dropped:
 			class, name = "quiet hollow", "dropped early"
 		}
-		top, bottom := n.ends()
+		top, bottom := n.intervalEnds()
 		if top != bottom {
 			c.line(class+" faint", top, bottom)
 		}
@@ -77,7 +77,7 @@ func sizeChart(all []contender, loss, winner string) *chart {
 	c.line("c0", trend...).Weight = 1
 	for _, n := range all {
 		if n.labelled && !n.chosen {
-			top, bottom := n.ends()
+			top, bottom := n.intervalEnds()
 			c.labelIfRoom(top, bottom, layers(n.Hidden))
 		}
 	}
@@ -85,11 +85,11 @@ func sizeChart(all []contender, loss, winner string) *chart {
 }
 
 // lossAxis is logarithmic when the worst network would otherwise flatten the rest.
-func lossAxis(title string, all []contender) axis {
+func lossAxis(title string, all []plottedNetwork) axis {
 	const wideRatio = 8
 	var means, ends []float64
 	for _, n := range all {
-		top, bottom := n.ends()
+		top, bottom := n.intervalEnds()
 		means, ends = append(means, n.mean), append(ends, top.y, bottom.y)
 	}
 	if middle := extent(means...); middle.Low > 0 && middle.High > wideRatio*middle.Low {

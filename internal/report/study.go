@@ -115,9 +115,9 @@ func sweepFigure(sweep []study.Average) figure {
 }
 
 func architectureFigure(dataset *study.Searched) figure {
-	all := make([]contender, len(dataset.Architectures))
+	all := make([]plottedNetwork, len(dataset.Architectures))
 	for i, a := range dataset.Architectures {
-		all[i] = contender{
+		all[i] = plottedNetwork{
 			Candidate: model.Candidate{Hidden: a.Hidden, Parameters: a.Parameters}, mean: a.Error, chosen: slices.Equal(a.Hidden, dataset.Optimal),
 			labelled: slices.ContainsFunc(dataset.Strategies, func(s study.Strategy) bool { return slices.Equal(s.Hidden, a.Hidden) }),
 		}

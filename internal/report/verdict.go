@@ -96,7 +96,8 @@ func reliance(ranked []model.Importance) string {
 	var share float64
 	for _, column := range ranked[:min(few, max(len(ranked)-1, 0))] {
 		names = append(names, quoted(column.Column))
-		if share += column.Value; share >= most {
+		share += column.Value
+		if share >= most {
 			return " It relies mostly on " + listed(names) + "."
 		}
 	}

@@ -11,8 +11,8 @@ import (
 
 var withEveryField = mostnet.PredictOptions{Probabilities: true, Notes: true}
 
-// answer turns a request's body into the reply's. In a file, doubtful cells are
-// settled by their neighbours; a request's rows may be strangers to each other,
+// answer turns a request's body into the reply's. In a file, the rest of its column decides
+// how an ambiguous cell is read. A request's rows may be unrelated,
 // so here each such cell is read by itself.
 func (m *servedModel) answer(body []byte) ([]byte, error) {
 	rows, err := table.ParseJSON("the request", body)
@@ -94,7 +94,7 @@ func (m *servedModel) predictAlone(columns []*table.Column, row int) (*table.Tab
 	if !ok {
 		return answers, err
 	}
-	// A client cannot pass the flags that settle a file's doubts.
+	// A client cannot pass the flags that resolve an ambiguous file.
 	if i := slices.Index(alone.Names(), refusal.Column); i >= 0 {
 		switch p, role := cells[i].Profile(), feature.Role(m.inputs[i].Role); {
 		case p.AmbiguousNumbers && role == feature.Numeric:

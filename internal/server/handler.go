@@ -17,15 +17,14 @@ import (
 const hashHeader = "Mostnet-Model"
 
 type handler struct {
-	config    Config
-	tokenHash [sha256.Size]byte
-	origins   http.CrossOriginProtection
-	current   atomic.Pointer[servedModel]
-	// largeTurns bounds the memory that large requests take while they are worked on.
-	largeTurns chan struct{}
+	config        Config
+	tokenHash     [sha256.Size]byte
+	origins       http.CrossOriginProtection
+	current       atomic.Pointer[servedModel]
+	largeRequests chan struct{} // a semaphore that bounds their memory
 }
 
-// A servedModel is a model and what is worked out from it once.
+// A servedModel is a model with the values that are computed from it once.
 type servedModel struct {
 	*mostnet.Model
 	inputs  []mostnet.Input
@@ -41,7 +40,7 @@ type problem struct {
 }
 
 func newHandler(config Config, model *mostnet.Model) *handler {
-	h := &handler{config: config, tokenHash: sha256.Sum256([]byte(config.Token)), largeTurns: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	h := &handler{config: config, tokenHash: sha256.Sum256([]byte(config.Token)), largeRequests: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	h.use(model)
 	return h
 }

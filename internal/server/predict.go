@@ -47,8 +47,8 @@ func (h *handler) answerInTurn(ctx context.Context, model *servedModel, body []b
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout-requestTimeout)
 	defer cancel()
 	select {
-	case h.largeTurns <- struct{}{}:
-		defer func() { <-h.largeTurns }()
+	case h.largeRequests <- struct{}{}:
+		defer func() { <-h.largeRequests }()
 		return model.answer(body)
 	case <-ctx.Done():
 		return nil, errBusy

@@ -1,0 +1,30 @@
+// Package order sorts indices by the values that they index.
+package order
+
+import (
+	"cmp"
+	"slices"
+)
+
+// UpTo lists 0 to n-1.
+func UpTo(n int) []int {
+	indices := make([]int, n)
+	for i := range indices {
+		indices[i] = i
+	}
+	return indices
+}
+
+// Descending lists the indices of values from the largest down, ties in order.
+func Descending(values []float64) []int {
+	indices := UpTo(len(values))
+	slices.SortStableFunc(indices, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
+	return indices
+}
+
+// Largest lists, in their own order, the indices of up to count of the largest values.
+func Largest(values []float64, count int) []int {
+	indices := Descending(values)[:min(count, len(values))]
+	slices.Sort(indices)
+	return indices
+}
