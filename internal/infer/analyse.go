@@ -1,13 +1,10 @@
-// Package infer decides what each column of a table is for, and how to fold its rows.
+// Package infer turns a table into a schema: what each column is for, and how to
+// fold the rows. Analyse lists the stages, and each stage has a file of its rules.
 package infer
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/objective"
-	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -21,15 +18,12 @@ const (
 // An Analysis says what each column of a table is for and how to fold its rows.
 // It holds on to the cells of inputs and targets only, and to none after Release.
 type Analysis struct {
-	Columns     []feature.Column
-	Targets     []objective.Target
-	Layout      resample.Layout
-	Scheme      string // Random, Grouped or Ordered
-	OrderColumn string // what Ordered rows are ordered by
+	Columns []feature.Column
+	Targets []objective.Target
+	Folding
 
-	Rows         int     // rows used
-	DistinctRows int     // rows used that differ in an input or a target
-	Kept         []int32 // which of the table's rows are used; nil means all
+	Rows int     // rows used
+	Kept []int32 // which of the table's rows are used; nil means all
 
 	Notes    []string // choices that were made, in plain sentences
 	Warnings []string
@@ -37,73 +31,71 @@ type Analysis struct {
 	inputs  []*variable
 	targets []*variable
 	weights []float32
-	literal bool
-}
-
-// An analyser is an Analysis in the making.
-type analyser struct {
-	*Analysis
-	options   Options
-	table     *table.Table // the rows used
-	variables []*variable  // one per column
-	sample    []int32      // the rows that rules look at when they need not see all
 }
 
 // Analyse chooses every column's role and the validation scheme. Without
 // targets it applies only the rules that need none.
 func Analyse(t *table.Table, o Options) (*Analysis, error) {
-	a := &analyser{Analysis: &Analysis{Scheme: Random, literal: o.Literal}, options: o, table: t}
-	for _, step := range []func() error{
-		a.applyOptions, a.chooseRows, a.readTargets, a.readColumns, a.chooseRoles, a.chooseFolds, a.checkSize,
-	} {
-		if err := step(); err != nil {
-			return nil, err
-		}
+	out := new(findings)
+	whole, err := applyOptions(t, o, out)
+	if err != nil {
+		return nil, err
 	}
-	a.noteMissingCells()
-	for _, v := range a.variables {
+	rows, err := chooseRows(whole, out)
+	if err != nil {
+		return nil, err
+	}
+	f, err := keepRows(whole, rows.kept)
+	if err != nil {
+		return nil, err
+	}
+	if err := chooseRoles(f, out); err != nil {
+		return nil, err
+	}
+	folds, err := chooseFolds(f, out, o.foldRules())
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSize(f); err != nil {
+		return nil, err
+	}
+	noteAgeingDates(f, out)
+	noteMissingCells(f, out)
+	return newAnalysis(f, rows, folds, *out), nil
+}
+
+// chooseRoles reads the columns, leaves out those that would mislead, and settles each task.
+func chooseRoles(f *frame, out *findings) error {
+	if err := readTargets(f); err != nil {
+		return err
+	}
+	if err := readColumns(f, out); err != nil {
+		return err
+	}
+	leaveOutIdentifiers(f)
+	chooseTasks(f)
+	if leaveOutLeaks(f, out) {
+		chooseTasks(f) // the inputs are evidence for the task, and a column left out must have had no say
+	}
+	if err := checkOutliers(f, out); err != nil {
+		return err
+	}
+	return checkClasses(f, out)
+}
+
+func newAnalysis(f *frame, rows selection, folds Folding, out findings) *Analysis {
+	a := &Analysis{
+		Folding: folds, Rows: f.rows, Kept: rows.kept, Notes: out.notes, Warnings: out.warnings,
+		inputs: f.inputs(), targets: f.targets, weights: rows.weights,
+	}
+	for _, v := range f.variables {
 		a.Columns = append(a.Columns, v.Column)
 		v.cells = nil
 	}
-	for _, v := range a.targets {
-		a.Targets = append(a.Targets, v.describeTarget(a.weights))
+	for _, v := range f.targets {
+		a.Targets = append(a.Targets, v.describeTarget(rows.weights))
 	}
-	return a.Analysis, nil
-}
-
-// chooseRoles leaves out the columns that would mislead, and settles each task.
-func (a *analyser) chooseRoles() error {
-	a.leaveOutIdentifiers()
-	a.chooseTasks()
-	if a.leaveOutLeaks() {
-		a.chooseTasks() // the inputs are evidence for the task, and a column left out must have had no say
-	}
-	if err := a.checkWildValues(); err != nil {
-		return err
-	}
-	return a.checkClasses()
-}
-
-// currentInputs lists the columns that are still inputs.
-func (a *analyser) currentInputs() []*variable {
-	return a.where((*variable).isInput)
-}
-
-func (a *analyser) where(chosen func(*variable) bool) []*variable {
-	return slices.DeleteFunc(slices.Clone(a.variables), func(v *variable) bool { return !chosen(v) })
-}
-
-func (a *analyser) notef(format string, args ...any) {
-	a.Notes = append(a.Notes, fmt.Sprintf(format, args...))
-}
-
-func (a *analyser) warnf(format string, args ...any) {
-	a.Warnings = append(a.Warnings, fmt.Sprintf(format, args...))
-}
-
-// errorf makes an error that names the table.
-func (a *analyser) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s: %w", a.table.Name, fmt.Errorf(format, args...))
+	return a
 }
 
 // Release lets go of the cells, so that their memory can be reused while

@@ -21,46 +21,54 @@ func partitionHashes(hashes []uint64) partition {
 	return partitionBy(len(hashes), func(row int) uint64 { return hashes[row] })
 }
 
-// findCopies counts the distinct rows, and returns the sets of equal rows when
-// they are copies of one another rather than chance repeats. Copies may differ in one input.
-func (a *analyser) findCopies() (copies partition, differing *variable, found bool) {
-	columns := slices.Concat(a.currentInputs(), a.targets)
-	hashes := make([]uint64, a.Rows)
+// repeats are the sets of equal rows.
+type repeats struct {
+	partition
+	distinct  int       // rows that differ in an input or a target
+	areCopies bool      // of one another, rather than equal by chance
+	differing *variable // the one input, if any, in which copies differ
+}
+
+// findRepeats counts the distinct rows and, if asked, judges whether equal rows are copies.
+func findRepeats(f *frame, out *findings, judge bool) repeats {
+	columns := slices.Concat(f.inputs(), f.targets)
+	hashes := make([]uint64, f.rows)
 	for place, v := range columns {
 		for row := range hashes {
 			hashes[row] += v.cellHash(place, row)
 		}
 	}
-	equal := partitionHashes(hashes)
-	a.DistinctRows = len(equal.counts)
-	if a.literal || a.options.RandomSplit || len(a.targets) == 0 {
-		return equal, nil, false
+	equal := repeats{partition: partitionHashes(hashes)}
+	equal.distinct = len(equal.counts)
+	if !judge || len(f.targets) == 0 {
+		return equal
 	}
-	if near, differing := a.nearCopies(columns, hashes); differing != nil {
-		return near, differing, true
+	if near, differing := nearCopies(f, columns, hashes, equal.distinct); differing != nil {
+		return repeats{near, equal.distinct, true, differing}
 	}
-	if a.DistinctRows == a.Rows {
-		return equal, nil, false
+	if equal.distinct == f.rows {
+		return equal
 	}
-	if !repeatedWhole(equal) && repeatsByChance(columns, hashes) || a.isTruthTable() {
-		if float64(a.DistinctRows) < nearlyAll*float64(a.Rows) {
-			a.notef("The %d rows hold %d distinct ones. With so few possible rows, repeats are to be expected, "+
-				"so they are not treated as copies.", a.Rows, a.DistinctRows)
+	if !repeatedWhole(equal.partition) && repeatsByChance(columns, hashes) || isTruthTable(f) {
+		if float64(equal.distinct) < nearlyAll*float64(f.rows) {
+			out.notef("The %d rows hold %d distinct ones. With so few possible rows, repeats are to be expected, "+
+				"so they are not treated as copies.", f.rows, equal.distinct)
 		}
-		return equal, nil, false
+		return equal
 	}
 	// A row that makes up much of the table will recur in new data too, and would fill a fold by itself.
 	for row, set := range equal.codes {
-		if n := int(equal.counts[set]); n > a.Rows/5 && n > 2*a.Rows/a.DistinctRows {
+		if n := int(equal.counts[set]); n > f.rows/5 && n > 2*f.rows/equal.distinct {
 			equal.codes[row] = -1
 		}
 	}
-	return equal, nil, a.DistinctRows > 1
+	equal.areCopies = equal.distinct > 1
+	return equal
 }
 
 // nearCopies finds an input without which many more rows are equal, such as the
 // date of an export. Two of the other columns must be fine enough to rule out chance.
-func (a *analyser) nearCopies(columns []*variable, hashes []uint64) (near partition, differing *variable) {
+func nearCopies(f *frame, columns []*variable, hashes []uint64, distinctRows int) (near partition, differing *variable) {
 	without := func(place int, rows []int32) partition {
 		rest := resample.Gather(hashes, rows)
 		for i, row := range rows {
@@ -69,9 +77,9 @@ func (a *analyser) nearCopies(columns []*variable, hashes []uint64) (near partit
 		return partitionHashes(rest)
 	}
 	// Pairs in a sample grow with the square of its size, so a small one is enough.
-	rows := resample.Sample(resample.Layout{Rows: a.Rows}, 16*int(math.Sqrt(float64(a.Rows))), 0)
+	rows := resample.Sample(resample.Layout{Rows: f.rows}, 16*int(math.Sqrt(float64(f.rows))), 0)
 	best, fewest := -1, len(partitionHashes(resample.Gather(hashes, rows)).counts)
-	for place := range len(columns) - len(a.targets) {
+	for place := range len(columns) - len(f.targets) {
 		if distinct := len(without(place, rows).counts); distinct < fewest {
 			best, fewest = place, distinct
 		}
@@ -79,13 +87,13 @@ func (a *analyser) nearCopies(columns []*variable, hashes []uint64) (near partit
 	if best < 0 {
 		return partition{}, nil
 	}
-	near = without(best, resample.AllRows(a.Rows))
-	if len(near.counts) < manyLevels || float64(len(near.counts)) > nearlyAll*float64(a.DistinctRows) {
+	near = without(best, resample.AllRows(f.rows))
+	if len(near.counts) < manyLevels || float64(len(near.counts)) > nearlyAll*float64(distinctRows) {
 		return partition{}, nil
 	}
 	fine := 0
 	for place, v := range columns {
-		if place == best || 2*len(partitionBy(a.Rows, func(row int) uint64 { return v.cellHash(place, row) }).counts) < len(near.counts) {
+		if place == best || 2*len(partitionBy(f.rows, func(row int) uint64 { return v.cellHash(place, row) }).counts) < len(near.counts) {
 			continue
 		}
 		if fine++; fine == 2 {
@@ -98,13 +106,13 @@ func (a *analyser) nearCopies(columns []*variable, hashes []uint64) (near partit
 // isTruthTable reports whether the rows give classes to nearly every combination
 // of a few two-way inputs. New rows can then only repeat these, and holding out
 // a combination would set a harder task than the real one.
-func (a *analyser) isTruthTable() bool {
+func isTruthTable(f *frame) bool {
 	const mostInputs, coverage = 20, 0.8
-	inputs := a.currentInputs()
-	if len(inputs) > mostInputs || slices.ContainsFunc(a.targets, func(v *variable) bool { return v.labels == nil }) {
+	inputs := f.inputs()
+	if len(inputs) > mostInputs || slices.ContainsFunc(f.targets, func(v *variable) bool { return v.labels == nil }) {
 		return false
 	}
-	combinations := make([]uint64, a.Rows)
+	combinations := make([]uint64, f.rows)
 	for place, v := range inputs {
 		first, other := v.cellHash(place, 0), uint64(0)
 		for row := range combinations {
@@ -117,7 +125,7 @@ func (a *analyser) isTruthTable() bool {
 			}
 		}
 	}
-	seen := partitionBy(a.Rows, func(row int) uint64 { return mix(combinations[row]) })
+	seen := partitionBy(f.rows, func(row int) uint64 { return mix(combinations[row]) })
 	return float64(len(seen.counts)) >= coverage*float64(int(1)<<len(inputs))
 }
 

@@ -19,7 +19,7 @@ const (
 func (a *Analysis) Transform(s feature.Scaling) feature.Transform {
 	transform := make(feature.Transform, len(a.inputs))
 	for i, v := range a.inputs {
-		transform[i] = v.feature(s, a.literal)
+		transform[i] = v.feature(s)
 	}
 	return transform
 }
@@ -52,17 +52,17 @@ func (a *Analysis) Encode(s feature.Scaling) (feature.Transform, *network.Data) 
 }
 
 // outline is the column's feature, without a number's scale.
-func (v *variable) outline(literal bool) feature.Feature {
+func (v *variable) outline() feature.Feature {
 	f := feature.Feature{Column: v.Name, Role: v.Role}
 	if v.labels != nil {
-		f.Category = v.labels.category(literal, v.wish.keep)
+		f.Category = v.labels.category(v.literal, v.override.keep)
 		return f
 	}
-	onlyGaps := v.lowest == v.highest && v.Missing > 0 && !literal
+	onlyGaps := v.lowest == v.highest && v.Missing > 0 && !v.literal
 	f.Number = &feature.Number{
 		NoValue:     onlyGaps || v.noTrend,
 		Periods:     v.periods,
-		FlagMissing: onlyGaps || !literal && v.Missing >= max(5, len(v.numbers)/1000),
+		FlagMissing: onlyGaps || !v.literal && v.Missing >= max(5, len(v.numbers)/1000),
 		DayFirst:    v.dayFirst,
 		MonthFirst:  v.monthFirst,
 		Lenient:     v.lenient,
@@ -72,8 +72,8 @@ func (v *variable) outline(literal bool) feature.Feature {
 	return f
 }
 
-func (v *variable) feature(s feature.Scaling, literal bool) feature.Feature {
-	f := v.outline(literal)
+func (v *variable) feature(s feature.Scaling) feature.Feature {
+	f := v.outline()
 	if f.Number == nil {
 		return f
 	}

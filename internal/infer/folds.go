@@ -10,65 +10,104 @@ import (
 	"github.com/mostnet/mostnet/internal/words"
 )
 
+// foldRules says how the rows must be folded, and which schemes may be looked for.
+type foldRules struct {
+	orderBy     string
+	byFileOrder bool
+
+	findGroup, findTime, findFileOrder, findCopies bool
+}
+
+// Folding is how the rows are divided for validation.
+type Folding struct {
+	Layout       resample.Layout
+	Scheme       string // Random, Grouped or Ordered
+	OrderColumn  string // what Ordered rows are ordered by
+	DistinctRows int    // rows used that differ in an input or a target
+}
+
 // chooseFolds settles the validation scheme: ordered if the rows have a time
 // order, else grouped if they belong to individuals or are copies, else random.
-func (a *analyser) chooseFolds() error {
-	a.Layout = resample.Layout{Rows: a.Rows}
-	if i := slices.IndexFunc(a.targets, func(v *variable) bool { return v.labels != nil }); i >= 0 {
-		a.Layout.Strata = a.targets[i].labels.codes
-	}
-	group := a.groupColumn()
-	time, err := a.orderColumn(group)
+func chooseFolds(f *frame, out *findings, rules foldRules) (Folding, error) {
+	group := groupColumn(f, rules)
+	time, err := orderColumn(f, out, rules, group)
 	if err != nil {
-		return err
+		return Folding{}, err
 	}
-	defer a.noteAgeingDates()
-	copies, differing, hasCopies := a.findCopies()
-	resaved := time != nil && differing == time && group == nil && a.options.OrderBy == ""
-	if resaved && 2*len(copies.counts) <= a.Rows && !copies.inBlocks() {
+	copies := findRepeats(f, out, rules.findCopies)
+	folds := Folding{Layout: resample.Layout{Rows: f.rows, Strata: strata(f.targets)}, Scheme: Random, DistinctRows: copies.distinct}
+	resaved := time != nil && copies.differing == time && group == nil && rules.orderBy == ""
+	if resaved && 2*len(copies.counts) <= f.rows && !copies.inBlocks() {
 		time = nil // the same rows were saved again and again, so later rows would be nothing new
 	}
 	switch {
 	case time != nil:
-		if hasCopies && (resaved || differing == nil && !time.isInput()) {
-			a.Layout.Groups = copies.groups() // otherwise copies share a time, and so a side
+		if copies.areCopies && (resaved || copies.differing == nil && !time.isInput()) {
+			folds.Layout.Groups = copies.groups() // otherwise copies share a time, and so a side
 		}
-		a.orderBy(time, group)
-		return nil
-	case group == nil && !hasCopies && a.followsFileOrder():
-		a.orderByPlace()
+		folds.Scheme, folds.OrderColumn, folds.Layout.Times = Ordered, time.Name, time.numbers
+		useAsTime(f, out, time, group)
+		return folds, nil
 	case group != nil:
 		if len(group.individuals.counts) < 2 {
-			return a.errorf("column %s cannot group the folds, as it has fewer than 2 values", words.Quote(group.Name))
+			return Folding{}, f.errorf("column %s cannot group the folds, as it has fewer than 2 values", words.Quote(group.Name))
 		}
-		a.groupBy(group)
-		if hasCopies {
-			a.Layout.Groups = joinCopies(a.Layout.Groups, copies)
+		folds.Scheme, folds.Layout.Groups = Grouped, group.individuals.groups()
+		useAsGroup(out, group)
+		if copies.areCopies {
+			folds.Layout.Groups = joinCopies(folds.Layout.Groups, copies.partition)
 		}
-	case hasCopies:
-		a.Layout.Groups = copies.groups()
-		if float64(len(copies.counts)) < nearlyAll*float64(a.Rows) {
-			a.Scheme = Grouped
+	case copies.areCopies:
+		folds.Layout.Groups = copies.groups()
+		if float64(len(copies.counts)) < nearlyAll*float64(f.rows) {
+			folds.Scheme = Grouped
 		}
+	case rules.byFileOrder || rules.findFileOrder && wandersDownTheFile(f):
+		folds.Scheme, folds.Layout.Times = Ordered, positions(f.rows)
+		out.notef("The target drifts down the file, as in a log, so validation rows come after their training rows; " +
+			"--split random undoes this.")
 	}
-	if hasCopies {
-		apart := ""
-		if differing != nil {
-			apart = ", apart from " + words.Quote(differing.Name)
+	noteCopies(out, copies)
+	return folds, nil
+}
+
+// strata are the classes of the first target that has any.
+func strata(targets []*variable) []int32 {
+	for _, v := range targets {
+		if v.labels != nil {
+			return v.labels.codes
 		}
-		a.notef("The %d rows hold %d distinct rows%s. Copies share a fold, so that memorising them earns nothing; "+
-			"--split random undoes this.", a.Rows, len(copies.counts), apart)
 	}
 	return nil
 }
 
+func positions(rows int) []float64 {
+	places := make([]float64, rows)
+	for row := range places {
+		places[row] = float64(row)
+	}
+	return places
+}
+
+func noteCopies(out *findings, copies repeats) {
+	if !copies.areCopies {
+		return
+	}
+	apart := ""
+	if copies.differing != nil {
+		apart = ", apart from " + words.Quote(copies.differing.Name)
+	}
+	out.notef("The %d rows hold %d distinct rows%s. Copies share a fold, so that memorising them earns nothing; "+
+		"--split random undoes this.", len(copies.codes), len(copies.counts), apart)
+}
+
 // groupColumn is the column that was asked for, or else the repeating identifier with the largest groups.
-func (a *analyser) groupColumn() *variable {
-	if asked := a.where(func(v *variable) bool { return v.Role == feature.Group }); len(asked) > 0 {
+func groupColumn(f *frame, rules foldRules) *variable {
+	if asked := f.where(func(v *variable) bool { return v.Role == feature.Group }); len(asked) > 0 {
 		return asked[0]
 	}
-	repeating := a.where(func(v *variable) bool { return v.individuals != nil })
-	if len(repeating) == 0 || a.options.RandomSplit {
+	repeating := f.where(func(v *variable) bool { return v.individuals != nil })
+	if len(repeating) == 0 || !rules.findGroup {
 		return nil
 	}
 	return slices.MinFunc(repeating, func(x, y *variable) int {
@@ -77,76 +116,55 @@ func (a *analyser) groupColumn() *variable {
 }
 
 // orderColumn is the column that was asked for, or else the one that the rules find.
-func (a *analyser) orderColumn(group *variable) (*variable, error) {
-	o := a.options
-	if o.OrderBy != "" {
-		return a.readOrder(o.OrderBy)
+func orderColumn(f *frame, out *findings, rules foldRules, group *variable) (*variable, error) {
+	if rules.orderBy != "" {
+		return readOrder(f, out, rules.orderBy)
 	}
-	if o.RandomSplit || o.Group != "" || o.Like != nil {
+	if !rules.findTime {
 		return nil, nil
 	}
 	var individuals *partition
 	if group != nil {
 		individuals = group.individuals
-		if slices.ContainsFunc(a.targets, func(target *variable) bool { return a.fixedFor(*individuals, target) }) {
+		if slices.ContainsFunc(f.targets, func(target *variable) bool { return fixedFor(f, *individuals, target) }) {
 			return nil, nil // earlier rows would give away the answer to later ones
 		}
 	}
-	time := a.findOrder(individuals)
+	time := findOrder(f, individuals)
 	if time == nil || individuals != nil {
 		return time, nil
 	}
-	swept := a.sweptInput(time)
+	swept := sweptInput(f, time)
 	if swept == nil {
 		return time, nil
 	}
-	if !time.wish.keep {
+	if !time.override.keep {
 		time.leaveOut(fmt.Sprintf("it only tracks %s, and explains nothing more", words.Quote(swept.Name)))
 	}
-	a.notef("%s moves steadily with %s, and time explains nothing more, so the rows are not treated as a time series; "+
+	out.notef("%s moves steadily with %s, and time explains nothing more, so the rows are not treated as a time series; "+
 		"--order-by %s validates on later rows.", words.Quote(swept.Name), words.Quote(time.Name), words.Quote(time.Name))
 	return nil, nil
 }
 
-func (a *analyser) orderBy(time, group *variable) {
-	a.Scheme, a.OrderColumn, a.Layout.Times = Ordered, time.Name, time.numbers
+func useAsTime(f *frame, out *findings, time, group *variable) {
 	time.isTime = true
-	a.dropPassingTrend(time)
-	a.followTrend(time)
-	a.notef("The rows are ordered in time by %s, so validation rows come after their training rows; "+
+	dropPassingTrend(f, time)
+	followTrend(f, out, time)
+	out.notef("The rows are ordered in time by %s, so validation rows come after their training rows; "+
 		"--split random undoes this.", words.Quote(time.Name))
 	if group != nil {
-		a.notef("%s identifies who or what each row is about. It is not an input, and does not group the folds, "+
+		out.notef("%s identifies who or what each row is about. It is not an input, and does not group the folds, "+
 			"since they follow time; --group without --order-by validates on unseen ones instead. "+
 			"If new rows will be about the same ones, --categorical %[1]s makes it an input.", words.Quote(group.Name))
 	}
 }
 
-// followsFileOrder reports whether the rows' places must stand in for a time.
-func (a *analyser) followsFileOrder() bool {
-	o := a.options
-	if o.Like != nil {
-		return !o.RandomSplit && o.Like.Scheme == Ordered
-	}
-	return !o.RandomSplit && !a.literal && a.wandersDownTheFile()
-}
-
-func (a *analyser) orderByPlace() {
-	a.Scheme, a.Layout.Times = Ordered, make([]float64, a.Rows)
-	for row := range a.Layout.Times {
-		a.Layout.Times[row] = float64(row)
-	}
-	a.notef("The target drifts down the file, as in a log, so validation rows come after their training rows; " +
-		"--split random undoes this.")
-}
-
-func (a *analyser) groupBy(group *variable) {
-	a.Scheme, a.Layout.Groups = Grouped, group.individuals.groups()
+func useAsGroup(out *findings, group *variable) {
 	if group.Role != feature.Group {
 		group.Role = feature.Group
 		group.Reason = fmt.Sprintf("an identifier with %d values that repeat, so it groups the folds "+
 			"(--split random undoes this; --categorical makes it an input)", len(group.individuals.counts))
 	}
-	a.notef("Rows that share a value of %s share a fold, so the score is for ones not seen in training. It is not an input. "+
+	out.notef("Rows that share a value of %s share a fold, so the score is for ones not seen in training. It is not an input. "+
 		"--split random undoes the grouping, and --categorical makes it an input.", words.Quote(group.Name))
 }

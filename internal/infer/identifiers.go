@@ -17,26 +17,26 @@ const (
 
 // leaveOutIdentifiers sets aside columns that name rows or individuals rather
 // than describe them. Those that repeat may go on to group the folds.
-func (a *analyser) leaveOutIdentifiers() {
+func leaveOutIdentifiers(f *frame) {
 	var counters []*variable
-	for _, v := range a.currentInputs() {
+	for _, v := range f.inputs() {
 		switch {
-		case v.wish.keep || v.Role == feature.Date:
+		case v.override.keep || v.Role == feature.Date:
 		case v.labels != nil:
-			a.judgeText(v)
-		case v.whole && a.judgeWholeNumbers(v):
+			judgeText(f, v)
+		case v.whole && judgeWholeNumbers(f, v):
 			counters = append(counters, v)
 		}
 	}
-	others := slices.DeleteFunc(a.currentInputs(), func(v *variable) bool { return slices.Contains(counters, v) })
+	others := slices.DeleteFunc(f.inputs(), func(v *variable) bool { return slices.Contains(counters, v) })
 	for _, v := range counters {
-		if v.counter = true; !a.isSweep(v, others) {
+		if v.counter = true; !isSweep(f, v, others) {
 			v.leaveOut("a row counter")
 		}
 	}
 }
 
-func (a *analyser) judgeText(v *variable) {
+func judgeText(f *frame, v *variable) {
 	l := v.labels
 	distinct, filled := len(l.levels), l.filled()
 	switch {
@@ -46,9 +46,9 @@ func (a *analyser) judgeText(v *variable) {
 		v.leaveOut("an identifier: every value is different")
 	case l.nearlyAllDifferent():
 		v.leaveOut("an identifier: nearly every value is different")
-	case a.identifiesIndividuals(v, l.partition):
+	case identifiesIndividuals(f, v, l.partition):
 		v.setAsideAsIdentifier(l.partition)
-	case !a.literal && len(l.category(false, false).Levels) == 0:
+	case !v.literal && len(l.category(false, false).Levels) == 0:
 		v.leaveOut(fmt.Sprintf("each of its %d values is too rare to learn from", distinct))
 	}
 }
@@ -65,22 +65,22 @@ func isProse(levels []string) bool {
 
 // judgeWholeNumbers deals with numeric identifiers, except that it only reports
 // an unexplained counter, which may yet be a real input.
-func (a *analyser) judgeWholeNumbers(v *variable) (counter bool) {
+func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
 	named, span := splitName(v.Name), v.highest-v.lowest+1
-	if !named.numbering() && span < min(manyLevels, float64(a.Rows)) {
+	if !named.numbering() && span < min(manyLevels, float64(f.rows)) {
 		return false
 	}
 	sets := partitionNumbers(v.numbers)
 	distinct := float64(len(sets.counts))
 	if distinct < nearlyAll*float64(sets.filled()) || distinct < fewestForEvidence/2 {
 		switch {
-		case a.identifiesIndividuals(v, sets):
+		case identifiesIndividuals(f, v, sets):
 			v.setAsideAsIdentifier(sets)
 		case named.calendar():
 		case named.identifier(), named.postal() && v.lowest >= 100:
-			a.readCodes(v, "its name says that the numbers are codes")
-		case a.actsAsCodes(v, sets):
-			a.readCodes(v, "neighbouring numbers have unrelated effects, as codes do")
+			readCodes(f, v, "its name says that the numbers are codes")
+		case actsAsCodes(f, v, sets):
+			readCodes(f, v, "neighbouring numbers have unrelated effects, as codes do")
 		}
 		return false
 	}
@@ -91,31 +91,31 @@ func (a *analyser) judgeWholeNumbers(v *variable) (counter bool) {
 		v.leaveOut("an identifier: every value is different, and its name suggests one")
 	case span <= 1.5*distinct:
 		return true
-	case v.lowest >= 1e5 && sameLength(v) && a.Rows >= 5*fewestForEvidence && evenlySpread(v) && a.unrelatedToTargets(v):
+	case v.lowest >= 1e5 && sameLength(v) && f.rows >= 5*fewestForEvidence && evenlySpread(v) && unrelatedToTargets(f, v):
 		v.leaveOut("an identifier: long numbers that are all different and say nothing of the target")
 	}
 	return false
 }
 
-func (a *analyser) readCodes(v *variable, why string) {
-	a.readLabels(v)
+func readCodes(f *frame, v *variable, why string) {
+	readLabels(f, v)
 	v.Reason += "; " + why + " (--numeric overrides; --group validates on unseen ones)"
-	a.judgeText(v)
+	judgeText(f, v)
 }
 
 // actsAsCodes reports numbers such as postcodes: long, often repeated, and each with an effect of its own on a target.
-func (a *analyser) actsAsCodes(v *variable, sets partition) bool {
+func actsAsCodes(f *frame, v *variable, sets partition) bool {
 	levels := len(sets.counts)
 	if levels < manyLevels || sets.filled() < 5*levels || v.lowest < 1000 || !sameLength(v) || sets.ofOneSize() ||
 		v.highest < 2100 { // years
 		return false
 	}
-	return slices.ContainsFunc(a.targets, func(target *variable) bool {
-		left := make([]float64, a.Rows)
-		for i, x := range newRoughFit(target, a.currentInputs(), a.sample).residual {
-			left[a.sample[i]] = x
+	return slices.ContainsFunc(f.targets, func(target *variable) bool {
+		left := make([]float64, f.rows)
+		for i, x := range newRoughFit(target, f.inputs(), f.sample).residual {
+			left[f.sample[i]] = x
 		}
-		s := newDispersion(left, sets, a.sample)
+		s := newDispersion(left, sets, f.sample)
 		return s.within < 0.75 && s.jumpsAlong(v)
 	})
 }
@@ -137,11 +137,11 @@ func evenlySpread(v *variable) bool {
 }
 
 // unrelatedToTargets reports a column that tells nothing, alone or together with another input.
-func (a *analyser) unrelatedToTargets(v *variable) bool {
-	others := a.where(func(other *variable) bool { return other.isInput() && other != v })
-	return len(a.targets) > 0 && len(others) > 0 && !anyRelated(v, a.targets, a.sample) &&
-		!slices.ContainsFunc(a.targets, func(target *variable) bool {
-			fit := newRoughFit(target, others, a.sample)
+func unrelatedToTargets(f *frame, v *variable) bool {
+	others := f.where(func(other *variable) bool { return other.isInput() && other != v })
+	return len(f.targets) > 0 && len(others) > 0 && !anyRelated(v, f.targets, f.sample) &&
+		!slices.ContainsFunc(f.targets, func(target *variable) bool {
+			fit := newRoughFit(target, others, f.sample)
 			return fit.improvesWith(func() { fit.addCurve(v) })
 		})
 }
@@ -149,19 +149,19 @@ func (a *analyser) unrelatedToTargets(v *variable) bool {
 // isSweep tells a quantity that was stepped through 1, 2, 3, … from a row
 // counter: it explains some of a target that the other inputs cannot, and much
 // of it if the file is in its order.
-func (a *analyser) isSweep(v *variable, others []*variable) bool {
+func isSweep(f *frame, v *variable, others []*variable) bool {
 	if named := splitName(v.Name); len(named) == 0 || named[0] == "column" && len(others) > 0 && direction(v.numbers) != 0 {
 		return false
 	}
-	if len(others) == 0 || slices.ContainsFunc(others, func(other *variable) bool { return a.isPowerOf(other, v) }) {
+	if len(others) == 0 || slices.ContainsFunc(others, func(other *variable) bool { return isPowerOf(f, other, v) }) {
 		return true
 	}
-	return slices.ContainsFunc(a.targets, func(target *variable) bool {
+	return slices.ContainsFunc(f.targets, func(target *variable) bool {
 		_, fewClasses := fewValues(target.numbers, manyLevels)
-		if fewClasses && direction(v.numbers) != 0 && anyRelated(target, others, a.sample) {
+		if fewClasses && direction(v.numbers) != 0 && anyRelated(target, others, f.sample) {
 			return false // the file is more likely to be sorted by class
 		}
-		fit := newRoughFit(target, others, a.sample)
+		fit := newRoughFit(target, others, f.sample)
 		without := fit.unexplained()
 		helps := fit.improvesWith(func() { fit.addCurve(v) })
 		return without > 0.02 && (fit.unexplained() < 0.7*without || helps && direction(v.numbers) == 0 && !fit.drifts(v.numbers))
@@ -169,12 +169,12 @@ func (a *analyser) isSweep(v *variable, others []*variable) bool {
 }
 
 // isPowerOf reports a square or a cube of v, which nobody takes of a row counter.
-func (a *analyser) isPowerOf(power, v *variable) bool {
+func isPowerOf(f *frame, power, v *variable) bool {
 	if power.Role != feature.Numeric || !power.whole || power.highest < square(v.highest) {
 		return false
 	}
-	fit := newRoughFit(power, nil, a.sample)
-	x := standardised(resample.Gather(v.numbers, a.sample))
+	fit := newRoughFit(power, nil, f.sample)
+	x := standardised(resample.Gather(v.numbers, f.sample))
 	fit.addPowers(x, 1)
 	curved := fit.unexplained() > 1e-6
 	fit.addPowers(x, 3)

@@ -12,14 +12,14 @@ import (
 
 // identifiesIndividuals tells a repeating identifier, whose values will be new
 // at predict time, from a category with many levels, whose values will recur.
-func (a *analyser) identifiesIndividuals(v *variable, sets partition) bool {
+func identifiesIndividuals(f *frame, v *variable, sets partition) bool {
 	named, levels := splitName(v.Name), len(sets.counts)
 	designed, serial := sets.inBlocks() || sets.ofOneSize(), v.labels != nil && serialLike(v.labels.levels)
 	fewest := manyLevels
 	switch {
 	case designed && named.individual() && (v.labels == nil || len(named) > 1 || serial):
 		fewest = fewestForEvidence / 2
-	case v.labels != nil && (serial || named.individual()) && levels < manyLevels && a.countTraits(v, sets) > 1:
+	case v.labels != nil && (serial || named.individual()) && levels < manyLevels && countTraits(f, v, sets) > 1:
 		fewest = fewestForEvidence / 2
 	}
 	dense := v.highest-v.lowest < 1.5*float64(levels)
@@ -38,7 +38,7 @@ func (a *analyser) identifiesIndividuals(v *variable, sets partition) bool {
 	case serial && designed && sets.filled() <= 2*levels*levels:
 		return true
 	}
-	traits := a.countTraits(v, sets)
+	traits := countTraits(f, v, sets)
 	return traits > 1 || traits == 1 && (serial || named.identifier() || sets.inBlocks() || designed && (dense || v.labels != nil))
 }
 
@@ -55,13 +55,13 @@ func serialLike(levels []string) bool {
 // countTraits counts, up to two, the measurements that are all but fixed within
 // each set and differ between them, so that a network could recognise individuals
 // by them. A smooth function of a numeric v, such as an angle's sine, is no trait.
-func (a *analyser) countTraits(v *variable, sets partition) (traits int) {
+func countTraits(f *frame, v *variable, sets partition) (traits int) {
 	const mostColumns = 32
 	if sets.filled() < 2*len(sets.counts) {
 		return 0
 	}
 	rows := sets.sampleWithRepeats()
-	measurements := a.where(func(other *variable) bool { return other != v && other.Role == feature.Numeric })
+	measurements := f.where(func(other *variable) bool { return other != v && other.Role == feature.Numeric })
 	for _, other := range measurements[:min(len(measurements), mostColumns)] {
 		s := newDispersion(other.numbers, sets, rows)
 		if s.within < 0.1 && len(partitionNumbers(s.means).counts) >= len(s.means)/4 && (v.labels != nil || s.jumpsAlong(v)) {
@@ -122,12 +122,12 @@ func (s dispersion) jumpsAlong(v *variable) bool {
 }
 
 // fixedFor reports whether each individual keeps one value of the column, give or take a slip.
-func (a *analyser) fixedFor(individuals partition, v *variable) bool {
-	values := make([]float64, a.Rows)
+func fixedFor(f *frame, individuals partition, v *variable) bool {
+	values := make([]float64, f.rows)
 	for row := range values {
 		values[row] = v.valueAt(int32(row))
 	}
-	return newDispersion(values, individuals, resample.AllRows(a.Rows)).within < 0.01
+	return newDispersion(values, individuals, resample.AllRows(f.rows)).within < 0.01
 }
 
 // valuePerSet gives each set's value, if no set holds two.

@@ -34,34 +34,34 @@ const (
 )
 
 // leaveOutLeaks sets aside the columns that give a target away, and reports whether there were any.
-func (a *analyser) leaveOutLeaks() (found bool) {
-	for _, target := range a.targets {
-		check := newLeakCheck(target, a.Rows)
-		inputs := a.currentInputs()
+func leaveOutLeaks(f *frame, out *findings) (found bool) {
+	for _, target := range f.targets {
+		check := newLeakCheck(target, f.rows)
+		inputs := f.inputs()
 		verdicts := make(map[*variable]verdict, len(inputs))
 		for _, v := range inputs {
-			if !v.wish.keep {
+			if !v.override.keep {
 				verdicts[v] = check.judge(v)
 			}
 		}
 		others := slices.DeleteFunc(slices.Clone(inputs), func(v *variable) bool { return verdicts[v] >= tracks })
 		if len(others) == len(inputs) {
-			a.mentionDoubts(target, inputs, verdicts)
+			mentionDoubts(f, out, target, inputs, verdicts)
 			continue
 		}
-		witnesses := newWitnesses(target, others, a.sample)
+		witnesses := newWitnesses(target, others, f.sample)
 		for _, v := range inputs {
 			switch verdict := verdicts[v]; {
 			case verdict < tracks:
 			case verdict == tellsByGaps:
-				a.leaveOutLeak(v, "whether it is blank gives away "+words.Quote(target.Name))
+				leaveOutLeak(out, v, "whether it is blank gives away "+words.Quote(target.Name))
 			case verdict == tellsByFiller && len(others) > 0:
 				filler := v.cells.Text(int(commonestRow(v, check.screen)))
-				a.leaveOutLeak(v, "whether it is "+words.Quote(filler)+" gives away "+words.Quote(target.Name))
+				leaveOutLeak(out, v, "whether it is "+words.Quote(filler)+" gives away "+words.Quote(target.Name))
 			case verdict == restates && len(others) > 0, verdict < restates && witnesses.showOutcome(v, verdict == determines):
-				a.leaveOutLeak(v, "its value gives away "+words.Quote(target.Name))
+				leaveOutLeak(out, v, "its value gives away "+words.Quote(target.Name))
 			case len(inputs) > 1:
-				a.warnKept(v, target)
+				warnKept(out, v, target)
 			}
 			found = found || !v.isInput()
 		}
@@ -69,23 +69,23 @@ func (a *analyser) leaveOutLeaks() (found bool) {
 	return found
 }
 
-func (a *analyser) leaveOutLeak(v *variable, how string) {
+func leaveOutLeak(out *findings, v *variable, how string) {
 	v.leaveOut(how)
-	a.warnf("%s is left out, because %s. If it is known before the answer is, use --keep %s.",
+	out.warnf("%s is left out, because %s. If it is known before the answer is, use --keep %s.",
 		words.Quote(v.Name), how, words.Quote(v.Name))
 }
 
-func (a *analyser) warnKept(v, target *variable) {
-	a.warnf("%s alone predicts %s almost perfectly, and is kept. If it is not known before the answer is, use --ignore %s.",
+func warnKept(out *findings, v, target *variable) {
+	out.warnf("%s alone predicts %s almost perfectly, and is kept. If it is not known before the answer is, use --ignore %s.",
 		words.Quote(v.Name), words.Quote(target.Name), words.Quote(v.Name))
 }
 
 // mentionDoubts warns of the doubtful columns, if they stand out from the rest.
-func (a *analyser) mentionDoubts(target *variable, inputs []*variable, verdicts map[*variable]verdict) {
+func mentionDoubts(f *frame, out *findings, target *variable, inputs []*variable, verdicts map[*variable]verdict) {
 	const most = 3
-	if named := a.where(func(v *variable) bool { return verdicts[v] == doubtful }); len(named) <= min(most, (len(inputs)+1)/3) {
+	if named := f.where(func(v *variable) bool { return verdicts[v] == doubtful }); len(named) <= min(most, (len(inputs)+1)/3) {
 		for _, v := range named {
-			a.warnKept(v, target)
+			warnKept(out, v, target)
 		}
 	}
 }

@@ -13,30 +13,30 @@ const (
 	MaxValues = 1 << 32 // rows times network inputs: 16 GiB when encoded
 )
 
-// checkSize fixes the list of inputs, and refuses a table with none or too many.
-func (a *analyser) checkSize() error {
-	a.inputs = a.currentInputs()
-	if len(a.targets) == 0 {
+// checkSize refuses a table with no inputs or too many.
+func checkSize(f *frame) error {
+	inputs := f.inputs()
+	if len(f.targets) == 0 {
 		return nil
 	}
-	if len(a.inputs) == 0 {
-		for _, v := range a.variables {
+	if len(inputs) == 0 {
+		for _, v := range f.variables {
 			if v.Role == feature.Ignored || v.Role == feature.Group {
-				return a.errorf("no column is left to predict from; %s is left out: %s", words.Quote(v.Name), v.Reason)
+				return f.errorf("no column is left to predict from; %s is left out: %s", words.Quote(v.Name), v.Reason)
 			}
 		}
-		return a.errorf("there is no column to predict from, only the target")
+		return f.errorf("there is no column to predict from, only the target")
 	}
-	width := func(v *variable) int { return v.outline(a.literal).Width() }
+	width := func(v *variable) int { return v.outline().Width() }
 	total := 0
-	for _, v := range a.inputs {
+	for _, v := range inputs {
 		total += width(v)
 	}
-	if total <= feature.MaxInputs && int64(total)*int64(a.Rows) <= MaxValues {
+	if total <= feature.MaxInputs && int64(total)*int64(f.rows) <= MaxValues {
 		return nil
 	}
-	widest := slices.MaxFunc(a.inputs, func(x, y *variable) int { return cmp.Compare(width(x), width(y)) })
-	return a.errorf("%d rows of %d network inputs are past the limits of %d inputs and %d values; "+
+	widest := slices.MaxFunc(inputs, func(x, y *variable) int { return cmp.Compare(width(x), width(y)) })
+	return f.errorf("%d rows of %d network inputs are past the limits of %d inputs and %d values; "+
 		"leave out columns with --ignore (%s makes the most inputs, %d)",
-		a.Rows, total, feature.MaxInputs, int64(MaxValues), words.Quote(widest.Name), width(widest))
+		f.rows, total, feature.MaxInputs, int64(MaxValues), words.Quote(widest.Name), width(widest))
 }

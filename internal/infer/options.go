@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -41,15 +42,16 @@ type Like struct {
 	OrderColumn string
 }
 
-// A wish is what the options ask of one column.
-type wish struct {
+// An override is what the options ask of one column.
+type override struct {
 	role feature.Role // "" leaves the role to the rules
 	keep bool         // never leave the column out
 	task string       // for a target; "" leaves it to the rules
-	flag string       // the flag that asked
+
+	option, taskOption string // the options that set the role and the task
 }
 
-func (w wish) reason() string { return "set by " + w.flag }
+func (w override) reason() string { return "set by " + w.option }
 
 // Validate refuses options that no table could satisfy.
 func (o *Options) Validate() error {
@@ -62,39 +64,6 @@ func (o *Options) Validate() error {
 	return nil
 }
 
-// applyOptions makes a variable for each column, holding what is asked of it.
-func (a *analyser) applyOptions() error {
-	o := &a.options
-	if err := o.Validate(); err != nil {
-		return err
-	}
-	for _, column := range a.table.Columns {
-		a.variables = append(a.variables, &variable{Column: feature.Column{Name: column.Name}, cells: column})
-	}
-	for _, request := range []struct {
-		names []string
-		wish  wish
-	}{
-		{o.Targets, wish{role: feature.TargetRole, task: o.Task, flag: "--target"}},
-		{listOf(o.Weight), wish{role: feature.Weight, flag: "--weight"}},
-		{listOf(o.Group), wish{role: feature.Group, flag: "--group"}},
-		{o.Ignore, wish{role: feature.Ignored, flag: "--ignore"}},
-		{o.Numeric, wish{role: feature.Numeric, keep: true, flag: "--numeric"}},
-		{o.Categorical, wish{role: feature.Categorical, keep: true, flag: "--categorical"}},
-		{o.Keep, wish{keep: true, flag: "--keep"}},
-	} {
-		for _, name := range request.names {
-			if err := a.ask(name, request.wish); err != nil {
-				return err
-			}
-		}
-	}
-	if o.Like != nil {
-		return a.applyLike(o.Like)
-	}
-	return nil
-}
-
 func listOf(name string) []string {
 	if name == "" {
 		return nil
@@ -102,99 +71,128 @@ func listOf(name string) []string {
 	return []string{name}
 }
 
-// find is the variable that a flag names.
-func (a *analyser) find(name, flag string) (*variable, error) {
-	column, err := a.table.Column(name)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", flag, err)
-	}
-	return a.variableOf(column), nil
-}
-
-func (a *analyser) variableOf(column *table.Column) *variable {
-	return a.variables[slices.Index(a.table.Columns, column)]
-}
-
-// ask records a wish, unless it contradicts an earlier one.
-func (a *analyser) ask(name string, w wish) error {
-	v, err := a.find(name, w.flag)
+// ask records an override, unless it contradicts an earlier one.
+func ask(f *frame, name string, w override) error {
+	v, err := f.find(name, w.option)
 	if err != nil {
 		return err
 	}
-	earlier := v.wish
+	earlier := v.override
 	taskOf := map[feature.Role]string{feature.Numeric: objective.Regression, feature.Categorical: objective.Classification}
 	switch {
-	case earlier.flag == "":
-		v.wish = w
+	case earlier.option == "":
+		v.override = w
 		if w.role == feature.TargetRole {
-			a.targets = append(a.targets, v)
+			f.targets = append(f.targets, v)
 		}
-	case earlier.flag == w.flag, earlier.keep && w.role == "", earlier.role == feature.Group && w.role == feature.Ignored:
+	case earlier.option == w.option, earlier.keep && w.role == "", earlier.role == feature.Group && w.role == feature.Ignored:
 		// Nothing new is asked.
 	case earlier.role == feature.TargetRole && w.keep && w.role == "":
-		v.wish.keep = true // markers such as NA are classes, and wild values are real
+		v.override.keep = true // markers such as NA are classes, and outliers are real
 	case earlier.role == feature.TargetRole && taskOf[w.role] != "" && (earlier.task == "" || earlier.task == taskOf[w.role]):
-		v.wish.task, v.wish.flag = taskOf[w.role], w.flag
+		v.override.task, v.override.option, v.override.taskOption = taskOf[w.role], w.option, cmp.Or(earlier.taskOption, w.option)
 	default:
-		return fmt.Errorf("column %s cannot be given to both %s and %s", words.Quote(v.Name), earlier.flag, w.flag)
+		return fmt.Errorf("column %s cannot be given to both %s and %s", words.Quote(v.Name), earlier.option, w.option)
 	}
 	return nil
 }
 
-// applyLike gives the columns that no other option names their earlier roles.
-func (a *analyser) applyLike(like *Like) error {
-	o := &a.options
-	if err := a.applyEarlierTargets(like.Targets); err != nil {
-		return err
+// applyOptions makes a variable for each column, holding what is asked of it.
+func applyOptions(t *table.Table, o Options, out *findings) (*frame, error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
 	}
-	foldsAsked := o.RandomSplit || o.Group != "" || o.OrderBy != ""
-	if !foldsAsked && like.Scheme == Ordered {
-		o.OrderBy = like.OrderColumn
+	f := &frame{table: t, rows: t.Rows()}
+	for _, column := range t.Columns {
+		f.variables = append(f.variables, &variable{Column: feature.Column{Name: column.Name}, cells: column, literal: o.Literal})
 	}
-	for _, earlier := range like.Columns {
-		role := earlier.Role
-		if role == feature.TargetRole || role == feature.Weight && o.Weight != "" || role == feature.Group && foldsAsked {
-			role = feature.Ignored
-		}
-		v, err := a.find(earlier.Name, "--like")
-		switch {
-		case err != nil && role != feature.Ignored:
-			return err
-		case err == nil && v.wish.flag == "":
-			v.wish = wish{role: role, keep: role.MakesInputs(), flag: "--like"}
-		}
-	}
-	for _, v := range a.variables {
-		if v.wish.flag == "" {
-			v.wish = wish{role: feature.Ignored, flag: "--like"}
-			a.notef("%s is left out, as the earlier model did not have it; --keep uses it.", words.Quote(v.Name))
+	for _, request := range []struct {
+		names    []string
+		override override
+	}{
+		{o.Targets, o.asTarget("--target")},
+		{listOf(o.Weight), override{role: feature.Weight, option: "--weight"}},
+		{listOf(o.Group), override{role: feature.Group, option: "--group"}},
+		{o.Ignore, override{role: feature.Ignored, option: "--ignore"}},
+		{o.Numeric, override{role: feature.Numeric, keep: true, option: "--numeric"}},
+		{o.Categorical, override{role: feature.Categorical, keep: true, option: "--categorical"}},
+		{o.Keep, override{keep: true, option: "--keep"}},
+	} {
+		for _, name := range request.names {
+			if err := ask(f, name, request.override); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return nil
+	if o.Like == nil {
+		return f, nil
+	}
+	if err := applyEarlierTargets(f, o); err != nil {
+		return nil, err
+	}
+	return f, applyEarlierRoles(f, out, o)
 }
+
+func (o *Options) asTarget(option string) override {
+	if o.Task == "" {
+		return override{role: feature.TargetRole, option: option}
+	}
+	return override{role: feature.TargetRole, option: option, task: o.Task, taskOption: "--task"}
+}
+
+func (o *Options) setsFolds() bool { return o.RandomSplit || o.Group != "" || o.OrderBy != "" }
 
 // applyEarlierTargets repeats the earlier tasks, and the earlier targets unless others are named.
-func (a *analyser) applyEarlierTargets(targets []objective.Target) error {
-	named := len(a.targets) > 0
-	for _, earlier := range targets {
-		if !named {
-			if err := a.ask(earlier.Name, wish{role: feature.TargetRole, task: a.options.Task, flag: "--like"}); err != nil {
+func applyEarlierTargets(f *frame, o Options) error {
+	for _, earlier := range o.Like.Targets {
+		if len(o.Targets) == 0 {
+			if err := ask(f, earlier.Name, o.asTarget("--like")); err != nil {
 				return err
 			}
 		}
-		if v, err := a.find(earlier.Name, "--like"); err == nil && v.wish.role == feature.TargetRole && v.wish.task == "" {
-			v.wish.task, v.wish.flag = earlier.Task(), "--like"
-			v.wish.keep = v.wish.keep || slices.ContainsFunc(earlier.Classes, feature.IsMarker)
+		if v, err := f.find(earlier.Name, "--like"); err == nil && v.override.role == feature.TargetRole && v.override.task == "" {
+			v.override.task, v.override.taskOption = earlier.Task(), "--like"
+			v.override.keep = v.override.keep || slices.ContainsFunc(earlier.Classes, feature.IsMarker)
 		}
 	}
 	return nil
 }
 
-// taskReason says which flag set a target's task.
-func (a *analyser) taskReason(v *variable) string {
-	flag := v.wish.flag
-	if a.options.Task != "" {
-		flag = "--task"
+// applyEarlierRoles gives the columns that no other option names their earlier roles.
+func applyEarlierRoles(f *frame, out *findings, o Options) error {
+	for _, earlier := range o.Like.Columns {
+		role := earlier.Role
+		if role == feature.TargetRole || role == feature.Weight && o.Weight != "" || role == feature.Group && o.setsFolds() {
+			role = feature.Ignored
+		}
+		v, err := f.find(earlier.Name, "--like")
+		switch {
+		case err != nil && role != feature.Ignored:
+			return err
+		case err == nil && v.override.option == "":
+			v.override = override{role: role, keep: role.MakesInputs(), option: "--like"}
+		}
 	}
-	return v.wish.task + ", set by " + flag
+	for _, v := range f.variables {
+		if v.override.option == "" {
+			v.override = override{role: feature.Ignored, option: "--like"}
+			out.notef("%s is left out, as the earlier model did not have it; --keep uses it.", words.Quote(v.Name))
+		}
+	}
+	return nil
+}
+
+// foldRules says which ways of folding the rows the options ask for, and which they leave to the rules.
+func (o *Options) foldRules() foldRules {
+	rules := foldRules{
+		orderBy:    o.OrderBy,
+		findGroup:  !o.RandomSplit,
+		findTime:   !o.setsFolds() && o.Like == nil,
+		findCopies: !o.RandomSplit && !o.Literal,
+	}
+	rules.findFileOrder = rules.findCopies && o.Like == nil
+	if o.Like != nil && o.Like.Scheme == Ordered && !o.setsFolds() {
+		rules.orderBy, rules.byFileOrder = o.Like.OrderColumn, o.Like.OrderColumn == ""
+	}
+	return rules
 }

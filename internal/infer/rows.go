@@ -11,72 +11,89 @@ import (
 	"github.com/mostnet/mostnet/internal/words"
 )
 
-// chooseRows drops the rows that lack a target or have no weight, so that no
-// later rule sees them.
-func (a *analyser) chooseRows() error {
-	if a.table.Rows() == 0 {
-		return a.errorf("there are no rows below the header")
-	}
-	skip := make([]bool, a.table.Rows())
-	for _, v := range a.targets {
-		if err := a.skipUnlabelled(v, skip); err != nil {
-			return err
-		}
-		a.skipTotal(v, skip)
-	}
-	weights, err := a.skipWeightless(skip)
-	if err != nil {
-		return err
-	}
-	if slices.Contains(skip, true) {
-		a.Kept = make([]int32, 0, len(skip))
-		for row, skipped := range skip {
-			if !skipped {
-				a.Kept = append(a.Kept, int32(row))
-			}
-		}
-		if len(a.Kept) == 0 {
-			return a.errorf("no row has every target and a weight above 0")
-		}
-		a.table, weights = a.table.Select(a.Kept), resample.Gather(weights, a.Kept)
-		for i, v := range a.variables {
-			v.cells = a.table.Columns[i]
-		}
-	}
-	a.Rows, a.weights = a.table.Rows(), averagingOne(weights)
-	a.sample = resample.Sample(resample.Layout{Rows: a.Rows}, sampleRows, 0)
-	return nil
+// A selection is the rows that are used.
+type selection struct {
+	kept    []int32   // nil means all
+	weights []float32 // of the kept rows; nil when they are all alike
 }
 
-func (a *analyser) skipUnlabelled(v *variable, skip []bool) error {
-	if err := a.readTarget(v); err != nil {
+// chooseRows drops the rows that lack a target or have no weight, so that no
+// later rule sees them.
+func chooseRows(f *frame, out *findings) (selection, error) {
+	if f.rows == 0 {
+		return selection{}, f.errorf("there are no rows below the header")
+	}
+	skip := make([]bool, f.rows)
+	for _, v := range f.targets {
+		if err := skipUnlabelled(f, out, v, skip); err != nil {
+			return selection{}, err
+		}
+		skipTotal(f, out, v, skip)
+	}
+	weights, err := skipWeightless(f, out, skip)
+	if err != nil {
+		return selection{}, err
+	}
+	if !slices.Contains(skip, true) {
+		return selection{weights: averagingOne(weights)}, nil
+	}
+	kept := slices.DeleteFunc(resample.AllRows(f.rows), func(row int32) bool { return skip[row] })
+	if len(kept) == 0 {
+		return selection{}, f.errorf("no row has every target and a weight above 0")
+	}
+	return selection{kept, averagingOne(resample.Gather(weights, kept))}, nil
+}
+
+// keepRows gives the frame of the kept rows, with its targets read again from those alone.
+func keepRows(whole *frame, kept []int32) (*frame, error) {
+	f := *whole
+	if kept != nil {
+		f.table, f.rows = whole.table.Select(kept), len(kept)
+		for i, v := range f.variables {
+			v.cells = f.table.Columns[i]
+		}
+		for _, v := range f.targets {
+			missing := v.Missing
+			if err := readTarget(&f, v); err != nil {
+				return nil, err
+			}
+			v.Missing = missing
+		}
+	}
+	f.sample = resample.Sample(resample.Layout{Rows: f.rows}, sampleRows, 0)
+	return &f, nil
+}
+
+func skipUnlabelled(f *frame, out *findings, v *variable, skip []bool) error {
+	if err := readTarget(f, v); err != nil {
 		return err
 	}
 	unlabelled, first := 0, 0
 	for row := range skip {
 		if v.missingAt(row) {
-			if skip[row] = true; unlabelled == 0 {
+			if unlabelled == 0 {
 				first = row
 			}
+			skip[row] = true
 			unlabelled++
 		}
 	}
 	if unlabelled == len(skip) {
-		return a.errorf("the target %s is empty in every row", words.Quote(v.Name))
+		return f.errorf("the target %s is empty in every row", words.Quote(v.Name))
 	}
 	if unlabelled > 0 {
-		a.notef("Skipped %s with no value for %s, the first on line %d.", words.Counted(unlabelled, "row"), words.Quote(v.Name), a.table.Line(first))
+		out.notef("Skipped %s with no value for %s, the first on line %d.", words.Counted(unlabelled, "row"), words.Quote(v.Name), f.table.Line(first))
 	}
 	return nil
 }
 
 // skipWeightless reads the row weights, if there are any.
-func (a *analyser) skipWeightless(skip []bool) ([]float64, error) {
-	i := slices.IndexFunc(a.variables, func(v *variable) bool { return v.wish.role == feature.Weight })
+func skipWeightless(f *frame, out *findings, skip []bool) ([]float64, error) {
+	i := slices.IndexFunc(f.variables, func(v *variable) bool { return v.override.role == feature.Weight })
 	if i < 0 {
 		return nil, nil
 	}
-	v := a.variables[i]
+	v := f.variables[i]
 	weights, err := v.cells.Numbers()
 	if err != nil {
 		return nil, err
@@ -86,15 +103,15 @@ func (a *analyser) skipWeightless(skip []bool) ([]float64, error) {
 		switch {
 		case skip[row]:
 		case weight < 0 || math.IsNaN(weight):
-			return nil, a.errorf("line %d, column %s: a row weight must be a number of 0 or more, not %s",
-				a.table.Line(row), words.Quote(v.Name), words.Quote(v.cells.Text(row)))
+			return nil, f.errorf("line %d, column %s: a row weight must be a number of 0 or more, not %s",
+				f.table.Line(row), words.Quote(v.Name), words.Quote(v.cells.Text(row)))
 		case weight == 0:
 			skip[row] = true
 			zeros++
 		}
 	}
 	if zeros > 0 {
-		a.notef("Skipped %s whose %s is 0.", words.Counted(zeros, "row"), words.Quote(v.Name))
+		out.notef("Skipped %s whose %s is 0.", words.Counted(zeros, "row"), words.Quote(v.Name))
 	}
 	return weights, nil
 }

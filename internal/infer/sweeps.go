@@ -12,22 +12,22 @@ const closeCorrelation = 0.9 // Spearman's, above which two columns move togethe
 // sweptInput finds an input that was set by a rig while the rows were logged, and
 // that leaves time nothing to explain. Validating on later rows would then test
 // only how networks extrapolate it.
-func (a *analyser) sweptInput(time *variable) *variable {
-	if len(a.targets) == 0 {
+func sweptInput(f *frame, time *variable) *variable {
+	if len(f.targets) == 0 {
 		return nil
 	}
-	settings := a.where(func(v *variable) bool { return v.Role == feature.Numeric && v != time && !splitName(v.Name).calendar() })
+	settings := f.where(func(v *variable) bool { return v.Role == feature.Numeric && v != time && !splitName(v.Name).calendar() })
 	if stepped := outerLoop(settings, time); stepped != nil {
 		return stepped
 	}
 	var closest *variable
 	best := closeCorrelation
 	for _, v := range settings {
-		if r := math.Abs(rankCorrelation(time, v, a.sample)); r > best {
+		if r := math.Abs(rankCorrelation(time, v, f.sample)); r > best {
 			closest, best = v, r
 		}
 	}
-	if closest == nil || a.driftsAlong(time, closest) {
+	if closest == nil || driftsAlong(f, time, closest) {
 		return nil
 	}
 	return closest

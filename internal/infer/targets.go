@@ -3,7 +3,6 @@ package infer
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mostnet/mostnet/internal/feature"
@@ -13,22 +12,16 @@ import (
 )
 
 // readTargets finishes reading the targets, now that the rows are chosen.
-func (a *analyser) readTargets() error {
-	for _, v := range a.targets {
-		if missing := v.Missing; a.Kept != nil {
-			if err := a.readTarget(v); err != nil {
-				return err
-			}
-			v.Missing = missing
-		}
+func readTargets(f *frame) error {
+	for _, v := range f.targets {
 		if v.labels != nil {
 			if v.labels.levels[0] != feature.Unticked { // which stays first, so that a tick is the positive class
-				v.labels = v.labels.foldCase(a.sample, a.numericColumns).sorted()
+				v.labels = v.labels.foldCase(f.sample, func() []*variable { return numericColumns(f) }).sorted()
 			}
 			v.labels.markers = 0 // any that are left are classes
 		}
 		if v.labels != nil && len(v.labels.levels) == 1 || v.labels == nil && v.lowest == v.highest {
-			return a.errorf("the target %s is %s in every row that has a value, and learning needs at least two different values",
+			return f.errorf("the target %s is %s in every row that has a value, and learning needs at least two different values",
 				words.Quote(v.Name), words.Quote(v.cells.Text(0)))
 		}
 	}
@@ -36,9 +29,9 @@ func (a *analyser) readTargets() error {
 }
 
 // numericColumns reads the plain numeric columns ahead of their turn, as witnesses.
-func (a *analyser) numericColumns() []*variable {
+func numericColumns(f *frame) []*variable {
 	var witnesses []*variable
-	for _, v := range a.where(func(v *variable) bool { return v.wish.role == "" || v.wish.role == feature.Numeric }) {
+	for _, v := range f.where(func(v *variable) bool { return v.override.role == "" || v.override.role == feature.Numeric }) {
 		if numbers, err := v.cells.Numbers(); err == nil && direction(numbers) == 0 {
 			witnesses = append(witnesses, &variable{numbers: numbers})
 		}
@@ -48,16 +41,16 @@ func (a *analyser) numericColumns() []*variable {
 
 // readTarget reads a target as numbers if it can, and otherwise as classes. It
 // refuses a numeric target with a bad cell, which must not pass for a class.
-func (a *analyser) readTarget(v *variable) error {
+func readTarget(f *frame, v *variable) error {
 	v.Role, v.labels, v.numbers = feature.TargetRole, nil, nil
-	p, task := v.cells.Profile(), v.wish.task
+	p, task := v.cells.Profile(), v.override.task
 	if ticks := asTickBox(v.cells); ticks != nil && task != objective.Regression {
 		v.labels, v.Missing = ticks, 0
 		return nil
 	}
 	switch {
 	case p.Kind == table.Date && task != objective.Classification:
-		return a.errorf("the target %s holds dates; predict a length of time instead, such as a number of days", words.Quote(v.Name))
+		return f.errorf("the target %s holds dates; predict a length of time instead, such as a number of days", words.Quote(v.Name))
 	case task == objective.Regression, p.Kind == table.Number && !p.Declared && !isClassNamedNone(v.cells):
 		numbers, err := v.cells.Numbers()
 		if err == nil {
@@ -72,7 +65,7 @@ func (a *analyser) readTarget(v *variable) error {
 	l := newLabels(v.cells.Labels())
 	regions := areRegionCodes(l.levels)
 	v.labels = l.merged(func(level string) string {
-		if feature.IsMarker(level) && !v.wish.keep && (level != "NA" || !regions) {
+		if feature.IsMarker(level) && !v.override.keep && (level != "NA" || !regions) {
 			return ""
 		}
 		return level
@@ -129,65 +122,4 @@ func areRegionCodes(levels []string) bool {
 		}
 	}
 	return codes >= 3 && codes >= len(levels)-1
-}
-
-// chooseTasks decides which numeric targets are classes.
-func (a *analyser) chooseTasks() {
-	for _, v := range a.targets {
-		task, why := objective.Classification, "its values are labels"
-		switch {
-		case v.wish.task != "":
-			task, v.Reason = v.wish.task, a.taskReason(v)
-		case v.numbers == nil:
-			v.Reason = task + ", since " + why
-		default:
-			task, why = a.guessTask(v)
-			other := map[string]string{objective.Classification: objective.Regression, objective.Regression: objective.Classification}[task]
-			v.Reason = fmt.Sprintf("%s, since %s (--task %s overrides)", task, why, other)
-		}
-		if task == objective.Regression {
-			v.labels = nil
-		} else if v.labels == nil {
-			v.labels = v.numbersAsClasses()
-		}
-	}
-}
-
-// numbersAsClasses makes a class of each value, however it is spelt.
-func (v *variable) numbersAsClasses() *labels {
-	l := newLabels(v.cells.Labels())
-	values := make(map[string]float64, len(l.levels))
-	perLevel, _ := valuePerSet(v.numbers, l.partition)
-	for code, value := range perLevel {
-		values[l.levels[code]] = value
-	}
-	return l.merged(func(level string) string { return strconv.FormatUint(numberKey(values[level]), 16) }).sorted()
-}
-
-// checkClasses refuses a target with too many classes, and warns of rare ones.
-func (a *analyser) checkClasses() error {
-	const rare = 5
-	for _, v := range a.targets {
-		if v.labels == nil {
-			continue
-		}
-		classes := len(v.labels.levels)
-		switch {
-		case classes > objective.MaxClasses:
-			return a.errorf("the target %s has %d classes, and the limit is %d", words.Quote(v.Name), classes, objective.MaxClasses)
-		case classes > a.Rows/2 && classes > fewLevels && v.wish.task == "":
-			return a.errorf("the target %s has %d different values in %d rows, so it looks like an identifier or free text; "+
-				"--task classification uses it all the same", words.Quote(v.Name), classes, a.Rows)
-		}
-		var named []string
-		for class, n := range v.labels.counts {
-			if n < rare {
-				named = append(named, fmt.Sprintf("%s (%s)", words.Quote(v.labels.levels[class]), words.Counted(int(n), "row")))
-			}
-		}
-		if named != nil {
-			a.warnf("Some classes of %s have too few rows to learn or to score reliably: %s.", words.Quote(v.Name), words.Few(named))
-		}
-	}
-	return nil
 }

@@ -4,15 +4,17 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // guessTask tells class codes from quantities in a numeric target, and says why.
-func (a *analyser) guessTask(v *variable) (task, reason string) {
+func guessTask(f *frame, v *variable) (task, reason string) {
 	const fewCodes, mostCodes = 10, 100
 	values, ok := fewValues(v.numbers, mostCodes)
 	k := len(values)
@@ -23,7 +25,7 @@ func (a *analyser) guessTask(v *variable) (task, reason string) {
 		return objective.Regression, "it holds decimals"
 	case v.cells.Profile().LeadingZeros:
 		return objective.Classification, "its values are codes with leading zeros"
-	case !ok || 3*k > a.Rows:
+	case !ok || 3*k > f.rows:
 		return objective.Regression, "it holds many different numbers"
 	case k == 3:
 		return objective.Classification, "it has only three values"
@@ -33,7 +35,7 @@ func (a *analyser) guessTask(v *variable) (task, reason string) {
 		i, _ := slices.BinarySearch(values, x)
 		counts[i]++
 	}
-	jump, known := a.neighbourDistance(v, values)
+	jump, known := neighbourDistance(f, v, values)
 	consecutive := values[k-1]-values[0] < 1.5*float64(k)
 	described := fmt.Sprintf("its %d whole values ", k)
 	switch {
@@ -82,10 +84,10 @@ func tapers(counts []float64) bool {
 // of neighbouring values, over that between all pairs of values: near 1 for
 // arbitrary codes, and 6/(k(k+1)) for k steps along a line. It is not known
 // when the centroids differ by little more than noise.
-func (a *analyser) neighbourDistance(target *variable, values []float64) (ratio float64, known bool) {
+func neighbourDistance(f *frame, target *variable, values []float64) (ratio float64, known bool) {
 	const fewestRows, mostInputs = 5, 64
 	members := make([][]int32, len(values))
-	for i, row := range a.sample {
+	for i, row := range f.sample {
 		value, _ := slices.BinarySearch(values, target.numbers[row])
 		members[value] = append(members[value], int32(i))
 	}
@@ -95,9 +97,9 @@ func (a *analyser) neighbourDistance(target *variable, values []float64) (ratio 
 		return 0, false
 	}
 	var neighbours, all, noise float64
-	inputs := a.currentInputs()
+	inputs := f.inputs()
 	for i := 0; i < len(inputs); i += 1 + (len(inputs)-1)/mostInputs {
-		for _, x := range inputs[i].terms(a.sample) {
+		for _, x := range inputs[i].terms(f.sample) {
 			means, errors := groupMeans(standardised(x), members)
 			for p := range k {
 				noise += 2 * errors[p] / float64(k)
@@ -110,7 +112,7 @@ func (a *analyser) neighbourDistance(target *variable, values []float64) (ratio 
 			}
 		}
 	}
-	return neighbours / all, all > 2*noise && anyRelated(&variable{numbers: target.numbers}, inputs, a.sample)
+	return neighbours / all, all > 2*noise && anyRelated(&variable{numbers: target.numbers}, inputs, f.sample)
 }
 
 // groupMeans gives each group's mean, and that mean's sampling variance.
@@ -120,4 +122,65 @@ func groupMeans(x []float64, members [][]int32) (means, errors []float64) {
 		means, errors = append(means, mean), append(errors, variance/float64(len(rows)))
 	}
 	return means, errors
+}
+
+// chooseTasks decides which numeric targets are classes.
+func chooseTasks(f *frame) {
+	for _, v := range f.targets {
+		task, why := objective.Classification, "its values are labels"
+		switch {
+		case v.override.task != "":
+			task, v.Reason = v.override.task, v.override.task+", set by "+v.override.taskOption
+		case v.numbers == nil:
+			v.Reason = task + ", since " + why
+		default:
+			task, why = guessTask(f, v)
+			other := map[string]string{objective.Classification: objective.Regression, objective.Regression: objective.Classification}[task]
+			v.Reason = fmt.Sprintf("%s, since %s (--task %s overrides)", task, why, other)
+		}
+		if task == objective.Regression {
+			v.labels = nil
+		} else if v.labels == nil {
+			v.labels = v.numbersAsClasses()
+		}
+	}
+}
+
+// numbersAsClasses makes a class of each value, however it is spelt.
+func (v *variable) numbersAsClasses() *labels {
+	l := newLabels(v.cells.Labels())
+	values := make(map[string]float64, len(l.levels))
+	perLevel, _ := valuePerSet(v.numbers, l.partition)
+	for code, value := range perLevel {
+		values[l.levels[code]] = value
+	}
+	return l.merged(func(level string) string { return strconv.FormatUint(numberKey(values[level]), 16) }).sorted()
+}
+
+// checkClasses refuses a target with too many classes, and warns of rare ones.
+func checkClasses(f *frame, out *findings) error {
+	const rare = 5
+	for _, v := range f.targets {
+		if v.labels == nil {
+			continue
+		}
+		classes := len(v.labels.levels)
+		switch {
+		case classes > objective.MaxClasses:
+			return f.errorf("the target %s has %d classes, and the limit is %d", words.Quote(v.Name), classes, objective.MaxClasses)
+		case classes > f.rows/2 && classes > fewLevels && v.override.task == "":
+			return f.errorf("the target %s has %d different values in %d rows, so it looks like an identifier or free text; "+
+				"--task classification uses it all the same", words.Quote(v.Name), classes, f.rows)
+		}
+		var named []string
+		for class, n := range v.labels.counts {
+			if n < rare {
+				named = append(named, fmt.Sprintf("%s (%s)", words.Quote(v.labels.levels[class]), words.Counted(int(n), "row")))
+			}
+		}
+		if named != nil {
+			out.warnf("Some classes of %s have too few rows to learn or to score reliably: %s.", words.Quote(v.Name), words.Few(named))
+		}
+	}
+	return nil
 }

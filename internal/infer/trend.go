@@ -10,95 +10,64 @@ import (
 
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
-// A roughFit is a quick least-squares model of a target, used only to ask what
-// the inputs leave unexplained. Terms are added by Gram–Schmidt.
-type roughFit struct {
-	rows     []int32
-	residual []float64
-	total    float64     // the target's sum of squares about its mean
-	basis    [][]float64 // orthonormal
-	linear   [][]float64 // the numeric inputs, standardised
-}
-
-// newRoughFit fits a cubic in each numeric input and a level for each common
-// category. A class target is fitted as its commonest class against the rest.
-func newRoughFit(target *variable, inputs []*variable, rows []int32) *roughFit {
-	f := &roughFit{rows: rows, residual: standardised(target.terms(rows)[0])}
-	f.add(slices.Repeat([]float64{1}, len(rows)))
-	f.total = floats.Dot(f.residual, f.residual)
-	f.addInputs(inputs)
-	return f
-}
-
-func (f *roughFit) addInputs(inputs []*variable) {
-	const mostInputs = 24
-	for _, v := range inputs[:min(len(inputs), mostInputs, len(f.rows)/12)] {
-		for _, x := range v.terms(f.rows) {
-			if v.labels != nil {
-				f.add(x)
-			} else {
-				f.linear = append(f.linear, standardised(x))
-				f.addPowers(x, 3)
-			}
-		}
-	}
-}
-
-// improvesWith reports whether the terms that addTerms adds explain clearly more than as many random ones would.
-func (f *roughFit) improvesWith(addTerms func()) bool {
-	before, known := f.unexplained(), len(f.basis)
-	addTerms()
-	terms := float64(len(f.basis) - known)
-	return terms > 0 && (before/f.unexplained()-1)*float64(len(f.rows)-known) > 8+5*math.Sqrt(2*terms)
-}
-
-// addCurve lets the target follow any smooth curve in v, and lets the other
-// inputs' slopes change along it.
-func (f *roughFit) addCurve(v *variable) {
-	x := standardised(resample.Gather(v.numbers, f.rows))
-	f.addPowers(x, min(12, max(3, len(f.rows)/15)))
-	for _, other := range f.linear {
-		f.add(floats.MulTo(make([]float64, len(x)), x, other))
-	}
-}
-
-func (f *roughFit) addPowers(x []float64, degree int) {
-	power := slices.Clone(x)
-	for range degree {
-		f.add(slices.Clone(power))
-		floats.Mul(power, x)
-	}
-}
-
-// add takes over the term.
-func (f *roughFit) add(term []float64) {
-	before := floats.Norm(term, 2)
-	for _, known := range f.basis {
-		floats.AddScaled(term, -floats.Dot(term, known), known)
-	}
-	after := floats.Norm(term, 2)
-	if after <= 1e-7*before {
+// dropPassingTrend takes the time's value from the inputs unless the past shows
+// that the latest level lasts. A network would use it to learn that level, and
+// carry a passing one into every prediction. Beside another date it stays, as
+// the time between the two may matter.
+func dropPassingTrend(f *frame, time *variable) {
+	others := f.where(func(v *variable) bool { return v.isInput() && v != time })
+	asked := time.override.keep && time.override.option != "--like"
+	if asked || !time.isInput() || len(others) == 0 || len(f.targets) == 0 || len(f.sample) < 5*fewestForEvidence ||
+		slices.ContainsFunc(others, func(v *variable) bool { return v.Role == feature.Date }) ||
+		slices.ContainsFunc(f.targets, func(target *variable) bool { return newRoughFit(target, others, f.sample).persists(time.numbers) }) {
 		return
 	}
-	floats.Scale(1/after, term)
-	floats.AddScaled(f.residual, -floats.Dot(f.residual, term), term)
-	f.basis = append(f.basis, term)
+	const why = "no trend is used, as recent levels were no guide to later ones"
+	if time.Role != feature.Date {
+		time.leaveOut("it orders the folds; " + why)
+		return
+	}
+	time.noTrend = true
+	time.Reason = "dates, used as " + listUses("the order of the folds", time.periods) + "; " + why + " (--keep overrides)"
 }
 
-// unexplained is the share of the target's variance that is left, allowing for the terms used.
-func (f *roughFit) unexplained() float64 {
-	n := float64(len(f.rows))
-	return floats.Dot(f.residual, f.residual) / f.total * n / max(1, n-float64(len(f.basis)))
+// followTrend lets the model carry the time's trend on, as the folds do, if that
+// is better than holding it. Dates that move with the time go the same way, and
+// all carry on if the time between them matters.
+func followTrend(f *frame, out *findings, time *variable) {
+	if !time.isInput() || time.noTrend {
+		return
+	}
+	moving := f.where(func(v *variable) bool {
+		return v == time || v.Role == feature.Date && rankCorrelation(v, time, f.sample) > closeCorrelation
+	})
+	others := f.where(func(v *variable) bool { return v.isInput() && !slices.Contains(moving, v) })
+	carriesOn := slices.ContainsFunc(f.targets, func(target *variable) bool {
+		return newRoughFit(target, others, f.sample).keepsRising(time.numbers)
+	}) || slices.ContainsFunc(moving, func(v *variable) bool {
+		between := &variable{numbers: floats.SubTo(make([]float64, f.rows), v.numbers, time.numbers)}
+		return anyRelated(between, f.targets, f.sample)
+	})
+	for _, v := range moving {
+		v.isTime, v.carriesOn = true, carriesOn
+	}
+	if carriesOn {
+		out.notef("The trend in %s is carried on past the training rows, for as long again as they cover.", words.Quote(time.Name))
+	}
 }
 
-// drifts reports whether rows that are neighbours in time share errors that
-// matter. Shuffled folds would let a network look those up.
-func (f *roughFit) drifts(times []float64) bool {
-	const negligible, leastCorrelation = 0.002, 0.1
-	inOrder := f.residualInOrder(times)
-	return f.unexplained() > negligible && serialCorrelation(inOrder) > max(leastCorrelation, 3/math.Sqrt(float64(len(inOrder))))
+// noteAgeingDates names the dates that are facts about each row, and will soon be later than any seen.
+func noteAgeingDates(f *frame, out *findings) {
+	for _, v := range f.inputs() {
+		if v.Role == feature.Date && !v.isTime && !v.looksLikeBirths() {
+			out.notef("%s is used as a calendar date, and later dates count as the last one seen, so the model will go stale. "+
+				"If what matters is how long ago it was, give that as a number of days instead; otherwise train afresh on each export.",
+				words.Quote(v.Name))
+		}
+	}
 }
 
 // persists reports whether, at most of six moments in the past, the recent level
@@ -138,63 +107,4 @@ func (f *roughFit) keepsRising(times []float64) bool {
 		gain, lead = gain+better, lead+cmp.Compare(better, 0)
 	}
 	return lead > 0 && gain > 0
-}
-
-// wanders reports values that move like a random walk. Their usual bend grows
-// with the square root of the distance over which it is taken: that of noise does
-// not grow, and that of a smooth curve grows far faster. Medians pass over the
-// jumps of a sorted or stepped table.
-func wanders(values []float64) bool {
-	usualBend := func(lag int) float64 {
-		bends := make([]float64, len(values)-2*lag)
-		for i := range bends {
-			bends[i] = math.Abs(values[i] - 2*values[i+lag] + values[i+2*lag])
-		}
-		slices.Sort(bends)
-		return quantile(bends, 0.5)
-	}
-	if len(values) < 10*fewestForEvidence || !(serialCorrelation(values) > 0.5) {
-		return false
-	}
-	growth := usualBend(4) / usualBend(1)
-	return growth > 1.25 && growth < 3
-}
-
-func (f *roughFit) residualInOrder(times []float64) []float64 {
-	return resample.Gather(f.residual, orderBy(resample.Gather(times, f.rows)))
-}
-
-// terms is the column as numbers: itself, or an indicator for each common label.
-func (v *variable) terms(rows []int32) [][]float64 {
-	if v.labels == nil {
-		return [][]float64{resample.Gather(v.numbers, rows)}
-	}
-	bins := v.bins(rows)
-	terms := make([][]float64, slices.Max(bins)+1)
-	for bin := range terms {
-		terms[bin] = indicator(bins, uint8(bin))
-	}
-	return terms
-}
-
-func indicator(bins []uint8, wanted uint8) []float64 {
-	term := make([]float64, len(bins))
-	for i, bin := range bins {
-		if bin == wanted {
-			term[i] = 1
-		}
-	}
-	return term
-}
-
-// standardised rescales the values in place, with 0 for missing ones and outliers pulled in.
-func standardised(values []float64) []float64 {
-	const farthest = 5
-	n := feature.FitScale(values, feature.Standard)
-	for i, x := range values {
-		if values[i] = 0; !math.IsNaN(x) {
-			values[i] = max(-farthest, min(farthest, (x-n.Center)/n.Scale))
-		}
-	}
-	return values
 }

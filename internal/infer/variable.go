@@ -11,8 +11,9 @@ import (
 // holds, and the role that it has so far.
 type variable struct {
 	feature.Column
-	wish  wish
-	cells *table.Column
+	override override
+	cells    *table.Column
+	literal  bool // every value seen gets an input, and a missing cell none
 
 	labels          *labels   // set for categories and classes
 	numbers         []float64 // numbers, or dates in seconds; NaN is missing

@@ -12,9 +12,9 @@ import (
 )
 
 // skipTotal skips a last row whose target is the sum of all the others.
-func (a *analyser) skipTotal(target *variable, skip []bool) {
+func skipTotal(f *frame, out *findings, target *variable, skip []bool) {
 	last := len(skip) - 1
-	if target.labels != nil || target.wish.keep || last < fewestForEvidence || skip[last] {
+	if target.labels != nil || target.override.keep || last < fewestForEvidence || skip[last] {
 		return
 	}
 	var sum, largest float64
@@ -25,43 +25,43 @@ func (a *analyser) skipTotal(target *variable, skip []bool) {
 	}
 	if total := target.numbers[last]; math.Abs(total) > 3*largest && math.Abs(total-sum) < 1e-4*math.Abs(total) {
 		skip[last] = true
-		a.notef("Skipped line %d, a row of totals: its %s is the sum of all the others.", a.table.Line(last), words.Quote(target.Name))
+		out.notef("Skipped line %d, a row of totals: its %s is the sum of all the others.", f.table.Line(last), words.Quote(target.Name))
 	}
 }
 
-// checkWildValues looks for values of a numeric target that stand far apart from
+// checkOutliers looks for values of a numeric target that stand far apart from
 // all the rest. A heavy tail has no such gap, as it thins out by degrees.
-func (a *analyser) checkWildValues() error {
+func checkOutliers(f *frame, out *findings) error {
 	const farOut, beyondDoubt = 3, 100 // in widths of the range of the ordinary values
-	for _, v := range a.targets {
-		if v.labels != nil || v.wish.keep || a.Rows < 2*fewestForEvidence {
+	for _, v := range f.targets {
+		if v.labels != nil || v.override.keep || f.rows < 2*fewestForEvidence {
 			continue
 		}
-		wild, low, high := a.splitOffTails(v.numbers)
+		outliers, low, high := splitOffTails(f, v.numbers)
 		gap, nines := math.Inf(1), true
-		for _, row := range wild {
+		for _, row := range outliers {
 			y := v.numbers[row]
 			gap, nines = min(gap, max(low-y, y-high)/(high-low)), nines && isAllNines(y)
 		}
-		if len(wild) == 0 || gap < farOut || !nines && len(wild) > max(1, a.Rows/200) {
+		if len(outliers) == 0 || gap < farOut || !nines && len(outliers) > max(1, f.rows/200) {
 			continue
 		}
-		found := fmt.Sprintf("the target %s is %s on line %d", words.Quote(v.Name), words.Quote(v.cells.Text(wild[0])), a.table.Line(wild[0]))
-		if len(wild) > 1 {
-			found += " and as far out in " + words.Counted(len(wild)-1, "more row")
+		found := fmt.Sprintf("the target %s is %s on line %d", words.Quote(v.Name), words.Quote(v.cells.Text(outliers[0])), f.table.Line(outliers[0]))
+		if len(outliers) > 1 {
+			found += " and as far out in " + words.Counted(len(outliers)-1, "more row")
 		}
 		found += fmt.Sprintf(", while every other value is between %.6g and %.6g", low, high)
-		if nines || gap > beyondDoubt && a.Rows >= 10*fewestForEvidence {
-			return a.errorf("%s; correct it, or make it blank to skip the row (--keep %s uses it as it is)", found, words.Quote(v.Name))
+		if nines || gap > beyondDoubt && f.rows >= 10*fewestForEvidence {
+			return f.errorf("%s; correct it, or make it blank to skip the row (--keep %s uses it as it is)", found, words.Quote(v.Name))
 		}
-		a.warnf("One or a few rows may decide the fit and the score: %s. If that is a slip, correct it or make it blank.", found)
+		out.warnf("One or a few rows may decide the fit and the score: %s. If that is a slip, correct it or make it blank.", found)
 	}
 	return nil
 }
 
 // splitOffTails lists the rows that lie over ten interquartile ranges beyond the quartiles, and gives the range of the rest.
-func (a *analyser) splitOffTails(values []float64) (far []int, low, high float64) {
-	sorted := slices.Sorted(slices.Values(resample.Gather(values, a.sample)))
+func splitOffTails(f *frame, values []float64) (far []int, low, high float64) {
+	sorted := slices.Sorted(slices.Values(resample.Gather(values, f.sample)))
 	lower, upper := quantile(sorted, 0.25), quantile(sorted, 0.75)
 	low, high = lower, upper
 	for row, y := range values {
