@@ -65,7 +65,7 @@ func chooseFolds(f *frame, out *findings, rules foldRules) (Folding, error) {
 	case rules.byFileOrder || rules.findFileOrder && wandersDownTheFile(f):
 		folds.Scheme, folds.Layout.Times = Ordered, positions(f.rows)
 		out.notef("The target drifts down the file, as in a log, so validation rows come after their training rows; " +
-			"--split random undoes this.")
+			"Columns.RandomSplit undoes this.")
 	}
 	noteCopies(out, copies)
 	return folds, nil
@@ -98,7 +98,7 @@ func noteCopies(out *findings, copies repeats) {
 		apart = ", apart from " + words.Quote(copies.differing.Name)
 	}
 	out.notef("The %d rows hold %d distinct rows%s. Copies share a fold, so that memorising them earns nothing; "+
-		"--split random undoes this.", len(copies.codes), len(copies.counts), apart)
+		"Columns.RandomSplit undoes this.", len(copies.codes), len(copies.counts), apart)
 }
 
 // groupColumn is the column that was asked for, or else the repeating identifier with the largest groups.
@@ -142,7 +142,7 @@ func orderColumn(f *frame, out *findings, rules foldRules, group *variable) (*va
 		time.leaveOut(fmt.Sprintf("it only tracks %s, and explains nothing more", words.Quote(swept.Name)))
 	}
 	out.notef("%s moves steadily with %s, and time explains nothing more, so the rows are not treated as a time series; "+
-		"--order-by %s validates on later rows.", words.Quote(swept.Name), words.Quote(time.Name), words.Quote(time.Name))
+		"Columns.OrderBy %s validates on later rows.", words.Quote(swept.Name), words.Quote(time.Name), words.Quote(time.Name))
 	return nil, nil
 }
 
@@ -151,11 +151,11 @@ func useAsTime(f *frame, out *findings, time, group *variable) {
 	dropPassingTrend(f, time)
 	followTrend(f, out, time)
 	out.notef("The rows are ordered in time by %s, so validation rows come after their training rows; "+
-		"--split random undoes this.", words.Quote(time.Name))
+		"Columns.RandomSplit undoes this.", words.Quote(time.Name))
 	if group != nil {
 		out.notef("%s identifies who or what each row is about. It is not an input, and does not group the folds, "+
-			"since they follow time; --group without --order-by validates on unseen ones instead. "+
-			"If new rows will be about the same ones, --categorical %[1]s makes it an input.", words.Quote(group.Name))
+			"since they follow time; Columns.Group without Columns.OrderBy validates on unseen ones instead. "+
+			"If new rows will be about the same ones, Columns.Categorical %[1]s makes it an input.", words.Quote(group.Name))
 	}
 }
 
@@ -163,8 +163,8 @@ func useAsGroup(out *findings, group *variable) {
 	if group.Role != feature.Group {
 		group.Role = feature.Group
 		group.Reason = fmt.Sprintf("an identifier with %d values that repeat, so it groups the folds "+
-			"(--split random undoes this; --categorical makes it an input)", len(group.individuals.counts))
+			"(Columns.RandomSplit undoes this; Columns.Categorical makes it an input)", len(group.individuals.counts))
 	}
 	out.notef("Rows that share a value of %s share a fold, so the score is for ones not seen in training. It is not an input. "+
-		"--split random undoes the grouping, and --categorical makes it an input.", words.Quote(group.Name))
+		"Columns.RandomSplit undoes the grouping, and Columns.Categorical makes it an input.", words.Quote(group.Name))
 }

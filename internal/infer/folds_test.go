@@ -39,10 +39,10 @@ func wantApart(t *testing.T, a *infer.Analysis, cells []string) {
 
 func wantRandomOnRequest(t *testing.T, s *sheet, a *infer.Analysis) {
 	t.Helper()
-	wantWords(t, strings.Join(a.Notes, "\n"), "--split random")
+	wantWords(t, strings.Join(a.Notes, "\n"), "Columns.RandomSplit")
 	if undone := analyse(t, s.table(t), infer.Options{RandomSplit: true}); undone.Scheme != infer.Random ||
 		undone.Layout.Groups != nil || undone.Layout.Times != nil {
-		t.Errorf("--split random gave %s folds", undone.Scheme)
+		t.Errorf("Columns.RandomSplit gave %s folds", undone.Scheme)
 	}
 }
 
@@ -256,7 +256,7 @@ func TestTimeOrderedRowsAreValidatedOnLaterOnes(t *testing.T) {
 			}
 			if s.names[0] == "customer" {
 				wantRole(t, a, "customer", feature.Ignored)
-				wantWords(t, strings.Join(a.Notes, "\n"), `--categorical "customer"`)
+				wantWords(t, strings.Join(a.Notes, "\n"), `Columns.Categorical "customer"`)
 			}
 			wantRandomOnRequest(t, s, a)
 		})

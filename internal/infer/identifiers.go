@@ -99,7 +99,7 @@ func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
 
 func readCodes(f *frame, v *variable, why string) {
 	readLabels(f, v)
-	v.Reason += "; " + why + " (--numeric overrides; --group validates on unseen ones)"
+	v.Reason += "; " + why + " (Columns.Numeric overrides; Columns.Group validates on unseen ones)"
 	judgeText(f, v)
 }
 

@@ -71,12 +71,12 @@ func leaveOutLeaks(f *frame, out *findings) (found bool) {
 
 func leaveOutLeak(out *findings, v *variable, how string) {
 	v.leaveOut(how)
-	out.warnf("%s is left out, because %s. If it is known before the answer is, use --keep %s.",
+	out.warnf("%s is left out, because %s. If it is known before the answer is, use Columns.Keep %s.",
 		words.Quote(v.Name), how, words.Quote(v.Name))
 }
 
 func warnKept(out *findings, v, target *variable) {
-	out.warnf("%s alone predicts %s almost perfectly, and is kept. If it is not known before the answer is, use --ignore %s.",
+	out.warnf("%s alone predicts %s almost perfectly, and is kept. If it is not known before the answer is, use Columns.Ignore %s.",
 		words.Quote(v.Name), words.Quote(target.Name), words.Quote(v.Name))
 }
 

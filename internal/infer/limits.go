@@ -37,6 +37,6 @@ func checkSize(f *frame) error {
 	}
 	widest := slices.MaxFunc(inputs, func(x, y *variable) int { return cmp.Compare(width(x), width(y)) })
 	return f.errorf("%d rows of %d network inputs are past the limits of %d inputs and %d values; "+
-		"leave out columns with --ignore (%s makes the most inputs, %d)",
+		"leave out columns with Columns.Ignore (%s makes the most inputs, %d)",
 		f.rows, total, feature.MaxInputs, int64(MaxValues), words.Quote(widest.Name), width(widest))
 }

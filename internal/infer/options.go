@@ -2,6 +2,7 @@ package infer
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -57,9 +58,9 @@ func (w override) reason() string { return "set by " + w.option }
 func (o *Options) Validate() error {
 	switch {
 	case o.Task != "" && o.Task != objective.Classification && o.Task != objective.Regression:
-		return fmt.Errorf("--task is %s or %s, not %s", objective.Classification, objective.Regression, words.Quote(o.Task))
+		return fmt.Errorf("Columns.Task is %s or %s, not %s", objective.Classification, objective.Regression, words.Quote(o.Task))
 	case o.RandomSplit && (o.Group != "" || o.OrderBy != ""):
-		return fmt.Errorf("--split %s cannot be combined with --group or --order-by", Random)
+		return errors.New("Columns.RandomSplit cannot be combined with Columns.Group or Columns.OrderBy")
 	}
 	return nil
 }
@@ -110,13 +111,13 @@ func applyOptions(t *table.Table, o Options, out *findings) (*frame, error) {
 		names    []string
 		override override
 	}{
-		{o.Targets, o.asTarget("--target")},
-		{listOf(o.Weight), override{role: feature.Weight, option: "--weight"}},
-		{listOf(o.Group), override{role: feature.Group, option: "--group"}},
-		{o.Ignore, override{role: feature.Ignored, option: "--ignore"}},
-		{o.Numeric, override{role: feature.Numeric, keep: true, option: "--numeric"}},
-		{o.Categorical, override{role: feature.Categorical, keep: true, option: "--categorical"}},
-		{o.Keep, override{keep: true, option: "--keep"}},
+		{o.Targets, o.asTarget("Options.Targets")},
+		{listOf(o.Weight), override{role: feature.Weight, option: "Columns.Weight"}},
+		{listOf(o.Group), override{role: feature.Group, option: "Columns.Group"}},
+		{o.Ignore, override{role: feature.Ignored, option: "Columns.Ignore"}},
+		{o.Numeric, override{role: feature.Numeric, keep: true, option: "Columns.Numeric"}},
+		{o.Categorical, override{role: feature.Categorical, keep: true, option: "Columns.Categorical"}},
+		{o.Keep, override{keep: true, option: "Columns.Keep"}},
 	} {
 		for _, name := range request.names {
 			if err := ask(f, name, request.override); err != nil {
@@ -137,7 +138,7 @@ func (o *Options) asTarget(option string) override {
 	if o.Task == "" {
 		return override{role: feature.TargetRole, option: option}
 	}
-	return override{role: feature.TargetRole, option: option, task: o.Task, taskOption: "--task"}
+	return override{role: feature.TargetRole, option: option, task: o.Task, taskOption: "Columns.Task"}
 }
 
 func (o *Options) setsFolds() bool { return o.RandomSplit || o.Group != "" || o.OrderBy != "" }
@@ -146,12 +147,12 @@ func (o *Options) setsFolds() bool { return o.RandomSplit || o.Group != "" || o.
 func applyEarlierTargets(f *frame, o Options) error {
 	for _, earlier := range o.Like.Targets {
 		if len(o.Targets) == 0 {
-			if err := ask(f, earlier.Name, o.asTarget("--like")); err != nil {
+			if err := ask(f, earlier.Name, o.asTarget("Columns.Like")); err != nil {
 				return err
 			}
 		}
-		if v, err := f.find(earlier.Name, "--like"); err == nil && v.override.role == feature.TargetRole && v.override.task == "" {
-			v.override.task, v.override.taskOption = earlier.Task(), "--like"
+		if v, err := f.find(earlier.Name, "Columns.Like"); err == nil && v.override.role == feature.TargetRole && v.override.task == "" {
+			v.override.task, v.override.taskOption = earlier.Task(), "Columns.Like"
 			v.override.keep = v.override.keep || slices.ContainsFunc(earlier.Classes, feature.IsMarker)
 		}
 	}
@@ -165,18 +166,18 @@ func applyEarlierRoles(f *frame, out *findings, o Options) error {
 		if role == feature.TargetRole || role == feature.Weight && o.Weight != "" || role == feature.Group && o.setsFolds() {
 			role = feature.Ignored
 		}
-		v, err := f.find(earlier.Name, "--like")
+		v, err := f.find(earlier.Name, "Columns.Like")
 		switch {
 		case err != nil && role != feature.Ignored:
 			return err
 		case err == nil && v.override.option == "":
-			v.override = override{role: role, keep: role.MakesInputs(), option: "--like"}
+			v.override = override{role: role, keep: role.MakesInputs(), option: "Columns.Like"}
 		}
 	}
 	for _, v := range f.variables {
 		if v.override.option == "" {
-			v.override = override{role: feature.Ignored, option: "--like"}
-			out.notef("%s is left out, as the earlier model did not have it; --keep uses it.", words.Quote(v.Name))
+			v.override = override{role: feature.Ignored, option: "Columns.Like"}
+			out.notef("%s is left out, as the earlier model did not have it; Columns.Keep uses it.", words.Quote(v.Name))
 		}
 	}
 	return nil

@@ -204,12 +204,12 @@ func isRegular(moments []float64) bool {
 
 // readOrder reads the column that the options order the rows by.
 func readOrder(f *frame, out *findings, name string) (*variable, error) {
-	v, err := f.find(name, "--order-by")
+	v, err := f.find(name, "Columns.OrderBy")
 	if err != nil {
 		return nil, err
 	}
 	if v.Role == feature.TargetRole {
-		return nil, fmt.Errorf("column %s cannot be given to both --target and --order-by", words.Quote(v.Name))
+		return nil, fmt.Errorf("column %s cannot be given to both Options.Targets and Columns.OrderBy", words.Quote(v.Name))
 	}
 	if v.numbers == nil {
 		if p := v.cells.Profile(); p.Date > p.Number {
@@ -218,7 +218,7 @@ func readOrder(f *frame, out *findings, name string) (*variable, error) {
 			v.numbers, err = v.cells.Numbers()
 		}
 		if err != nil {
-			return nil, fmt.Errorf("--order-by needs dates or numbers: %w", err)
+			return nil, fmt.Errorf("Columns.OrderBy needs dates or numbers: %w", err)
 		}
 	}
 	if values, few := fewValues(v.numbers, 1); few {

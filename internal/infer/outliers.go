@@ -52,7 +52,7 @@ func checkOutliers(f *frame, out *findings) error {
 		}
 		found += fmt.Sprintf(", while every other value is between %.6g and %.6g", low, high)
 		if nines || gap > beyondDoubt && f.rows >= 10*fewestForEvidence {
-			return f.errorf("%s; correct it, or make it blank to skip the row (--keep %s uses it as it is)", found, words.Quote(v.Name))
+			return f.errorf("%s; correct it, or make it blank to skip the row (Columns.Keep %s uses it as it is)", found, words.Quote(v.Name))
 		}
 		out.warnf("One or a few rows may decide the fit and the score: %s. If that is a slip, correct it or make it blank.", found)
 	}

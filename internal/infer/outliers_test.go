@@ -22,9 +22,9 @@ func TestWildTargetValuesAreRefusedByLine(t *testing.T) {
 				s.column("y")[row] = value
 			}
 			_, err := infer.Analyse(s.table(t), infer.Options{Targets: []string{"y"}})
-			wantWords(t, fmt.Sprint(err), "line 42", fmt.Sprintf("%q", value), `--keep "y"`)
+			wantWords(t, fmt.Sprint(err), "line 42", fmt.Sprintf("%q", value), `Columns.Keep "y"`)
 			if kept := analyse(t, s.table(t), infer.Options{Keep: []string{"y"}}); kept.Rows != 400 {
-				t.Errorf("--keep used %d rows", kept.Rows)
+				t.Errorf("Columns.Keep used %d rows", kept.Rows)
 			}
 		})
 	}

@@ -153,12 +153,12 @@ func TestMisleadingColumnsAreLeftOutWithoutTrace(t *testing.T) {
 			sc.invent(s, column)
 			a := analyse(t, s.table(t), infer.Options{})
 			wantRole(t, a, column, feature.Ignored)
-			wantWords(t, columnOf(a, column).Reason, "--keep")
+			wantWords(t, columnOf(a, column).Reason, "Columns.Keep")
 			wantSameTraining(t, a, analyse(t, s.table(t, column), infer.Options{}))
 
 			kept := analyse(t, s.table(t), infer.Options{Keep: []string{column}})
 			if c := columnOf(kept, column); c.Role == feature.Ignored {
-				t.Errorf("--keep left it out: %s", c.Reason)
+				t.Errorf("Columns.Keep left it out: %s", c.Reason)
 			}
 		})
 	}
@@ -325,7 +325,7 @@ func TestALeakIsWarnedOf(t *testing.T) {
 	yes := s.classes(0)
 	s.text("action\u202e", func(row int) string { return choose(yes(row), "replace", "keep") })
 	warnings := strings.Join(analyse(t, s.table(t), infer.Options{}).Warnings, "\n")
-	wantWords(t, warnings, `--keep "action\u202e"`, `"y"`)
+	wantWords(t, warnings, `Columns.Keep "action\u202e"`, `"y"`)
 }
 
 func TestAColumnThatNearlyGivesTheTargetIsKeptWithAWarning(t *testing.T) {
@@ -347,7 +347,7 @@ func TestAColumnThatNearlyGivesTheTargetIsKeptWithAWarning(t *testing.T) {
 		eachSeed(t, sc.name, 800, func(t *testing.T, s *sheet) {
 			sc.invent(s, sc.column())
 			a := analyse(t, s.table(t), infer.Options{})
-			wantWords(t, strings.Join(a.Warnings, "\n"), "is kept", fmt.Sprintf("--ignore %q", sc.column()))
+			wantWords(t, strings.Join(a.Warnings, "\n"), "is kept", fmt.Sprintf("Columns.Ignore %q", sc.column()))
 		})
 	}
 }

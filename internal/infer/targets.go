@@ -60,7 +60,7 @@ func readTarget(f *frame, v *variable) error {
 	case p.Kind == table.Text && task == "" && !p.Declared && hasBadNumber(v.cells):
 		_, err := v.cells.Numbers()
 		return fmt.Errorf("%w, unlike most of this target; correct it, or make it blank to skip the row "+
-			"(--task classification reads every value as a class)", err)
+			"(Columns.Task classification reads every value as a class)", err)
 	}
 	l := newLabels(v.cells.Labels())
 	regions := areRegionCodes(l.levels)

@@ -157,14 +157,14 @@ func TestRefusals(t *testing.T) {
 		{"x,y\n" + manyClasses.String(), infer.Options{Targets: y}, []string{"1001 classes", "1000"}},
 		{"x,y\n1,2024-01-01\n2,2024-01-02\n", infer.Options{Targets: y}, []string{"dates"}},
 		{small, infer.Options{Targets: y, Task: objective.Regression}, []string{"line 2", "not a number"}},
-		{small, infer.Options{Targets: y, Task: "ranking"}, []string{"--task", `"ranking"`}},
+		{small, infer.Options{Targets: y, Task: "ranking"}, []string{"Columns.Task", `"ranking"`}},
 		{small, infer.Options{Targets: y, Weight: "w"}, []string{"line 4", `"-1"`}},
-		{small, infer.Options{Targets: y, Ignore: y}, []string{"--target", "--ignore"}},
-		{small, infer.Options{Targets: y, OrderBy: "y"}, []string{"--target", "--order-by"}},
-		{small, infer.Options{Targets: y, Group: "x", RandomSplit: true}, []string{"--split random", "--group"}},
-		{"speed,y\n1,a\n2,b\n", infer.Options{Targets: y, Keep: []string{"sped"}}, []string{"--keep", `"sped"`, `"speed"`}},
+		{small, infer.Options{Targets: y, Ignore: y}, []string{"Options.Targets", "Columns.Ignore"}},
+		{small, infer.Options{Targets: y, OrderBy: "y"}, []string{"Options.Targets", "Columns.OrderBy"}},
+		{small, infer.Options{Targets: y, Group: "x", RandomSplit: true}, []string{"Columns.RandomSplit", "Columns.Group"}},
+		{"speed,y\n1,a\n2,b\n", infer.Options{Targets: y, Keep: []string{"sped"}}, []string{"Columns.Keep", `"sped"`, `"speed"`}},
 		{"x,c,y\n1,k,a\n2,k,b\n", infer.Options{Targets: y, Group: "c"}, []string{`"c"`, "fewer than 2"}},
-		{"x,c,y\n1,k,a\n2,l,b\n", infer.Options{Targets: y, Numeric: []string{"c"}}, []string{"--numeric", `"c"`}},
+		{"x,c,y\n1,k,a\n2,l,b\n", infer.Options{Targets: y, Numeric: []string{"c"}}, []string{"Columns.Numeric", `"c"`}},
 	} {
 		if _, err := infer.Analyse(parse(t, c.csv), c.options); err == nil {
 			t.Errorf("no refusal that mentions %v", c.words)

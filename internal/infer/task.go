@@ -136,7 +136,7 @@ func chooseTasks(f *frame) {
 		default:
 			task, why = guessTask(f, v)
 			other := map[string]string{objective.Classification: objective.Regression, objective.Regression: objective.Classification}[task]
-			v.Reason = fmt.Sprintf("%s, since %s (--task %s overrides)", task, why, other)
+			v.Reason = fmt.Sprintf("%s, since %s (Columns.Task %s overrides)", task, why, other)
 		}
 		if task == objective.Regression {
 			v.labels = nil
@@ -170,7 +170,7 @@ func checkClasses(f *frame, out *findings) error {
 			return f.errorf("the target %s has %d classes, and the limit is %d", words.Quote(v.Name), classes, objective.MaxClasses)
 		case classes > f.rows/2 && classes > fewLevels && v.override.task == "":
 			return f.errorf("the target %s has %d different values in %d rows, so it looks like an identifier or free text; "+
-				"--task classification uses it all the same", words.Quote(v.Name), classes, f.rows)
+				"Columns.Task classification uses it all the same", words.Quote(v.Name), classes, f.rows)
 		}
 		var named []string
 		for class, n := range v.labels.counts {

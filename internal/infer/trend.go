@@ -19,7 +19,7 @@ import (
 // the time between the two may matter.
 func dropPassingTrend(f *frame, time *variable) {
 	others := f.where(func(v *variable) bool { return v.isInput() && v != time })
-	asked := time.override.keep && time.override.option != "--like"
+	asked := time.override.keep && time.override.option != "Columns.Like"
 	if asked || !time.isInput() || len(others) == 0 || len(f.targets) == 0 || len(f.sample) < 5*fewestForEvidence ||
 		slices.ContainsFunc(others, func(v *variable) bool { return v.Role == feature.Date }) ||
 		slices.ContainsFunc(f.targets, func(target *variable) bool { return newRoughFit(target, others, f.sample).persists(time.numbers) }) {
@@ -31,7 +31,7 @@ func dropPassingTrend(f *frame, time *variable) {
 		return
 	}
 	time.noTrend = true
-	time.Reason = "dates, used as " + listUses("the order of the folds", time.periods) + "; " + why + " (--keep overrides)"
+	time.Reason = "dates, used as " + listUses("the order of the folds", time.periods) + "; " + why + " (Columns.Keep overrides)"
 }
 
 // followTrend lets the model carry the time's trend on, as the folds do, if that

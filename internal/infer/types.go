@@ -74,7 +74,7 @@ func readInput(f *frame, out *findings, v *variable) error {
 		readLabels(f, v)
 		v.Reason += overrideFor(p)
 		if p.Number > filled/2 {
-			out.notef("%s mixes numbers with text such as %s, and is read as categories; --numeric reads the numbers "+
+			out.notef("%s mixes numbers with text such as %s, and is read as categories; Columns.Numeric reads the numbers "+
 				"and counts the rest as missing.", words.Quote(v.Name), words.Quote(p.OddText))
 		}
 	default:
@@ -85,9 +85,9 @@ func readInput(f *frame, out *findings, v *variable) error {
 
 func overrideFor(p table.Profile) string {
 	if p.Number > 0 {
-		return " (--numeric or --ignore overrides)"
+		return " (Columns.Numeric or Columns.Ignore overrides)"
 	}
-	return " (--ignore leaves it out)"
+	return " (Columns.Ignore leaves it out)"
 }
 
 // mostlyNumbers tells a numeric column with some unreadable cells from
@@ -113,7 +113,7 @@ func readNumberLike(f *frame, out *findings, v *variable) error {
 	}
 	if v.cells.Profile().LeadingZeros {
 		readLabels(f, v)
-		v.Reason = "codes with leading zeros: " + v.Reason + " (--numeric overrides)"
+		v.Reason = "codes with leading zeros: " + v.Reason + " (Columns.Numeric overrides)"
 	} else if v.lowest >= 1900_01_01 && v.highest <= 2100_12_31 {
 		_, few := fewValues(v.numbers, fewLevels)
 		if _, err := v.cells.Dates(table.Unknown); err == nil && (!few || splitName(v.Name).calendar()) {
@@ -138,14 +138,14 @@ func readValues(f *frame, out *findings, v *variable, role feature.Role) (err er
 		return err
 	}
 	v.setNumbers(values)
-	v.Reason = "numbers (--categorical or --ignore overrides)"
+	v.Reason = "numbers (Columns.Categorical or Columns.Ignore overrides)"
 	if role == feature.Date {
 		v.describeDates()
 	}
 	if unreadable := v.Missing - p.Blank - p.Marker; unreadable > 0 {
 		row := firstUnreadable(v)
 		out.warnf("%s is read as %s, with %s unreadable and counted as missing; the first is %s, on line %d. "+
-			"Correct the file, or use --categorical or --ignore.", words.Quote(v.Name), role, words.Counted(unreadable, "cell"),
+			"Correct the file, or use Columns.Categorical or Columns.Ignore.", words.Quote(v.Name), role, words.Counted(unreadable, "cell"),
 			words.Quote(v.cells.Text(row)), f.table.Line(row))
 	}
 	return nil
@@ -166,7 +166,7 @@ func (v *variable) describeDates() {
 	if !v.looksLikeBirths() {
 		v.periods = cycles(v.numbers)
 	}
-	v.Reason = "dates, used as " + listUses("a trend", v.periods) + " (--ignore or --categorical overrides)"
+	v.Reason = "dates, used as " + listUses("a trend", v.periods) + " (Columns.Ignore or Columns.Categorical overrides)"
 }
 
 func listUses(first string, periods []float64) string {

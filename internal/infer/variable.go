@@ -53,7 +53,7 @@ func (v *variable) setNumbers(numbers []float64) {
 
 // leaveOut makes the column no input.
 func (v *variable) leaveOut(why string) {
-	v.Role, v.Reason = feature.Ignored, why+" (--keep overrides)"
+	v.Role, v.Reason = feature.Ignored, why+" (Columns.Keep overrides)"
 }
 
 // missingAt reports a blank or a marker.
