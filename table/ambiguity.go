@@ -120,10 +120,10 @@ func (h *history) learn(c *Column) {
 	h.mark.evidence |= m.numbers.evidence
 	h.order.evidence |= m.dates.evidence
 	if h.mark.open == nil && m.numbers.evidence&sawOpen != 0 {
-		h.mark.open = c.ErrorAt(m.numbers.openRow, "could have a decimal mark or a thousands separator; pass --decimal . or --decimal ,")
+		h.mark.open = c.ErrorAt(m.numbers.openRow, "could have a decimal mark or a thousands separator; set table.Options.Decimal to . or ,")
 	}
 	if h.order.open == nil && m.dates.evidence&sawOpen != 0 {
-		h.order.open = c.ErrorAt(m.dates.openRow, "could have the day or the month first; pass --date-order day-first or --date-order month-first")
+		h.order.open = c.ErrorAt(m.dates.openRow, "could have the day or the month first; set table.Options.DateOrder to day-first or month-first")
 	}
 }
 
@@ -215,7 +215,7 @@ func (j *judge) describe(c *Column) {
 			j.note("Numbers were read with a decimal comma.")
 		}
 		if m.mark == firstWay && m.numbers.evidence&sawDoubt != 0 {
-			j.note("Commas in numbers such as 1,234 were read as thousands separators; --decimal , changes that.")
+			j.note("Commas in numbers such as 1,234 were read as thousands separators; table.Options.Decimal , changes that.")
 		}
 		if m.unit == clockUnit {
 			j.note(fmt.Sprintf("Times in column %s were read as seconds, so 01:30 is 5400.", words.Quote(c.Name)))

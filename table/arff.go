@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/mostnet/mostnet/internal/unpack"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -119,10 +120,10 @@ func (a *arffBatcher) next() (*batch, bool, error) {
 		}
 		a.rowsRead++
 	}
-	return &a.rows, false, CheckUnpacked(a.bytesRead, 8*a.rowsRead*int64(len(a.names)))
+	return &a.rows, false, unpack.Check(a.bytesRead, 8*a.rowsRead*int64(len(a.names)))
 }
 
-var errRowWeight = errors.New("ARFF row weights in braces are not supported; make them a column and pass --weight")
+var errRowWeight = errors.New("ARFF row weights in braces are not supported; make them a column and name it in Columns.Weight")
 
 func (a *arffBatcher) addDense(line *arffLine) error {
 	stops := ","

@@ -50,7 +50,7 @@ func (e *NoColumnError) Error() string {
 		}
 	}
 	if 2*values > len(e.Names) {
-		return e.describe() + "; if the first row is data, pass --no-header, and the columns are column1, column2, …"
+		return e.describe() + "; if the first row is data, set table.Options.NoHeader, and the columns are column1, column2, …"
 	}
 	return e.describe()
 }

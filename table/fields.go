@@ -92,6 +92,13 @@ func appendFields(cells []Cell, text string, end int, separator byte) (_ []Cell,
 	return cells, rest
 }
 
+// eightBytes reads the start of text as a little-endian number.
+func eightBytes(text string) uint64 {
+	b := text[:8]
+	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+}
+
 func (s *splitter) lineEnd(text string) int {
 	if end := strings.IndexByte(text, s.newline); end >= 0 {
 		return end

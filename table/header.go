@@ -100,7 +100,7 @@ func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error
 		g.header = written
 	}
 	if header.typed > 0 && at+1 < len(head) && slices.Equal(header.kinds, outlines[at+1].kinds) {
-		g.notes = append(g.notes, fmt.Sprintf("Line %d was taken as the header; if it is data, pass --no-header.", header.line))
+		g.notes = append(g.notes, fmt.Sprintf("Line %d was taken as the header; if it is data, set table.Options.NoHeader.", header.line))
 	}
 	lastLine = header.line
 	if at+1 < len(head) && isUnitsRow(outlines[at+1], outlines[at+2:]) {

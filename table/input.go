@@ -14,13 +14,14 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/mostnet/mostnet/internal/unpack"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
 var (
 	errEmpty   = errors.New("the file is empty")
-	errNotUTF8 = errors.New("the text is not UTF-8; name its encoding, for example with --encoding windows-1252")
-	errBinary  = errors.New("this is not text; if it is UTF-16 with no byte-order mark, pass --encoding utf-16le")
+	errNotUTF8 = errors.New("the text is not UTF-8; name its encoding, for example with table.Options.Encoding windows-1252")
+	errBinary  = errors.New("this is not text; if it is UTF-16 with no byte-order mark, set table.Options.Encoding to utf-16le")
 )
 
 // An input is a file's bytes, on their way through unpacking and decoding.
@@ -47,7 +48,7 @@ func (c *counter) Read(p []byte) (int, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return n, damagedGzip(err)
 	}
-	if tooLarge := CheckUnpacked(c.packed.count, c.count); tooLarge != nil {
+	if tooLarge := unpack.Check(c.packed.count, c.count); tooLarge != nil {
 		return n, tooLarge
 	}
 	return n, err

@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mostnet/mostnet/internal/unpack"
 )
 
 var (
@@ -164,7 +166,7 @@ func (j *jsonBatcher) readRow() (ended bool, err error) {
 		}
 	}
 	// Rows that each have keys of their own unpack to mostly blanks.
-	if err := CheckUnpacked(j.decoder.InputOffset(), 8*int64(j.rowsRead)*int64(len(j.names))); err != nil {
+	if err := unpack.Check(j.decoder.InputOffset(), 8*int64(j.rowsRead)*int64(len(j.names))); err != nil {
 		return false, named(j.file, err)
 	}
 	return false, nil

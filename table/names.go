@@ -16,41 +16,6 @@ func tidy(text string) string {
 
 func foldName(name string) string { return strings.ToLower(tidy(name)) }
 
-// Nearest returns the name that a misspelt one most likely meant, or "" when none is close.
-func Nearest(misspelt string, names []string) string {
-	const longest = 200 // bounds the quadratic cost
-	want := []rune(foldName(misspelt))
-	nearest, least := "", len(want)/2+1
-	for _, name := range names {
-		have := []rune(foldName(name))
-		if len(have) > longest || len(want) > longest {
-			continue
-		}
-		if distance := editDistance(want, have); distance < least {
-			nearest, least = name, distance
-		}
-	}
-	return nearest
-}
-
-func editDistance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range b {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
-}
-
 // distinctNames names empty columns by position and numbers repeated names,
 // never taking a name that another column was given.
 func distinctNames(written []string) (names, notes []string) {

@@ -52,8 +52,8 @@ func TestFilesAsTyped(t *testing.T) {
 
 func TestReadings(t *testing.T) {
 	const (
-		pickMark  = " could have a decimal mark or a thousands separator; pass --decimal . or --decimal ,"
-		pickOrder = " could have the day or the month first; pass --date-order day-first or --date-order month-first"
+		pickMark  = " could have a decimal mark or a thousands separator; set table.Options.Decimal to . or ,"
+		pickOrder = " could have the day or the month first; set table.Options.DateOrder to day-first or month-first"
 	)
 	for _, test := range []struct {
 		text string
@@ -160,7 +160,7 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 
 func TestNamesThatAreValuesSuggestNoHeader(t *testing.T) {
 	for text, want := range map[string]bool{"0.5,7,a\n1.5,8,b\n": true, "x,z,2024\n1,2,3\n": false} {
-		if _, err := mustRead(t, text).Column("y"); strings.Contains(err.Error(), "--no-header") != want {
+		if _, err := mustRead(t, text).Column("y"); strings.Contains(err.Error(), "table.Options.NoHeader") != want {
 			t.Errorf("%q: %v", text, err)
 		}
 	}

@@ -100,7 +100,7 @@ func (t *Table) Column(name string) (*Column, error) {
 		return alike[0], nil
 	}
 	names := t.Names()
-	return nil, &NoColumnError{File: t.Name, Name: name, Nearest: Nearest(name, names), Names: names}
+	return nil, &NoColumnError{File: t.Name, Name: name, Nearest: words.Nearest(name, names), Names: names}
 }
 
 // indexed spares wide tables a scan for each column. It may miss, and then the scan decides.

@@ -97,12 +97,9 @@ func AreBooleans(levels []string) bool {
 	return found
 }
 
-// IsMarker reports the spellings of a missing cell that labels may hold.
-// IsMarker reports the ways in which programs write "no value". Words that
-// people choose, such as None and unknown, are not among them.
+// IsMarker reports a label that stands for a missing cell.
 func IsMarker(label string) bool {
-	markers := [...]string{"", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "?", `\N`, "#DIV/0!", "#VALUE!", "#REF!"}
-	return slices.ContainsFunc(markers[:], func(marker string) bool {
+	return label == "" || slices.ContainsFunc(spelling.LabelMarkers, func(marker string) bool {
 		return len(label) == len(marker) && strings.EqualFold(label, marker)
 	})
 }

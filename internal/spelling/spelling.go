@@ -9,10 +9,13 @@ import "strings"
 const Padding = "\x00\t\n\v\f\r \u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a" +
 	"\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
 
+// LabelMarkers is the ways, in lower case, in which programs write "no value".
+// They mean that even among labels, unlike words that people choose, such as None.
+var LabelMarkers = strings.Fields(`na n/a #n/a <na> nan null ? \n #div/0! #value! #ref!`)
+
 // Markers is the texts, in lower case, that stand for a missing number or date.
-var Markers = strings.Fields(`na n/a n.a. n.a n/d n.d. <na> nan -nan nat null (null) <null> \n
-	none nil missing unknown undefined (blank) ? - -- --- – — . .. inf +inf -inf infinity +infinity -infinity ∞ -∞
-	#n/a #na #div/0! #value! #ref! #name? #num! #null! #error! #spill! #calc!`)
+var Markers = append(strings.Fields(`n.a. n.a n/d n.d. -nan nat (null) <null> none nil missing unknown undefined (blank)
+	- -- --- – — . .. inf +inf -inf infinity +infinity -infinity ∞ -∞ #na #name? #num! #null! #error! #spill! #calc!`), LabelMarkers...)
 
 // Booleans is the pairs of texts, in lower case, that stand for false and true.
 var Booleans = [][2]string{

@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/mostnet/mostnet/internal/unpack"
 	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
@@ -71,7 +72,7 @@ func open(data *io.SectionReader, _ table.Options) (_ table.Source, err error) {
 			unpacked += math.Abs(float64(max(chunk.MetaData.TotalUncompressedSize, group.NumRows)))
 		}
 	}
-	if err := table.CheckUnpacked(data.Size(), int64(min(unpacked, 1<<62))); err != nil {
+	if err := unpack.Check(data.Size(), int64(min(unpacked, 1<<62))); err != nil {
 		return nil, err
 	}
 	rowsAtOnce := max(16, 8192/len(f.columns))

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/mostnet/mostnet/internal/words"
-	"github.com/mostnet/mostnet/table"
 )
 
 // A glimpse is what the top of a sheet shows.
@@ -65,7 +64,7 @@ func (w *workbook) find(wanted string) (tab, error) {
 		return w.tabs[number-1], nil
 	}
 	return tab{}, fmt.Errorf("there is no sheet %s; the nearest name is %s",
-		words.Quote(wanted), words.Quote(cmp.Or(table.Nearest(wanted, names), names[0])))
+		words.Quote(wanted), words.Quote(cmp.Or(words.Nearest(wanted, names), names[0])))
 }
 
 // choose finds the first visible sheet that looks like a table, passing over covers and notes.
@@ -83,7 +82,7 @@ func (w *workbook) choose() (tab, error) {
 	}
 	if bestLikeness == 0 {
 		if i := slices.IndexFunc(w.tabs, tab.isHidden); i >= 0 {
-			return tab{}, fmt.Errorf("no visible sheet has data; to read a hidden one, pass --sheet %s", words.Quote(w.tabs[i].Name))
+			return tab{}, fmt.Errorf("no visible sheet has data; to read a hidden one, set table.Options.Sheet to %s", words.Quote(w.tabs[i].Name))
 		}
 	}
 	return best, nil

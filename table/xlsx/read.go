@@ -33,7 +33,7 @@ func open(data *io.SectionReader, o table.Options) (table.Source, error) {
 	if o.Sheet != "" {
 		chosen, err = book.find(o.Sheet)
 	} else if chosen, err = book.choose(); len(book.tabs) > 1 {
-		s.notes = []string{fmt.Sprintf("Read sheet %s, of %d; --sheet picks another.", words.Quote(chosen.Name), len(book.tabs))}
+		s.notes = []string{fmt.Sprintf("Read sheet %s, of %d; table.Options.Sheet picks another.", words.Quote(chosen.Name), len(book.tabs))}
 	}
 	if err != nil {
 		return nil, err

@@ -122,7 +122,7 @@ func TestHiddenSheetsAreReadOnlyIfNamed(t *testing.T) {
 			t.Fatal(err)
 		}
 		hiddenOnly := fill(t, book, "Sheet1", map[string][]any{"A1": {"old", "older"}, "A2": {1, 2}})
-		if got := asCSV(readBytes(hiddenOnly, "")); got != `book: no visible sheet has data; to read a hidden one, pass --sheet "Sheet1"` {
+		if got := asCSV(readBytes(hiddenOnly, "")); got != `book: no visible sheet has data; to read a hidden one, set table.Options.Sheet to "Sheet1"` {
 			t.Errorf("got %q", got)
 		}
 		both := fill(t, book, "Data", map[string][]any{"A1": {"new"}, "A2": {3}})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/mostnet/mostnet/internal/unpack"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -57,7 +58,7 @@ func (r *rows) next() error {
 			switch token.Name.Local {
 			case "row":
 				r.spanned += int64(len(r.cells))
-				return table.CheckUnpacked(r.book.size, r.spanned)
+				return unpack.Check(r.book.size, r.spanned)
 			case "sheetData":
 				return io.EOF
 			}

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"github.com/mostnet/mostnet/internal/unpack"
 	"github.com/mostnet/mostnet/internal/words"
-	"github.com/mostnet/mostnet/table"
 )
 
 var errNotWorkbook = errors.New("this is a zip file but not an .xlsx workbook; unpack it, or save it as .xlsx or CSV")
@@ -59,7 +59,7 @@ func openWorkbook(data *io.SectionReader) (*workbook, error) {
 			main = key
 		}
 		unpacked += int64(min(part.UncompressedSize64, math.MaxInt64/2))
-		if err := table.CheckUnpacked(w.size, unpacked); err != nil {
+		if err := unpack.Check(w.size, unpacked); err != nil {
 			return nil, err
 		}
 	}
