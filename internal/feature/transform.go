@@ -105,8 +105,8 @@ func (f Feature) Width() int {
 // Width is the number of network inputs.
 func (t Transform) Width() int {
 	width := 0
-	for _, compiled := range t {
-		width += compiled.Width()
+	for _, f := range t {
+		width += f.Width()
 	}
 	return width
 }
@@ -114,8 +114,8 @@ func (t Transform) Width() int {
 // Starts gives each feature's first input, and then the number of inputs.
 func (t Transform) Starts() []int {
 	starts := make([]int, len(t)+1)
-	for f, compiled := range t {
-		starts[f+1] = starts[f] + compiled.Width()
+	for i, f := range t {
+		starts[i+1] = starts[i] + f.Width()
 	}
 	return starts
 }

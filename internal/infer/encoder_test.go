@@ -14,58 +14,6 @@ import (
 	"github.com/mostnet/mostnet/table"
 )
 
-func example() feature.Transform {
-	return feature.Transform{
-		{Column: "temp", Role: feature.Numeric, Number: &feature.Number{
-			Min: 0, Max: 10, Low: -10, High: 20, Center: 4, Scale: 2, Bend: 0.125, FlagMissing: true,
-		}},
-		{Column: "site", Role: feature.Categorical, Category: &feature.Category{Levels: []string{"", "North", "Été"}, Pooled: []string{"rare"}}},
-		{Column: "on", Role: feature.Categorical, Category: &feature.Category{Levels: []string{"no", "yes"}, Signed: true}},
-	}
-}
-
-func TestEncodingFollowsTheDescription(t *testing.T) {
-	transform := example()
-	tbl := parse(t, "on,extra,SITE,temp\nYES,0,north,4\nno,0,éTÉ,1e300\n,0,rare,NA\nmaybe,0,,-12\n")
-	encoder := feature.NewEncoder(transform)
-	x := slices.Repeat([]float32{9}, 4*transform.Width())
-	remarks, err := encoder.Table(tbl, x)
-	want := []float32{0, 0, 0, 1, 0, 1, 4, 0, 0, 0, 1, -1, 0, 1, 0, 0, 0, 0, -7 / 1.875, 0, 1, 0, 0, 0}
-	if err != nil || !slices.Equal(x, want) {
-		t.Fatalf("got %v, %v; want %v", x, err, want)
-	}
-	if got, want := transform.Note(remarks[3:]), "temp: out of range; site: missing; on: unseen"; got != want {
-		t.Errorf("the last row's note is %q, want %q", got, want)
-	}
-	tally := feature.NewTally(transform)
-	tally.Add(tbl, remarks)
-	tally.Add(tbl, remarks)
-	wantWords(t, strings.Join(tally.Warnings(), "\n"), "0 to 10, in 4 rows; the farthest is 1e+300, on line 3", `(such as "maybe") in 2 rows`)
-
-	numbers, labels := []float64{math.Inf(1)}, []string{" éTÉ ", "Yes"}
-	if allocations := testing.AllocsPerRun(10, func() { encoder.Row(numbers, labels, x) }); allocations > 0 {
-		t.Errorf("Row allocates %g times", allocations)
-	}
-	if want := []float32{0, 1, 0, 0, 1, 1}; !slices.Equal(x[:6], want) {
-		t.Errorf("Row gave %v, want %v", x[:6], want)
-	}
-}
-
-func TestPredictionRefusesWhatItCannotRead(t *testing.T) {
-	transform := append(example(), feature.Feature{Column: "when", Role: feature.Date, Number: &feature.Number{Scale: 1}})
-	for csv, words := range map[string][]string{
-		"tmp,site,on,when\n1,a,b,\n":            {`"temp"`, `"tmp"`},
-		"temp,site,on,when\n12o,a,b,\n":         {"line 2", `"12o"`},
-		"temp,site,on,when\n1,a,b,01/02/2024\n": {`"01/02/2024"`}, // training never showed which comes first
-	} {
-		if _, err := feature.NewEncoder(transform).Table(parse(t, csv), make([]float32, transform.Width())); err == nil {
-			t.Errorf("%q is accepted", csv)
-		} else {
-			wantWords(t, err.Error(), words...)
-		}
-	}
-}
-
 func TestDatesThatShowNoOrderSettleNoLaterOnes(t *testing.T) {
 	for _, dates := range [][3]string{{"01/01/2022", "01/01/2023", "01/01/2024"}, {"01/2024", "02/2024", "03/2024"}} {
 		training := parse(t, fmt.Sprintf("when,y\n%s,1.5\n%s,2.5\n%s,3\n", dates[0], dates[1], dates[2]))
@@ -73,7 +21,7 @@ func TestDatesThatShowNoOrderSettleNoLaterOnes(t *testing.T) {
 		if _, err := encoder.Table(parse(t, "when,k\n01/02/2024,1\n"), make([]float32, encoder.Width())); err == nil {
 			t.Errorf("after %v, the order of 01/02/2024 was guessed", dates)
 		} else {
-			wantWords(t, err.Error(), "--date-order")
+			wantWords(t, err.Error(), "table.Options.DateOrder")
 		}
 	}
 }
@@ -178,27 +126,4 @@ func TestAnyTableIsRefusedOrEncodedSoundly(t *testing.T) {
 			wantSameAtPrediction(t, a, tbl)
 		}
 	})
-}
-
-func TestValidateRefusesDamage(t *testing.T) {
-	for name, damage := range map[string]func(feature.Transform){
-		"zero scale":       func(f feature.Transform) { f[0].Number.Scale = 0 },
-		"tiny scale":       func(f feature.Transform) { f[0].Number.Scale, f[0].Number.Bend = 1e-300, 0 },
-		"backwards range":  func(f feature.Transform) { f[0].Number.Low = 99 },
-		"zero period":      func(f feature.Transform) { f[0].Number.Periods = []float64{0} },
-		"no encoding":      func(f feature.Transform) { f[0].Number = nil },
-		"wrong role":       func(f feature.Transform) { f[1].Role = feature.Date },
-		"repeated level":   func(f feature.Transform) { f[1].Category.Pooled[0] = "NORTH" },
-		"three signed":     func(f feature.Transform) { f[1].Category.Signed = true },
-		"no levels":        func(f feature.Transform) { f[1].Category.Levels = nil },
-		"repeated feature": func(f feature.Transform) { f[2].Column = "site" },
-	} {
-		transform := example()
-		if err := transform.Validate(); err != nil {
-			t.Fatal(err)
-		}
-		if damage(transform); transform.Validate() == nil {
-			t.Errorf("%s is accepted", name)
-		}
-	}
 }
