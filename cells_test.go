@@ -54,6 +54,8 @@ func TestCellsAreBroughtToTheFormOfTraining(t *testing.T) {
 		{uniform("%.1f%%", 0, 30), "0.166|0.145|0.02|0.29|0.1|0", "0.166%|0.145%|0.02%|0.29%|0.1%|0%", "taken as they stand"},
 		{uniform("%.1f%%", 0, 30), "16.6|0.2|0.1|0.05|0.15|0.25", "16.6%|0.2%|0.1%|0.05%|0.15%|0.25%", ""},
 		{uniform("%.1f%%", 0, 30), "0.2", "0.2%", "taken as they stand"},
+		{uniform("%.1f%%", 10, 30), "0.166|20%", "16.6%|20%", "0.25 was read as 25%"},
+		{clocks, "0.5", "12:00", "06:00"},
 		{uniform("%.3f", 0, 0.3), "16.5%|0.1", "0.165|0.1", `from "%" to "fraction"`},
 		{uniform("%.1f", 0, 30), "16.6%", "16.6", ""},
 		{uniform("%.1f kg", 0, 30), "10 lb|12", "4.5359237 kg|12 kg", `from "lb" to "kg"`},

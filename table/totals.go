@@ -1,9 +1,10 @@
 package table
 
 import (
-	"math"
 	"slices"
 	"strings"
+
+	"github.com/mostnet/mostnet/internal/totals"
 )
 
 // endsInTotals reports whether the last row is labelled as a total and really
@@ -33,14 +34,8 @@ func endsInTotals(b *batch, isWholeFile bool) bool {
 		if err != nil {
 			continue
 		}
-		sum := 0.0
-		for _, value := range values[:last] {
-			if !math.IsNaN(value) {
-				sum += value
-			}
-		}
 		const rounding = 1e-3
-		if excess := values[last]/sum - 1; sum != 0 && excess > -rounding && (excess < rounding || !isWholeFile) {
+		if excess := totals.Excess(values); excess > -rounding && (excess < rounding || !isWholeFile) {
 			return true
 		}
 	}

@@ -145,9 +145,9 @@ func readings() []reading {
 	bits := numeric("cell", 0.5, 0.25)
 	bits.Number.Boolean = true
 	return []reading{
-		{inUnit(numeric("cell", 20, 5), "%"), `"16.6%" 16.6 "16.6" "0.2%" 0 2 -0.2 0.166 "0.166"`, `"$16" "16 kg"`},
+		{inUnit(numeric("cell", 20, 5), "%"), `"16.6%" 16.6 "16.6" "0.2%" 0 2 -0.2`, `0.166 "0.166" "$16" "16 kg"`},
 		{inUnit(numeric("cell", 20, 5), "USD"), `"$16.50" 16.5 0.1`, `"€16.50" "16%"`},
-		{inUnit(numeric("cell", 4e4, 1e4), table.Clock), `"13:05" "7:05:09.5" "36:00:00" 47100 0.5`, `"13:5" "13%"`},
+		{inUnit(numeric("cell", 4e4, 1e4), table.Clock), `"13:05" "7:05:09.5" "36:00:00" 47100`, `0.5 "13:5" "13%"`},
 		{numeric("cell", 0.2, 0.1), `0.166`, `"0%" "16.6%" "0.1%" true "13:05"`},
 		{bits, `true false "Yes" " n" "TRUE" 1 0 "NA"`, `"maybe"`},
 		{yesOrNo("cell"), `true false 1 0 1.0 "Y" "off" "maybe" 2`, ``},

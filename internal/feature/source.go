@@ -89,8 +89,7 @@ func (f *compiled) read(column *table.Column) (c cells, err error) {
 	case f.Number.Boolean:
 		c.numbers, err = readBits(column, f.Number.Lenient)
 	default:
-		c.numbers, err = readAs(table.Number, column, f.Number.Lenient, f.Number.readInUnit)
-		c.unitWarning = f.Number.unitWarning(column.Profile().Unit, c.numbers)
+		c.numbers, c.unitWarning, err = f.Number.readInUnit(column)
 	}
 	return c, err
 }

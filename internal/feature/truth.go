@@ -20,7 +20,8 @@ func Truth(t *objective.Target, tbl *table.Table) ([]float64, error) {
 	if len(t.Classes) == 0 {
 		const deviations = 3 // stand in for the range, which a target does not keep
 		n := Number{Unit: t.Unit, Min: t.Center - deviations*t.Scale, Max: t.Center + deviations*t.Scale}
-		return n.readInUnit(column)
+		values, _, err := n.readInUnit(column)
+		return values, err
 	}
 	codes, levels := column.Labels()
 	classOf := []float64{math.NaN()}

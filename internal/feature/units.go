@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/mostnet/mostnet/internal/units"
 	"github.com/mostnet/mostnet/internal/words"
@@ -33,24 +34,73 @@ func (n *Number) UnitFor(given string) string {
 	return given
 }
 
-func (n *Number) readInUnit(column *table.Column) ([]float64, error) {
-	return column.NumbersIn(n.UnitFor(column.Profile().Unit))
+// shownPerStored is what a spreadsheet multiplies a cell by to show it in the
+// unit: it stores 16.6% as 0.166, and 12:00 as 0.5. It is 0 for other units.
+func (n *Number) shownPerStored() float64 {
+	switch n.Unit {
+	case "%":
+		return 100
+	case table.Clock:
+		return Day
+	}
+	return 0
 }
 
-// unitWarning says how a column's unit was converted, or why it is in doubt. It is empty if there is nothing to say.
-func (n *Number) unitWarning(given string, values []float64) string {
-	if to := n.UnitFor(given); given != "" && !units.Same(given, to) {
-		return fmt.Sprintf("was converted from %s to %s, the unit of training", words.Quote(given), words.Quote(to))
+// largestStored is a little more than the largest training value, as a spreadsheet stores it.
+func (n *Number) largestStored() float64 { return 1.5 * max(-n.Min, n.Max) / n.shownPerStored() }
+
+// FractionLimit is the size up to which a positive bare number is a fraction
+// that has lost its format. It is 0 unless the training range keeps well away from there.
+func (n *Number) FractionLimit() float64 {
+	if n.shownPerStored() > 0 && n.Min >= 3*n.largestStored() {
+		return n.largestStored()
 	}
-	example, factor := "25%", 100.0
+	return 0
+}
+
+// readInUnit reads numbers in the unit of training. The warning says what was
+// converted or is in doubt, and has no bearing on any value.
+func (n *Number) readInUnit(column *table.Column) (values []float64, warning string, err error) {
+	given := column.Profile().Unit
+	unit := n.UnitFor(given)
+	values, err = readAs(table.Number, column, n.Lenient, func(c *table.Column) ([]float64, error) { return c.NumbersIn(unit) })
+	if err != nil {
+		return nil, "", err
+	}
+	shown := "25%"
 	if n.Unit == table.Clock {
-		example, factor = "06:00", Day
-	} else if n.Unit != "%" {
-		return ""
+		shown = "06:00"
 	}
-	isLarge := func(x float64) bool { return math.Abs(x)*factor > 1.5*max(-n.Min, n.Max) }
-	if given != "" || slices.ContainsFunc(values, isLarge) || !slices.ContainsFunc(values, func(x float64) bool { return x > 0 }) {
-		return ""
+	values, hadFractions := n.expandFractions(column, values)
+	switch {
+	case hadFractions:
+		warning = "holds fractions, going by its training range, so 0.25 was read as " + shown
+	case given != "" && !units.Same(given, unit):
+		warning = fmt.Sprintf("was converted from %s to %s, the unit of training", words.Quote(given), words.Quote(unit))
+	case given == "" && n.mayAllBeFractions(values):
+		warning = "has small bare numbers, which were taken as they stand; if 0.25 means " + shown + ", write it so"
 	}
-	return "has small bare numbers, which were taken as they stand; if 0.25 means " + example + ", write it so"
+	return values, warning, nil
+}
+
+// expandFractions applies FractionLimit, to a copy if any value changes.
+func (n *Number) expandFractions(column *table.Column, values []float64) (_ []float64, changed bool) {
+	limit := n.FractionLimit()
+	if limit == 0 {
+		return values, false
+	}
+	for row, x := range values {
+		if x > 0 && x <= limit && strings.Trim(column.Text(row), "0123456789.,eE+-") == "" {
+			if !changed {
+				values, changed = slices.Clone(values), true
+			}
+			values[row] = x * n.shownPerStored()
+		}
+	}
+	return values, changed
+}
+
+func (n *Number) mayAllBeFractions(values []float64) bool {
+	return n.shownPerStored() > 0 && slices.ContainsFunc(values, func(x float64) bool { return x > 0 }) &&
+		!slices.ContainsFunc(values, func(x float64) bool { return math.Abs(x) > n.largestStored() })
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/internal/totals"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -17,13 +18,8 @@ func skipTotal(f *frame, out *findings, target *variable, skip []bool) {
 	if target.labels != nil || target.override.keep || last < fewestForEvidence || skip[last] {
 		return
 	}
-	var sum, largest float64
-	for _, y := range target.numbers[:last] {
-		if !math.IsNaN(y) {
-			sum, largest = sum+y, max(largest, math.Abs(y))
-		}
-	}
-	if total := target.numbers[last]; math.Abs(total) > 3*largest && math.Abs(total-sum) < 1e-4*math.Abs(total) {
+	isNearly := func(y float64) bool { return 3*math.Abs(y) >= math.Abs(target.numbers[last]) }
+	if math.Abs(totals.Excess(target.numbers)) < 1e-4 && !slices.ContainsFunc(target.numbers[:last], isNearly) {
 		skip[last] = true
 		out.notef("Skipped line %d, a row of totals: its %s is the sum of all the others.", f.table.Line(last), words.Quote(target.Name))
 	}
