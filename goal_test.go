@@ -66,7 +66,7 @@ func TestInspectCountsTheInputsThatEachPresetTrainsOn(t *testing.T) {
 	side := table.Texts("side", slices.Repeat([]string{"left", "right"}, 30)) // one input, or two as the papers encode it
 	data := must(table.New("sided", append(linear.table(t, 60, 1).Columns, side)...))(t)
 	for _, preset := range []string{"auto", "2009"} {
-		options := mostnet.Options{Targets: []string{"y"}, Method: mostnet.Method{Preset: preset, Hidden: []int{0}}}
+		options := mostnet.Options{Targets: []string{"y"}, Method: mostnet.Method{Preset: mostnet.Preset(preset), Hidden: []int{0}}}
 		if got, want := must(mostnet.Inspect(data, options))(t).Inputs, train(t, data, options).Summary().Inputs; got != want {
 			t.Errorf("%s: %d inputs, but training has %d", preset, got, want)
 		}
@@ -106,7 +106,7 @@ func TestMoreEffortDoesMoreFits(t *testing.T) {
 	data, last := curved.table(t, 400, 1), 0
 	for _, effort := range []string{"quick", "normal", "thorough"} {
 		fits := 0
-		train(t, data, mostnet.Options{Effort: effort, Run: mostnet.Run{Progress: func(e mostnet.Event) { fits = e.Fits }}})
+		train(t, data, mostnet.Options{Effort: mostnet.Effort(effort), Run: mostnet.Run{Progress: func(e mostnet.Event) { fits = e.Fits }}})
 		if fits <= last {
 			t.Errorf("%s did %d fits, after %d", effort, fits, last)
 		}

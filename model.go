@@ -4,45 +4,37 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/export"
-	"github.com/mostnet/mostnet/internal/feature"
-	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/predict"
 )
 
-type (
-	// A Summary says what a model is and why it won. Its JSON is that of `show --json`.
-	Summary = model.Summary
-	// A Candidate is one architecture that the search scored.
-	Candidate = model.Candidate
-	// A Column records the role that a column was given, and why.
-	Column = feature.Column
-	// Scores is how well one target was predicted.
-	Scores = metrics.Scores
-	// An Importance is how much worse the answers get when one column is shuffled.
-	Importance = model.Importance
-)
-
 // A Model is a trained network with its preprocessing and the evidence for its
-// choice. It never changes, and is safe for concurrent use.
+// choice. It comes from Train, Load or unmarshalling, never changes afterwards,
+// and is safe for concurrent use.
 type Model struct {
+	holder
 	engine *predict.Engine
 	file   []byte
 }
 
-// Load opens a model from the bytes of its file, as go:embed supplies them.
+type holder = model.Holder
+
+// Load opens a model from the bytes of its file, as go:embed supplies them. The error is a *ModelError.
 func Load(data []byte) (*Model, error) {
 	stored, err := model.Parse(data)
 	if err != nil {
-		return nil, err
+		return nil, &ModelError{err}
 	}
-	return &Model{engine: predict.NewEngine(stored), file: bytes.Clone(data)}, nil
+	return &Model{holder: model.Hold(stored), engine: predict.NewEngine(stored), file: bytes.Clone(data)}, nil
 }
 
 // LoadFile opens a model file.
@@ -61,17 +53,43 @@ func LoadFile(path string) (*Model, error) {
 // Bytes returns the model's file.
 func (m *Model) Bytes() []byte { return bytes.Clone(m.file) }
 
+// MarshalJSON returns the model's file, so that a model can be part of other JSON.
+func (m Model) MarshalJSON() ([]byte, error) {
+	if m.file == nil {
+		return nil, &ModelError{errors.New("the model is empty: it was neither trained nor loaded")}
+	}
+	return m.Bytes(), nil
+}
+
+// UnmarshalJSON is Load, after undoing any indenting of the file.
+func (m *Model) UnmarshalJSON(data []byte) error {
+	var file bytes.Buffer
+	if err := json.Compact(&file, data); err != nil || file.String() == "null" {
+		return err
+	}
+	loaded, err := Load(append(file.Bytes(), '\n'))
+	if err == nil {
+		*m = *loaded
+	}
+	return err
+}
+
 // Hash returns the SHA-256 of the model's file, in hexadecimal.
 func (m *Model) Hash() string {
 	sum := sha256.Sum256(m.file)
 	return hex.EncodeToString(sum[:])
 }
 
-// Summary says what the model is and why it won. Its slices must not be changed.
-func (m *Model) Summary() Summary { return m.engine.Summary }
+// Summary says what the model is and why it won. Its JSON is that of the show command.
+func (m *Model) Summary() Summary { return mirror.To[Summary](m.engine.Summary) }
+
+// StoppedEarly reports whether a deadline or an interruption cut the search short.
+func (s *Summary) StoppedEarly() bool { return (&model.Summary{Stopped: s.Stopped}).StoppedEarly() }
 
 // Importance lists the input columns, most important first.
-func (m *Model) Importance() []Importance { return slices.Clone(m.engine.Diagnostics.Importance) }
+func (m *Model) Importance() []Importance {
+	return mirror.To[[]Importance](m.engine.Diagnostics.Importance)
+}
 
 // An Input is a column that the model needs.
 type Input struct {

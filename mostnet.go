@@ -13,6 +13,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/infer"
+	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/table"
 )
@@ -21,13 +22,13 @@ import (
 // and refits the winner on all rows. The model depends only on the table's
 // cells and the options, never on the number of threads.
 func Train(ctx context.Context, t *table.Table, options Options) (*Model, error) {
-	settings, err := options.settings()
+	settings, err := options.settings(ctx)
 	if err != nil {
 		return nil, err
 	}
 	trained, err := train.Train(ctx, t, settings)
 	if err != nil {
-		return nil, err
+		return nil, public(err)
 	}
 	data, err := trained.Marshal()
 	if err != nil {
@@ -52,9 +53,9 @@ type Inspection struct {
 // Inspect gives each column's role and the reason for it, without training.
 // Options.Targets may be empty.
 func Inspect(t *table.Table, options Options) (*Inspection, error) {
-	settings, err := train.Settings{Columns: options.columns(), Method: options.Method}.Resolve()
+	settings, err := train.Settings{Columns: options.columns(), Method: mirror.To[train.Method](options.Method)}.Resolve()
 	if err != nil {
-		return nil, err
+		return nil, public(err)
 	}
 	a, err := infer.Analyse(t, settings.Columns)
 	if err != nil {
@@ -62,6 +63,6 @@ func Inspect(t *table.Table, options Options) (*Inspection, error) {
 	}
 	return &Inspection{
 		Rows: a.Rows, DistinctRows: a.DistinctRows, Task: train.Task(a.Targets), Scheme: a.Scheme, Inputs: a.Transform(feature.Standard).Width(),
-		Columns: a.Columns, Notes: append([]string{}, a.Notes...), Warnings: append([]string{}, a.Warnings...),
+		Columns: mirror.To[[]Column](a.Columns), Notes: append([]string{}, a.Notes...), Warnings: append([]string{}, a.Warnings...),
 	}, nil
 }

@@ -1,10 +1,16 @@
 package mostnet
 
 import (
+	"context"
 	"errors"
+	"time"
 
+	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/infer"
+	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/train"
+	"github.com/mostnet/mostnet/search"
+	"github.com/mostnet/mostnet/stats"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -12,7 +18,7 @@ import (
 // good default. Fields take the same words as the command's flags.
 type Options struct {
 	Targets []string // the columns to predict
-	Effort  string   // "quick", "normal" or "thorough"; "" means normal
+	Effort  Effort   // "" means Normal
 	Seed    uint64   // 0 is a seed like any other
 	// Holdout is scored once, after the choice, and never fitted.
 	Holdout *table.Table
@@ -23,9 +29,25 @@ type Options struct {
 	Run     Run
 }
 
+// An Effort is how long the search tries.
+type Effort string
+
+// The efforts.
+const Quick, Normal, Thorough Effort = "quick", "normal", "thorough"
+
+// Goal says what kind of model is wanted.
+type Goal struct {
+	MaxParameters int // a hard limit; 0 means none
+	// Tolerance asks for the smallest network whose error (RMSE in the target's
+	// units, or fraction wrong) is at most this; 0 means the usual winner.
+	Tolerance float64
+	Positive  string  // the class of interest, of two; "" means the rarer
+	Threshold float64 // the probability at which Positive is the answer; 0 means 0.5
+}
+
 // Columns overrides what mostnet works out about a table's columns.
 type Columns struct {
-	Task        string   // "classification" or "regression"; "" means judge from the target
+	Task        Task     // "" means judge from the target
 	Ignore      []string // never inputs
 	Keep        []string // inputs, even if they look like identifiers or leaks
 	Numeric     []string // read as numbers
@@ -37,54 +59,106 @@ type Columns struct {
 	Like        *Model   // take the targets, the roles and the task from an earlier model
 }
 
-type (
-	// Goal says what kind of model is wanted: a limit on its size, an error that
-	// is good enough, and the class of interest and its threshold.
-	Goal = train.Goal
-	// Method chooses among the variants of MOST. Its fields match the command's Method flags.
-	Method = train.Method
-	// Run says how the work is carried out: threads, a deadline, interruption and progress.
-	Run = train.Run
-	// An Event reports progress to Run.Progress.
-	Event = train.Event
-	// An OptionError is an impossible setting, as opposed to a fault in the data.
-	OptionError = train.OptionError
-)
+// A Task says whether a target holds classes or numbers.
+type Task string
 
-// The stages that an Event reports.
+// The tasks.
+const Classification, Regression Task = "classification", "regression"
+
+// Method chooses among the variants of MOST. Zero values mean the preset's choice.
+type Method struct {
+	Preset     Preset           // "" means Auto
+	Strategy   search.Strategy  // how to search
+	Resampling Resampling       // how to hold rows out
+	Test       stats.Test       // how to compare two networks
+	Confidence float64          // that a larger network is better; 0 means 0.95
+	Correction stats.Correction // for running many tests
+	Criterion  stats.Criterion  // in place of resampling and a test
+	Hidden     []int            // these layers and no search; {0} is no hidden layer
+	Committee  int              // average this many networks
+
+	Start       []int          // the initial layers; {0} is no hidden layer
+	Operators   []string       // the search's moves, each the name of a [search.Operator]
+	Complexity  search.Measure // what makes one network simpler
+	MaxUnits    int            // in one layer
+	MaxLayers   int            // hidden layers
+	ErrorTarget float64        // stop once the mean loss is at most this; 0 means never
+	MaxSteps    int            // stop after this many moves; 0 means never
+}
+
+// A Preset sets the defaults for the rest of a Method.
+type Preset string
+
+// The presets: mostnet's own, and those of the two papers.
+const Auto, Paper2009, Paper2003 Preset = "auto", "2009", "2003"
+
+// A Resampling is a way of holding rows out. Any number of folds will do, such as "5-fold".
+type Resampling string
+
+// The usual resamplings.
+const TenFold, FiveByTwo, OneHoldout Resampling = "10-fold", "5x2", "holdout"
+
+// Run says how the work is carried out. Unless the search is cut short, none of
+// it changes the model.
+type Run struct {
+	Jobs int // parallel fits; 0 means GOMAXPROCS
+	// Deadline is when Train must return, with the best model so far. Zero means never.
+	Deadline time.Time
+	// Interrupt, once closed, makes Train return the best model so far. Ending
+	// the context returns its error instead.
+	Interrupt <-chan struct{}
+	// Progress is called as the search goes, never concurrently.
+	Progress func(Event)
+}
+
+// An Event reports progress to Run.Progress.
+type Event struct {
+	Stage  Stage
+	Fits   int        // finished so far
+	Tried  *Candidate // the candidate just scored, if any
+	Best   *Candidate // the best so far, once there is one
+	Metric string     // what a candidate's Error is: "fraction wrong" or "RMSE"
+}
+
+// A Stage is a part of a training run.
+type Stage int
+
+// The stages, in order.
 const (
-	Searching = train.Searching
-	Refitting = train.Refitting
+	Searching Stage = iota
+	Refitting
 )
 
 // Validate refuses impossible options without looking at any data. The error is an *OptionError.
 func (o Options) Validate() error {
-	_, err := o.settings()
+	_, err := o.settings(context.Background())
 	return err
 }
 
 // settings checks o and fills in its defaults.
-func (o Options) settings() (train.Settings, error) {
-	settings := train.Settings{
-		Columns: o.columns(), Effort: o.Effort, Seed: o.Seed, Holdout: o.Holdout, Goal: o.Goal, Method: o.Method, Run: o.Run,
-	}
+func (o Options) settings(ctx context.Context) (train.Settings, error) {
 	if len(o.Targets) == 0 && o.Columns.Like == nil {
-		return settings, &OptionError{Err: errors.New("name the column to predict with Options.Targets")}
+		return train.Settings{}, &OptionError{errors.New("name the column to predict with Options.Targets")}
 	}
-	if like := o.Columns.Like; like != nil {
+	progress, like := o.Run.Progress, o.Columns.Like
+	o.Run.Progress = nil
+	settings := mirror.To[train.Settings](o)
+	settings.Columns, settings.Run.Runner = o.columns(), fit.RunnerOf(ctx)
+	if progress != nil {
+		settings.Run.Progress = func(event train.Event) { progress(mirror.To[Event](event)) }
+	}
+	if like != nil {
 		settings.Earlier = like.engine.Model
 	}
-	return settings.Resolve()
+	settings, err := settings.Resolve()
+	return settings, public(err)
 }
 
 func (o Options) columns() infer.Options {
-	c := o.Columns
-	options := infer.Options{
-		Targets: o.Targets, Task: c.Task, Ignore: c.Ignore, Keep: c.Keep, Numeric: c.Numeric, Categorical: c.Categorical,
-		Weight: c.Weight, Group: c.Group, OrderBy: c.OrderBy, RandomSplit: c.RandomSplit,
-	}
-	if c.Like != nil {
-		earlier := c.Like.engine
+	options := mirror.To[infer.Options](o.Columns)
+	options.Targets = o.Targets
+	if o.Columns.Like != nil {
+		earlier := o.Columns.Like.engine
 		options.Like = &infer.Like{
 			Columns: earlier.Summary.Columns, Scheme: earlier.Summary.Validation.Scheme, OrderColumn: earlier.Summary.Validation.OrderBy,
 			Targets: earlier.Targets,

@@ -8,25 +8,17 @@ import (
 	"runtime"
 
 	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/table"
-)
-
-type (
-	// PredictOptions adds keys, probabilities, intervals, notes or reasons to the answers.
-	PredictOptions = predict.PredictOptions
-	// An Evaluation is a model's scores on labelled rows.
-	Evaluation = predict.Evaluation
-	// A Contest is a paired test of two models.
-	Contest = predict.Contest
 )
 
 // Predict returns a row of answers for each row of t, whose columns are matched
 // by name. The result's Notes warn of unseen and out-of-range cells.
 func (m *Model) Predict(t *table.Table, options PredictOptions) (*table.Table, error) {
-	job, err := m.engine.NewJob(options)
+	job, err := m.engine.NewJob(predict.PredictOptions(options))
 	if err != nil {
-		return nil, err
+		return nil, &OptionError{err}
 	}
 	answers, remarks, err := job.Predict(t)
 	if err != nil {
@@ -48,22 +40,22 @@ const (
 // several cores. Input with no rows still has its columns checked, and gets a
 // header. It returns the warnings, and leaves w open.
 func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writer, options PredictOptions) ([]string, error) {
-	job, err := m.engine.NewJob(options)
+	job, err := m.engine.NewJob(predict.PredictOptions(options))
 	if err != nil {
-		return nil, err
+		return nil, &OptionError{err}
 	}
 	tally, net := feature.NewTally(m.engine.Transform), m.engine.Networks[0]
 	chunkRows := max(chunkCells/max(len(r.Names()), net.Outputs()), 32)
-	line := newConveyor(min(runtime.GOMAXPROCS(0), mostChunks))
-	for isFirst := true; !line.failed.Load(); isFirst = false {
+	pool := newOrderedPool(min(runtime.GOMAXPROCS(0), mostChunks))
+	for isFirst := true; !pool.failed.Load(); isFirst = false {
 		chunk, err := nextChunk(ctx, r, chunkRows, isFirst)
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
-			return nil, cmp.Or(line.wait(), err)
+			return nil, cmp.Or(pool.wait(), err)
 		}
-		line.add(func() func() error {
+		pool.add(func() func() error {
 			answers, remarks, err := job.Predict(chunk)
 			return func() error {
 				if err != nil {
@@ -74,7 +66,7 @@ func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writ
 			}
 		})
 	}
-	if err := line.wait(); err != nil {
+	if err := pool.wait(); err != nil {
 		return nil, err
 	}
 	return tally.Warnings(), nil
@@ -110,8 +102,6 @@ func (m *Model) PredictRows(numbers []float64, labels []string, out []float64) e
 // Evaluate scores the model on t's labelled rows. With another model to compare
 // against, it also tests whether this one is worse or better.
 func (m *Model) Evaluate(t *table.Table, against *Model) (*Evaluation, error) {
-	if against == nil {
-		return m.engine.Evaluate(t, nil)
-	}
-	return m.engine.Evaluate(t, against.engine)
+	evaluation, err := m.engine.Evaluate(t, cmp.Or(against, &Model{}).engine)
+	return mirror.To[*Evaluation](evaluation), err
 }

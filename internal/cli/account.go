@@ -56,7 +56,7 @@ func printAccount(out *console, trained *mostnet.Model, most extent) {
 	printColumns(out, s.Columns, most.columns)
 }
 
-func heldOut(v model.Validation) string {
+func heldOut(v mostnet.Validation) string {
 	switch {
 	case v.Folds == 0:
 		return "the training rows"
@@ -74,7 +74,7 @@ func describeRows(rows, distinct int) string {
 	return counted(rows, "row")
 }
 
-func printSearch(out *console, s *model.Summary) {
+func printSearch(out *console, s *mostnet.Summary) {
 	out.paragraph("", fmt.Sprintf("Networks tried, in order (preset %s, seed %d):", s.Method.Preset, s.Method.Seed))
 	metric := ""
 	if len(s.Estimate) > 0 && s.Estimate[0].Numbers != nil {
@@ -119,20 +119,20 @@ func listSome(first []string, total int) string {
 
 // printColumns gives each column's role and the reason for it. Past most
 // columns, inputs that have the same role share a line.
-func printColumns(out *console, columns []feature.Column, most int) {
+func printColumns(out *console, columns []mostnet.Column, most int) {
 	var rows [][]string
 	folded := map[feature.Role][]string{}
 	inputRoles := []feature.Role{feature.Numeric, feature.Categorical, feature.Date}
 	for _, c := range columns {
-		if len(columns) > most && slices.Contains(inputRoles, c.Role) {
-			folded[c.Role] = append(folded[c.Role], c.Name)
+		if role := feature.Role(c.Role); len(columns) > most && slices.Contains(inputRoles, role) {
+			folded[role] = append(folded[role], c.Name)
 			continue
 		}
 		reason := withFlags(c.Reason)
 		if c.Missing > 0 {
 			reason += "; " + thousands(c.Missing) + " missing"
 		}
-		rows = append(rows, []string{c.Name, string(c.Role), strings.TrimPrefix(reason, "; ")})
+		rows = append(rows, []string{c.Name, c.Role, strings.TrimPrefix(reason, "; ")})
 	}
 	for _, role := range inputRoles {
 		if names := folded[role]; len(names) > 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/train"
 )
 
 // The exit codes.
@@ -74,7 +75,8 @@ func usagef(format string, args ...any) error {
 func isUsage(err error) bool {
 	_, ours := errors.AsType[usageError](err)
 	_, library := errors.AsType[*mostnet.OptionError](err)
-	return ours || library
+	_, internal := errors.AsType[*train.OptionError](err)
+	return ours || library || internal
 }
 
 // note tells the user of a choice or a step, unless --quiet is given.

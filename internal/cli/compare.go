@@ -8,23 +8,26 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/report"
+	"github.com/mostnet/mostnet/internal/study"
 	"github.com/mostnet/mostnet/table"
 )
 
 func (a *app) compareCommand() *cobra.Command {
 	var flags experimentFlags
 	var options mostnet.CompareOptions
-	e := experiment[*mostnet.CompareResult]{
+	e := experiment[*study.Comparison]{
 		validate: func(shared mostnet.Options) error {
 			options.Options = shared
 			return options.Validate()
 		},
-		run: func(ctx context.Context, tables []*table.Table, shared mostnet.Options, follow func(mostnet.StudyProgress)) (*mostnet.CompareResult, error) {
+		run: func(ctx context.Context, tables []*table.Table, shared mostnet.Options, follow func(mostnet.StudyProgress)) (*study.Comparison, error) {
 			options.Options, options.Progress = shared, follow
-			return mostnet.Compare(ctx, tables, options)
+			result, err := mostnet.Compare(ctx, tables, options)
+			return mirror.To[*study.Comparison](result), err
 		},
-		outline: (*mostnet.CompareResult).Outline, print: printComparison, page: report.Comparison,
+		outline: (*study.Comparison).Outline, print: printComparison, page: report.Comparison,
 	}
 	cmd := &cobra.Command{
 		Use:   "compare DATA... --target COL --methods LIST",
@@ -43,7 +46,7 @@ to every search. Ctrl-C stops, and reports the finished part.`,
 	}
 	addTargetFlag(cmd, &flags.options.Targets)
 	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		methods := newValue(&options.Methods, "LIST", listOf(nonEmpty), "auto", "2009", "2003", "1-fwd", "multifwd", "dnc", "cascade", "fixed:10")
+		methods := newValue(&options.Methods, "LIST", listOf(nonEmpty[string]), "auto", "2009", "2003", "1-fwd", "multifwd", "dnc", "cascade", "fixed:10")
 		f.Var(methods, "methods", "the methods to compare, with commas between")
 		f.Var(resampling(&options.Outer), "outer", "the outer folds: 10-fold (the default; any k), 5x2 or holdout")
 		f.Var(file(&flags.holdout), "holdout", "score on these rows instead, training each method with ten seeds")
@@ -52,7 +55,7 @@ to every search. Ctrl-C stops, and reports the finished part.`,
 	return cmd
 }
 
-func printComparison(out *console, result *mostnet.CompareResult) {
+func printComparison(out *console, result *study.Comparison) {
 	out.paragraph("", "Scored on rows that no method saw ("+result.Outer+"). A numeric target's error is its mean squared error over its variance.")
 	for _, dataset := range result.Datasets {
 		out.blank()

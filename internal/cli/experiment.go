@@ -67,7 +67,7 @@ func (e experiment[R]) execute(ctx context.Context, a *app, paths []string, flag
 	if err != nil {
 		return err
 	}
-	if options.Run, err = run.start(ctx); err != nil {
+	if ctx, options.Run, err = run.start(ctx); err != nil {
 		return err
 	}
 	result, err := e.run(ctx, tables, options, progress.followExperiment)

@@ -88,25 +88,22 @@ func addFileFlags(cmd *cobra.Command, o *table.Options) {
 // addMethodFlags adds every method flag but those named in without.
 func addMethodFlags(cmd *cobra.Command, m *mostnet.Method, without ...string) {
 	f := newFlagSet()
-	pick := func(target *string, name, purpose string, words ...string) {
-		f.Var(choice(target, words...), name, purpose+": "+alternatives(words))
-	}
 	// The 2003 search is chosen with --preset.
 	strategies := spelt(slices.DeleteFunc(search.Strategies(), func(s search.Strategy) bool { return s == search.MOST2003 }))
 	operators := spelt(search.Operators())
 
-	pick(&m.Preset, "preset", "defaults for the flags below", "auto", "2009", "2003")
-	pick(&m.Strategy, "strategy", "how to search", strategies...)
+	pick(f, &m.Preset, "preset", "defaults for the flags below", "auto", "2009", "2003")
+	pick(f, &m.Strategy, "strategy", "how to search", strategies...)
 	f.Var(resampling(&m.Resampling), "resampling", "how to hold rows out: 10-fold (any k), 5x2 or holdout")
-	pick(&m.Test, "test", "how to compare two networks", spelt(stats.Tests())...)
+	pick(f, &m.Test, "test", "how to compare two networks", spelt(stats.Tests())...)
 	f.Var(probability(&m.Confidence), "confidence", "how sure the test must be that a larger network is better (default 0.95)")
-	pick(&m.Correction, "correction", "for running many tests", spelt(stats.Corrections())...)
-	pick(&m.Criterion, "criterion", "in place of resampling and a test", spelt(stats.Criteria())...)
+	pick(f, &m.Correction, "correction", "for running many tests", spelt(stats.Corrections())...)
+	pick(f, &m.Criterion, "criterion", "in place of resampling and a test", spelt(stats.Criteria())...)
 	f.Var(layers(&m.Hidden), "hidden", "these layers, such as 10,5, and no search; 0 is no hidden layer")
 	f.Var(count(&m.Committee, 1), "committee", "average this many networks (default 1)")
 	f.Var(layers(&m.Start), "start", "the layers that the search starts from")
 	f.Var(choices(&m.Operators, operators...), "operators", "the search's moves, from "+alternatives(operators))
-	pick(&m.Complexity, "complexity", "what makes one network simpler", "units", "connections")
+	pick(f, &m.Complexity, "complexity", "what makes one network simpler", "units", "connections")
 	f.Var(count(&m.MaxUnits, 1), "max-units", "the most units in one layer")
 	f.Var(count(&m.MaxLayers, 1), "max-layers", "the most hidden layers")
 	f.Var(amount(&m.ErrorTarget), "error-target", "stop once the mean loss is at most this")
@@ -119,4 +116,9 @@ func addMethodFlags(cmd *cobra.Command, m *mostnet.Method, without ...string) {
 			}
 		})
 	})
+}
+
+// pick adds a flag that takes one of a few words.
+func pick[T ~string](f *pflag.FlagSet, target *T, name, purpose string, words ...string) {
+	f.Var(choice(target, words...), name, purpose+": "+alternatives(words))
 }

@@ -7,7 +7,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/study"
+	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -33,7 +35,7 @@ when the rows repeat a validation.`,
 			if err != nil {
 				return err
 			}
-			ordering, err := study.OrderLosses(losses, forTable(options, losses).Columns.Ignore, options.Method)
+			ordering, err := study.OrderLosses(losses, forTable(options, losses).Columns.Ignore, mirror.To[train.Method](options.Method))
 			if err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -75,7 +76,9 @@ func (a *app) predict(ctx context.Context, modelPath, dataPath string, flags *pr
 			return err
 		})
 	})
-	if err != nil {
+	if unsuited, ok := errors.AsType[*mostnet.OptionError](err); ok {
+		return unsuited.Err // the command line is well formed; it is this model that cannot oblige
+	} else if err != nil {
 		return err
 	}
 	a.remark(reader.Notes(), warnings)

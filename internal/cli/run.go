@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/journal"
 )
 
@@ -55,8 +56,8 @@ func (a *app) claimRun(flags *runFlags, output string) (*longRun, error) {
 	return &longRun{app: a, flags: flags, journal: kept, journalPath: path, leave: func() {}}, nil
 }
 
-// start prepares to run fits. From here on, the first signal closes Run.Interrupt.
-func (r *longRun) start(ctx context.Context) (mostnet.Run, error) {
+// start prepares to run fits under the context that it returns. From here on, the first signal closes Run.Interrupt.
+func (r *longRun) start(ctx context.Context) (context.Context, mostnet.Run, error) {
 	a, run := r.app, mostnet.Run{Jobs: r.flags.jobs}
 	if limit := r.flags.timeLimit; limit > 0 {
 		// Scoring and saving cannot be cut short. Like reading, they take longer on
@@ -67,14 +68,14 @@ func (r *longRun) start(ctx context.Context) (mostnet.Run, error) {
 	}
 	machines, leave, err := a.machines(ctx, r.flags)
 	if err != nil {
-		return run, err
+		return ctx, run, err
 	}
-	run.Runner, r.leave = machines, leave
+	r.leave = leave
 	if r.journal != nil {
-		run.Runner = r.journal.Around(machines)
+		machines = r.journal.Around(machines)
 	}
 	run.Interrupt = a.untilSignal(ctx, "Stopping, to keep the best so far.").Done()
-	return run, nil
+	return fit.WithRunner(ctx, machines), run, nil
 }
 
 func (r *longRun) end() {

@@ -32,12 +32,9 @@ func (a *app) writeReport(trained *mostnet.Model, path string) error {
 	if path == "" {
 		return nil
 	}
-	stored, err := model.Parse(trained.Bytes())
-	if err != nil {
-		return err
-	}
+	stored := *model.Of(trained)
 	stored.Summary = reworded(stored.Summary, withFlags)
-	return a.writeOutput(path, func(w io.Writer) error { return report.Model(w, stored) })
+	return a.writeOutput(path, func(w io.Writer) error { return report.Model(w, &stored) })
 }
 
 // sparingFinished returns where an interrupted model can go without replacing

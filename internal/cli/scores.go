@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet"
 )
 
 // printScores says how well one target is predicted on the rows described.
-func printScores(out *console, s metrics.Scores, rowsDescribed string, mostClasses int) {
+func printScores(out *console, s mostnet.Scores, rowsDescribed string, mostClasses int) {
 	out.paragraph("", fmt.Sprintf("Predicting %s, on %s:", s.Target, rowsDescribed))
 	name, write := headline(s)
 	rows := [][]string{
@@ -30,14 +30,14 @@ func printScores(out *console, s metrics.Scores, rowsDescribed string, mostClass
 }
 
 // headline names the main score, and says how to write it.
-func headline(s metrics.Scores) (name string, write func(float64) string) {
+func headline(s mostnet.Scores) (name string, write func(float64) string) {
 	if s.Metric == "rmse" {
 		return "RMSE", number
 	}
 	return s.Metric, percent
 }
 
-func classScores(c *metrics.Classes, mostClasses int) (rows [][]string) {
+func classScores(c *mostnet.Classes, mostClasses int) (rows [][]string) {
 	if c.AUC != nil {
 		rows = append(rows, []string{"AUC", fraction(*c.AUC)})
 	}
@@ -48,7 +48,7 @@ func classScores(c *metrics.Classes, mostClasses int) (rows [][]string) {
 
 	shown, heading := c.Recall, "recall"
 	if len(shown) > mostClasses {
-		shown = slices.SortedStableFunc(slices.Values(shown), func(a, b metrics.ClassRecall) int { return cmp.Compare(a.Recall, b.Recall) })
+		shown = slices.SortedStableFunc(slices.Values(shown), func(a, b mostnet.ClassRecall) int { return cmp.Compare(a.Recall, b.Recall) })
 		shown, heading = shown[:mostClasses], "recall, worst first"
 	}
 	for _, class := range shown {

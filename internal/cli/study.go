@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/report"
 	"github.com/mostnet/mostnet/internal/study"
@@ -20,16 +21,17 @@ import (
 func (a *app) studyCommand() *cobra.Command {
 	var flags experimentFlags
 	var options mostnet.StudyOptions
-	e := experiment[*mostnet.StudyResult]{
+	e := experiment[*study.Study]{
 		validate: func(shared mostnet.Options) error {
 			options.Options = shared
 			return options.Validate()
 		},
-		run: func(ctx context.Context, tables []*table.Table, shared mostnet.Options, follow func(mostnet.StudyProgress)) (*mostnet.StudyResult, error) {
+		run: func(ctx context.Context, tables []*table.Table, shared mostnet.Options, follow func(mostnet.StudyProgress)) (*study.Study, error) {
 			options.Options, options.Progress = shared, follow
-			return mostnet.Study(ctx, tables, options)
+			result, err := mostnet.Study(ctx, tables, options)
+			return mirror.To[*study.Study](result), err
 		},
-		outline: (*mostnet.StudyResult).Outline, print: printStudy, page: report.Study,
+		outline: (*study.Study).Outline, print: printStudy, page: report.Study,
 	}
 	cmd := &cobra.Command{
 		Use:   "study DATA... --target COL",
@@ -56,7 +58,7 @@ The preset defaults to 2009. Ctrl-C stops, and reports the finished part.`,
 	return cmd
 }
 
-func printStudy(out *console, result *mostnet.StudyResult) {
+func printStudy(out *console, result *study.Study) {
 	out.paragraph("", "Preset "+result.Preset+": "+describeSetting(result.Average.Setting)+".")
 	for _, dataset := range result.Datasets {
 		out.blank()

@@ -90,7 +90,7 @@ func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
 	})
 	progress.update("looking at the columns")
 
-	if options.Run, err = run.start(ctx); err != nil {
+	if ctx, options.Run, err = run.start(ctx); err != nil {
 		return err
 	}
 	follow := progress.followSearch()

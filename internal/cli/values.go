@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+
+	"github.com/mostnet/mostnet"
 )
 
 // A value is a flag that checks its text as it is parsed. The library takes zero
@@ -44,15 +46,15 @@ const (
 )
 
 // text is any words but none. An empty value is most often an unset shell variable.
-func text(target *string, placeholder string, offers ...string) pflag.Value {
-	return newValue(target, placeholder, nonEmpty, offers...)
+func text[T ~string](target *T, placeholder string, offers ...string) pflag.Value {
+	return newValue(target, placeholder, nonEmpty[T], offers...)
 }
 
-func nonEmpty(text string) (string, error) {
+func nonEmpty[T ~string](text string) (T, error) {
 	if text == "" {
 		return "", errors.New("it cannot be empty")
 	}
-	return text, nil
+	return T(text), nil
 }
 
 func file(target *string) pflag.Value   { return text(target, filePlaceholder) }
@@ -65,7 +67,7 @@ func columns(target *[]string) pflag.Value { return (*columnList)(target) }
 type columnList []string
 
 func (c *columnList) Set(text string) error {
-	text, err := nonEmpty(text)
+	text, err := nonEmpty[string](text)
 	*c = append(*c, text)
 	return err
 }
@@ -75,8 +77,8 @@ func (c *columnList) Type() string          { return columnPlaceholder }
 func (c *columnList) completions() []string { return nil }
 
 // choice is one of a few words.
-func choice(target *string, words ...string) pflag.Value {
-	return newValue(target, "NAME", func(text string) (string, error) { return oneOf(text, words) }, words...)
+func choice[T ~string](target *T, words ...string) pflag.Value {
+	return newValue(target, "NAME", oneOf[T](words), words...)
 }
 
 // named is a value that is chosen by its name.
@@ -92,11 +94,13 @@ func named[T any](target *T, values map[string]T) pflag.Value {
 	}, words...)
 }
 
-func oneOf(text string, words []string) (string, error) {
-	if !slices.Contains(words, text) {
-		return "", errors.New("choose " + alternatives(words))
+func oneOf[T ~string](words []string) func(string) (T, error) {
+	return func(text string) (T, error) {
+		if !slices.Contains(words, text) {
+			return "", errors.New("choose " + alternatives(words))
+		}
+		return T(text), nil
 	}
-	return text, nil
 }
 
 // alternatives lists words as "a, b or c".
@@ -118,13 +122,13 @@ func spelt[Name ~string](names []Name) []string {
 }
 
 // resampling is checked by the library, since it takes any number of folds.
-func resampling(target *string) pflag.Value {
+func resampling(target *mostnet.Resampling) pflag.Value {
 	return text(target, "NAME", "10-fold", "5-fold", "5x2", "holdout")
 }
 
 // choices is a comma-separated list of such words.
 func choices(target *[]string, words ...string) pflag.Value {
-	return newValue(target, "LIST", listOf(func(text string) (string, error) { return oneOf(text, words) }), words...)
+	return newValue(target, "LIST", listOf(oneOf[string](words)), words...)
 }
 
 // layers is the widths of hidden layers, such as 10,5.

@@ -72,8 +72,8 @@ func TestA50MBTableGoesToAWorkerOnce(t *testing.T) {
 	}
 	data := must(table.New("large", columns...))
 	train := func(runner fit.Runner) []byte {
-		return must(mostnet.Train(t.Context(), data, mostnet.Options{
-			Targets: []string{"x0"}, Effort: "quick", Method: mostnet.Method{Hidden: []int{0}, Resampling: "2-fold"}, Run: mostnet.Run{Runner: runner},
+		return must(mostnet.Train(fit.WithRunner(t.Context(), runner), data, mostnet.Options{
+			Targets: []string{"x0"}, Effort: "quick", Method: mostnet.Method{Hidden: []int{0}, Resampling: "2-fold"},
 		})).Bytes()
 	}
 	c := newCluster(t)

@@ -128,8 +128,8 @@ func trainModel(ctx context.Context, runner fit.Runner) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := mostnet.Train(ctx, data, mostnet.Options{
-		Targets: []string{"z"}, Effort: "quick", Run: mostnet.Run{Runner: runner},
+	model, err := mostnet.Train(fit.WithRunner(ctx, runner), data, mostnet.Options{
+		Targets: []string{"z"}, Effort: "quick",
 		Method: mostnet.Method{Resampling: "3-fold", MaxUnits: 4, MaxLayers: 1},
 	})
 	if err != nil {

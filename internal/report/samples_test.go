@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/study"
 	tables "github.com/mostnet/mostnet/table"
 )
 
@@ -197,13 +199,13 @@ func samplePages(t testing.TB) map[string]string {
 		pages[name] = render(t, trained(t, name))
 	}
 	data, options := experimentTables(t)
-	var study, comparison strings.Builder
+	var studyPage, comparison strings.Builder
 	studied, err := mostnet.Study(t.Context(), data, mostnet.StudyOptions{Options: options, Sweep: true})
 	check(t, err)
-	check(t, Study(&study, studied))
+	check(t, Study(&studyPage, mirror.To[*study.Study](studied)))
 	compared, err := mostnet.Compare(t.Context(), data, mostnet.CompareOptions{Options: options, Methods: []string{"fixed:0", "fixed:2", "fixed:4"}, Outer: "3-fold"})
 	check(t, err)
-	check(t, Comparison(&comparison, compared))
-	pages["study"], pages["comparison"] = study.String(), comparison.String()
+	check(t, Comparison(&comparison, mirror.To[*study.Comparison](compared)))
+	pages["study"], pages["comparison"] = studyPage.String(), comparison.String()
 	return pages
 }
