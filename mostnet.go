@@ -14,6 +14,7 @@ import (
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/mirror"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/table"
 )
@@ -62,7 +63,7 @@ func Inspect(t *table.Table, options Options) (*Inspection, error) {
 		return nil, err
 	}
 	return &Inspection{
-		Rows: a.Rows, DistinctRows: a.DistinctRows, Task: train.Task(a.Targets), Scheme: a.Scheme, Inputs: a.Transform(feature.Standard).Width(),
+		Rows: a.Rows, DistinctRows: a.DistinctRows, Task: objective.Task(a.Targets), Scheme: a.Scheme, Inputs: a.Transform(feature.Standard).Width(),
 		Columns: mirror.To[[]Column](a.Columns), Notes: append([]string{}, a.Notes...), Warnings: append([]string{}, a.Warnings...),
 	}, nil
 }

@@ -167,17 +167,9 @@ func (w *walk[S]) stepAtOnce(ctx context.Context, candidates []S, step *Step) (S
 // multiTest orders the rivals, best first.
 func (w *walk[S]) multiTest(rivals []int, step *Step) ([]int, error) {
 	slices.SortFunc(rivals, w.byComplexity)
-	var pValues []float64
-	for i, simpler := range rivals {
-		for _, challenger := range rivals[i+1:] {
-			p, err := w.pValue(simpler, challenger)
-			if err != nil {
-				return nil, err
-			}
-			pValues = append(pValues, p)
-		}
-	}
-	ranking, err := w.Rule.RankPairs(len(rivals), pValues)
+	ranking, err := w.Rule.RankBy(len(rivals), func(simpler, challenger int) (float64, error) {
+		return w.pValue(rivals[simpler], rivals[challenger])
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -203,7 +195,8 @@ func (w *walk[S]) follow(order []int, step *Step) Stop {
 	if w.Beam != BestFirst {
 		return ""
 	}
-	if w.stale++; winner != w.Best {
+	w.stale++
+	if winner != w.Best {
 		w.stale = 0
 	}
 	open := slices.IndexFunc(order, func(state int) bool { return state != step.From && w.expansions(state) == 0 })

@@ -81,6 +81,21 @@ func (r Rule) RankPairs(models int, p []float64) (Ranking, error) {
 	return ranking, nil
 }
 
+// RankBy is MultiTest with a test of the caller's, which is given two models' indices and returns a p-value.
+func (r Rule) RankBy(models int, test func(simpler, challenger int) (float64, error)) (Ranking, error) {
+	var pValues []float64
+	for simpler := range models {
+		for challenger := simpler + 1; challenger < models; challenger++ {
+			p, err := test(simpler, challenger)
+			if err != nil {
+				return Ranking{}, err
+			}
+			pValues = append(pValues, p)
+		}
+	}
+	return r.RankPairs(models, pValues)
+}
+
 func pairIndex(models, i, j int) int { return i*(2*models-i-1)/2 + j - i - 1 }
 
 // Pairs yields every test, in order.

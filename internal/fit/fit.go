@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/resample"
 )
 
@@ -74,11 +75,7 @@ type Result struct {
 }
 
 // Losses are weighted means over rows.
-type Losses struct {
-	Squared float64 // Brier score, or squared error of the standardised target
-	Error   float64 // fraction wrong, or that same squared error
-	Log     float64 // cross-entropy, or that same squared error
-}
+type Losses objective.Losses
 
 // A Runner runs fits: on threads, from a journal or on a cluster.
 type Runner interface {

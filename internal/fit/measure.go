@@ -1,10 +1,10 @@
 package fit
 
 import (
-	"math"
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // Measure gives net's losses on some rows of data, for each head; all zero when there are no rows.
@@ -47,33 +47,10 @@ func EachLoss(net *network.Network, data *network.Data, rows []int32, visit func
 		predictor.Select(data.X, chunk, outputs)
 		for _, row := range chunk {
 			for h, head := range net.Heads {
-				heads[h] = headLosses(head.Kind, outputs[:head.Size], data.Y[int(row)*len(heads)+h])
+				heads[h] = Losses(objective.Measure(head.Kind, outputs[:head.Size], data.Y[int(row)*len(heads)+h]))
 				outputs = outputs[head.Size:]
 			}
 			visit(row, heads)
 		}
 	}
-}
-
-func headLosses(kind network.HeadKind, outputs []float32, truth float32) Losses {
-	if kind == network.Linear {
-		miss := float64(outputs[0] - truth)
-		return Losses{Squared: miss * miss, Error: miss * miss, Log: miss * miss}
-	}
-	if kind == network.Logistic {
-		outputs = []float32{1 - outputs[0], outputs[0]}
-	}
-	const leastProbability = 1e-7
-	right, likeliest := float64(outputs[int(truth)]), 0
-	losses := Losses{Squared: 1 - 2*right, Log: -math.Log(max(right, leastProbability))}
-	for class, p := range outputs {
-		losses.Squared += float64(p) * float64(p)
-		if p > outputs[likeliest] {
-			likeliest = class
-		}
-	}
-	if likeliest != int(truth) {
-		losses.Error = 1
-	}
-	return losses
 }

@@ -14,6 +14,7 @@ import (
 const (
 	Classification = "classification"
 	Regression     = "regression"
+	Mixed          = "mixed" // some targets are classes and others numbers
 )
 
 // MaxClasses is the most classes that a target may have.
@@ -49,6 +50,19 @@ func (t *Target) Task() string {
 	return Regression
 }
 
+// Task names the kind of problem that the targets set; "" when there are none.
+func Task(targets []Target) string {
+	task := ""
+	for _, target := range targets {
+		kind := target.Task()
+		if task != "" && task != kind {
+			return Mixed
+		}
+		task = kind
+	}
+	return task
+}
+
 // Head is the run of outputs that predicts the target.
 func (t *Target) Head() network.Head {
 	switch len(t.Classes) {
@@ -69,6 +83,22 @@ func (t *Target) Width() int {
 func (t *Target) Value(output float32) float64 {
 	// The conversion stops the compiler from fusing the steps, which would round differently on some CPUs.
 	return min(max(t.Center+float64(t.Scale*float64(output)), -math.MaxFloat64), math.MaxFloat64)
+}
+
+// Truth converts a value that the network was trained towards: to a class number, or to the target's units.
+func (t *Target) Truth(y float32) float64 {
+	if t.Classes != nil {
+		return float64(y)
+	}
+	return t.Value(y)
+}
+
+// InUnits converts a mean of Losses.Error: to the RMSE in the target's units, or to the fraction wrong.
+func (t *Target) InUnits(meanError float64) float64 {
+	if t.Classes != nil {
+		return meanError
+	}
+	return t.Scale * math.Sqrt(meanError)
 }
 
 // Class picks the answer from the classes' probabilities.

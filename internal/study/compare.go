@@ -32,14 +32,14 @@ func Compare(ctx context.Context, tables []*table.Table, contest Contest) (*Comp
 		return nil, err
 	}
 	// A fault in the last table should not wait for the others' fits.
-	arenas := make([]*arena, len(tables))
+	splits := make([]*outerSplit, len(tables))
 	for i, t := range tables {
-		if arenas[i], err = newArena(t, contest.Settings, outer); err != nil {
+		if splits[i], err = newOuterSplit(t, contest.Settings, outer); err != nil {
 			return nil, err
 		}
 	}
 	result.Ending, err = e.each(ctx, func(ctx context.Context, i int) (bool, error) {
-		compared, err := arenas[i].compare(ctx, e, entrants)
+		compared, err := splits[i].compare(ctx, e, entrants)
 		if compared.Name, compared.Complete = e.names[i], err == nil; len(compared.Methods) > 0 {
 			result.Datasets = append(result.Datasets, compared)
 		}
@@ -52,19 +52,19 @@ func Compare(ctx context.Context, tables []*table.Table, contest Contest) (*Comp
 }
 
 // compare runs the entrants in turn. With an error it returns those that finished.
-func (a *arena) compare(ctx context.Context, e *experiment, entrants []entrant) (compared Compared, err error) {
-	compared.Table = a.description
-	ledgers := map[string][]*ledger{} // by preset, since that settles how a fold's rows are encoded and split
+func (o *outerSplit) compare(ctx context.Context, e *experiment, entrants []entrant) (compared Compared, err error) {
+	compared.Table = o.description
+	runners := map[string][]*cachingRunner{} // by preset, since that settles how a fold's rows are encoded and split
 	var names []string
 	var losses [][]float64
 	for _, entrant := range entrants {
 		e.doing("%s", entrant.name)
 		preset := entrant.settings.Method.Preset + string(entrant.rival)
-		for len(ledgers[preset]) < len(a.rounds) {
-			ledgers[preset] = append(ledgers[preset], newLedger(e))
+		for len(runners[preset]) < len(o.rounds) {
+			runners[preset] = append(runners[preset], newCachingRunner(e))
 		}
 		var method Method
-		if method, err = a.play(ctx, entrant, ledgers[preset]); err != nil {
+		if method, err = o.run(ctx, entrant, runners[preset]); err != nil {
 			break
 		}
 		compared.Methods, names, losses = append(compared.Methods, method), append(names, method.Name), append(losses, method.Errors)
@@ -76,29 +76,29 @@ func (a *arena) compare(ctx context.Context, e *experiment, entrants []entrant) 
 // cellsAtOnce bounds the copies of a table that are being trained on at one time.
 const cellsAtOnce = 20_000_000
 
-// play runs one entrant on every round. Rounds run side by side, as some methods make only one fit in each.
-func (a *arena) play(ctx context.Context, entrant entrant, ledgers []*ledger) (Method, error) {
-	rounds := len(a.rounds)
+// run runs one entrant on every round. Rounds run side by side, as some methods make only one fit in each.
+func (o *outerSplit) run(ctx context.Context, entrant entrant, runners []*cachingRunner) (Method, error) {
+	rounds := len(o.rounds)
 	errors, units, parameters, seconds := make([]float64, rounds), make([]float64, rounds), make([]float64, rounds), make([]float64, rounds)
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(max(2, cellsAtOnce/(a.table.Rows()*len(a.table.Columns))))
-	for i, round := range a.rounds {
+	group.SetLimit(max(2, cellsAtOnce/(o.table.Rows()*len(o.table.Columns))))
+	for i, round := range o.rounds {
 		group.Go(func() error {
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
 			settings := entrant.settings
-			settings.Run, settings.Seed = train.Run{Runner: ledgers[i]}, round.seed
-			settings.Columns.Numeric = slices.Concat(settings.Columns.Numeric, a.numeric)
-			settings.Columns.Categorical = slices.Concat(settings.Columns.Categorical, a.categorical)
-			learner, err := entrant.learn(ctx, rowsOf(a.table, round.train), settings)
+			settings.Run, settings.Seed = train.Run{Runner: runners[i]}, round.seed
+			settings.Columns.Numeric = slices.Concat(settings.Columns.Numeric, o.numeric)
+			settings.Columns.Categorical = slices.Concat(settings.Columns.Categorical, o.categorical)
+			learner, err := entrant.learn(ctx, rowsOf(o.table, round.train), settings)
 			if err == nil {
-				errors[i], err = a.errorOf(learner, round)
+				errors[i], err = o.errorOf(learner, round)
 			}
 			if err != nil {
 				return fmt.Errorf("%s, outer fold %d: %w", entrant.name, i+1, err)
 			}
-			units[i], parameters[i], seconds[i] = float64(learner.Units), float64(learner.Parameters), ledgers[i].settle().Seconds()
+			units[i], parameters[i], seconds[i] = float64(learner.units), float64(learner.parameters), runners[i].settle().Seconds()
 			return nil
 		})
 	}
@@ -109,15 +109,4 @@ func (a *arena) play(ctx context.Context, entrant entrant, ledgers []*ledger) (M
 		Name: entrant.name, Error: stats.Mean(errors), Deviation: math.Sqrt(stats.Variance(errors)), Errors: errors,
 		Units: stats.Mean(units), Parameters: stats.Mean(parameters), CPUSeconds: stats.Mean(seconds) * float64(rounds),
 	}, nil
-}
-
-func (e entrant) learn(ctx context.Context, t *table.Table, settings train.Settings) (train.Learner, error) {
-	if e.rival == "" {
-		return train.Learn(ctx, t, settings)
-	}
-	lab, err := train.NewLab(t, settings)
-	if err != nil {
-		return train.Learner{}, err
-	}
-	return lab.Grow(ctx, e.rival)
 }

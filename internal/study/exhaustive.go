@@ -8,6 +8,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/stats"
@@ -85,47 +88,67 @@ func (d design) search(ctx context.Context, t *table.Table, main *survey) (*Sear
 // A survey is the losses of a table's architectures under one resampling.
 type survey struct {
 	*experiment
-	lab        *train.Lab
+	plan       *train.Plan
+	plain      *crossval.Encoding
 	complexity func(a, b []int) int
-	rule       stats.Rule
 	states     [][]int     // simplest first
 	losses     [][]float64 // of the first states, or of all once it is finished
+
+	loss, training string // in words
 
 	tested  stats.Test // the test that gave pValues
 	pValues []float64
 }
 
 func newSurvey(e *experiment, t *table.Table, settings train.Settings) (*survey, error) {
-	settings.Run = train.Run{Runner: e}
-	lab, err := train.NewLab(t, settings)
+	s := &survey{experiment: e}
+	settings.Run = train.Run{Runner: s}
+	plan, plain, err := train.Prepare(t, settings)
 	if err != nil {
 		return nil, err
 	}
-	forward, err := lab.Search(search.MultiForward)
+	forward, err := plan.Strategy(search.MultiForward)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Name, err)
 	}
 	states := slices.DeleteFunc(architectures(settings.Method.MaxUnits, settings.Method.MaxLayers), func(hidden []int) bool {
-		return settings.Goal.MaxParameters > 0 && lab.Parameters(hidden) > settings.Goal.MaxParameters
+		return !plan.Allows(hidden)
 	})
 	slices.SortFunc(states, forward.Complexity)
-	return &survey{experiment: e, lab: lab, complexity: forward.Complexity, rule: forward.Rule, states: states}, nil
+	s.plan, s.plain, s.complexity, s.states = plan, plain, forward.Complexity, states
+	return s, nil
+}
+
+// Run implements fit.Runner. Weights are asked for only where losses are measured from them.
+func (s *survey) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, done func(int, fit.Result)) error {
+	specs = slices.Clone(specs)
+	for i, spec := range specs {
+		specs[i].LossesOnly = s.plan.Problem.Folds > 1 && spec.Fold != s.plan.Problem.RefitFold()
+	}
+	return s.experiment.Run(ctx, data, specs, done)
 }
 
 // score works from the simplest architecture up, so that what is finished is
 // always a smaller study. Batches double, to keep many workers busy.
 func (s *survey) score(ctx context.Context) error {
 	const firstBatch, largestBatch = 6, 256
+	preset, err := s.plan.Preset(ctx, s.plain)
+	if err != nil {
+		return err
+	}
+	var sofar crossval.History
 	for done := 0; done < len(s.states); done = len(s.losses) {
 		end := min(done+min(max(done, firstBatch), largestBatch), len(s.states))
 		s.doing("architectures %d to %d of %d", done+1, end, len(s.states))
-		losses, err := s.lab.Score(ctx, s.states[done:end])
-		for _, finished := range losses {
-			if finished == nil {
+		candidates, err := s.plan.Problem.Score(ctx, preset, sofar, crossval.Architectures(s.states[done:end]))
+		for _, c := range candidates {
+			if c.Losses == nil {
 				break
 			}
-			s.losses = append(s.losses, finished)
+			c.Results, c.Whole = nil, nil
+			s.losses, sofar.Scored = append(s.losses, c.Losses), append(sofar.Scored, c)
 		}
+		s.loss, s.training = preset.Describe(sofar)
 		if err != nil {
 			return err
 		}
@@ -153,7 +176,7 @@ func (s *survey) Score(_ context.Context, states [][]int) ([][]float64, error) {
 // judge orders the architectures under a method's rule, and sees where each strategy ends.
 func (s *survey) judge(ctx context.Context, method train.Method, strategies []search.Strategy) (Outcome, stats.Ranking, error) {
 	rule := method.Rule()
-	rule.TestTrainRatio = s.rule.TestTrainRatio
+	rule.TestTrainRatio = s.plan.Problem.Rule.TestTrainRatio
 	ranking, err := s.multiTest(rule)
 	if err != nil {
 		return Outcome{}, ranking, err
@@ -196,7 +219,7 @@ func (s *survey) multiTest(rule stats.Rule) (stats.Ranking, error) {
 // replay runs a strategy among the architectures that were scored. It needs no
 // fits, so it runs even after the deadline.
 func (s *survey) replay(ctx context.Context, strategy search.Strategy, rule stats.Rule) (*search.Result[[]int], error) {
-	settings, err := s.lab.Search(strategy)
+	settings, err := s.plan.Strategy(strategy)
 	if err != nil {
 		return nil, err
 	}
@@ -211,18 +234,19 @@ func (s *survey) replay(ctx context.Context, strategy search.Strategy, rule stat
 }
 
 func (s *survey) describe(ctx context.Context, strategies []search.Strategy) (*Searched, error) {
-	facts := s.lab.Facts()
-	outcome, ranking, err := s.judge(ctx, facts.Method, strategies)
+	method, analysis := s.plan.Method, s.plan.Problem.Analysis
+	method.Resampling = cmp.Or(method.Resampling, fmt.Sprintf("%d-fold", s.plan.Problem.Folds))
+	outcome, ranking, err := s.judge(ctx, method, strategies)
 	if err != nil {
 		return nil, err
 	}
 	searched := &Searched{
-		Table:   Table{Task: facts.Task, Rows: facts.Rows, Notes: facts.Notes, Warnings: facts.Warnings},
-		Outcome: outcome, Inputs: facts.Inputs, Loss: cmp.Or(facts.Method.Criterion, facts.Loss), Training: facts.Training,
+		Table:   Table{Task: objective.Task(analysis.Targets), Rows: analysis.Rows, Notes: analysis.Notes, Warnings: analysis.Warnings},
+		Outcome: outcome, Inputs: s.plain.Data.Inputs, Loss: cmp.Or(method.Criterion, s.loss), Training: s.training,
 	}
 	for i, losses := range s.losses {
-		a := Architecture{Hidden: s.states[i], Parameters: s.lab.Parameters(s.states[i]), Order: ranking.Position(i), Error: stats.Mean(losses)}
-		if s.rule.Test != stats.McNemar { // whose losses are one for each row
+		a := Architecture{Hidden: s.states[i], Parameters: s.plan.Parameters(s.states[i]), Order: ranking.Position(i), Error: stats.Mean(losses)}
+		if s.plan.Problem.Rule.Test != stats.McNemar { // whose losses are one for each row
 			a.Losses = losses
 		}
 		searched.Architectures = append(searched.Architectures, a)
@@ -232,6 +256,6 @@ func (s *survey) describe(ctx context.Context, strategies []search.Strategy) (*S
 	for _, strategy := range outcome.Strategies {
 		names, losses = append(names, strategy.Name), append(losses, s.losses[s.find(strategy.Hidden)])
 	}
-	searched.Groups = groups(names, losses, s.rule.Alpha)
+	searched.Groups = groups(names, losses, s.plan.Problem.Rule.Alpha)
 	return searched, nil
 }

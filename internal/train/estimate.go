@@ -3,82 +3,32 @@ package train
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/metrics"
-	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
-	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/internal/resample"
 )
-
-// outOfFold predicts each fold's test rows, and returns those rows and their outputs.
-func (s *session) outOfFold(folds []heldOut) (rows []int32, outputs []float32) {
-	for _, fold := range folds {
-		rows = append(rows, fold.rows...)
-	}
-	width := folds[0].networks[0].Outputs()
-	outputs = make([]float32, len(rows)*width)
-	var predicting sync.WaitGroup
-	rest := outputs
-	for _, fold := range folds {
-		mean := rest[:len(fold.rows)*width]
-		rest = rest[len(mean):]
-		predicting.Go(func() {
-			one := make([]float32, len(mean))
-			for i := range fold.networks {
-				network.NewPredictor(&fold.networks[i]).Select(s.data.Data.X, fold.rows, one)
-				for j, output := range one {
-					mean[j] += output / float32(len(fold.networks))
-				}
-			}
-		})
-	}
-	predicting.Wait()
-	return rows, outputs
-}
 
 // trainingDoubt widens the estimate's interval. Folds share training rows, and the
 // saved network is none of theirs, so the plain 95% interval covers less than 90%
 // in simulation.
 const trainingDoubt = 0.25
 
-// outcomes sets each target's out-of-fold answers beside the truth.
-func (s *session) outcomes(folds []heldOut) []*metrics.Outcome {
-	data := s.data.Data
-	rows, outputs := s.outOfFold(folds)
-	var weights []float64
-	if data.Weights != nil {
-		for _, row := range rows {
-			weights = append(weights, float64(data.Weights[row]))
-		}
-	}
-	outcomes, clusters := predict.Decide(s.targets, outputs), s.clusters(rows)
+// estimate scores each target out of fold, and returns the targets with their margins.
+func estimate(final *crossval.Final, layout resample.Layout) (scores []metrics.Scores, targets []objective.Target) {
+	rows, outcomes := crossval.Outcomes(final.HeldOut)
+	targets, clusters := slices.Clone(final.Targets), clusters(layout, rows)
 	for head, outcome := range outcomes {
-		target := &s.targets[head]
-		outcome.Weights, outcome.Clusters, outcome.Doubt, outcome.Truth = weights, clusters, trainingDoubt, make([]float64, len(rows))
-		for i, row := range rows {
-			truth := data.Y[int(row)*len(s.targets)+head]
-			if outcome.Truth[i] = float64(truth); target.Classes == nil {
-				outcome.Truth[i] = target.Value(truth)
-			}
-		}
-	}
-	return outcomes
-}
-
-// estimate scores each target out of fold, and sets the numeric ones' margins.
-func (s *session) estimate(folds []heldOut) []metrics.Scores {
-	var scores []metrics.Scores
-	for head, outcome := range s.outcomes(folds) {
+		outcome.Clusters, outcome.Doubt = clusters, trainingDoubt
 		if outcome.Classes == nil {
-			s.targets[head].Margins = margins(outcome)
+			targets[head].Margins = margins(outcome)
 		}
 		scores = append(scores, metrics.Score(outcome))
 	}
-	return scores
+	return scores, targets
 }
 
 // timeBlocks is how many stretches of a time series count as independent.
@@ -86,8 +36,8 @@ const timeBlocks = 20
 
 // clusters says which of the validated rows tell the same story: neighbours in
 // time, rows of one group, or one row tested several times.
-func (s *session) clusters(rows []int32) []int32 {
-	layout, clusters := s.analysis.Layout, make([]int32, len(rows))
+func clusters(layout resample.Layout, rows []int32) []int32 {
+	clusters := make([]int32, len(rows))
 	if layout.Times != nil {
 		times := resample.Gather(layout.Times, rows)
 		slices.Sort(times)

@@ -9,19 +9,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/stats"
-)
-
-// The presets.
-const (
-	presetAuto = "auto"
-	preset2009 = "2009"
-	preset2003 = "2003"
 )
 
 // The resamplings with names of their own.
@@ -31,33 +25,27 @@ const (
 	holdout   = "holdout"
 )
 
-// presets holds the defaults that each preset gives.
-var presets = map[string]Method{
-	presetAuto: {Correction: string(stats.NoCorrection)},
-	preset2009: {Strategy: string(search.MultiForward), Resampling: tenFold, Correction: string(stats.Bonferroni)},
-	preset2003: {Strategy: string(search.MOST2003), Resampling: fiveByTwo, Correction: string(stats.NoCorrection)},
-}
-
 // resolve checks m and fills in its preset's defaults. With the auto preset,
 // Strategy stays empty for the default search, and Resampling for folds that
-// suit the table. With a holdout, Test is left for suitTable.
+// suit the table. With a holdout, Test is left for suit.
 func (m *Method) resolve() error {
 	m.Preset, m.Confidence = cmp.Or(m.Preset, presetAuto), cmp.Or(m.Confidence, 0.95)
-	preset, known := presets[m.Preset]
+	entry, known := presets[m.Preset]
 	if !known {
 		return fmt.Errorf("--preset is auto, 2009 or 2003, not %q", m.Preset)
 	}
 	if err := m.checkGiven(); err != nil {
 		return err
 	}
+	preset := entry.defaults
 	if m.Operators != nil || (m.Criterion != "" && m.Hidden == nil) { // the default search has moves of its own, and needs folds
 		preset.Strategy = cmp.Or(preset.Strategy, string(search.MultiForward))
 	}
 	m.Strategy, m.Correction = cmp.Or(m.Strategy, preset.Strategy), cmp.Or(m.Correction, preset.Correction)
-	if err := m.resolveTest(preset.Resampling); err != nil {
+	if err := m.resolveTest(preset.Resampling, entry.fiveByTwoTest); err != nil {
 		return err
 	}
-	_, err := m.space(1, 1).Settings(search.Strategy(cmp.Or(m.Strategy, string(search.MultiForward))))
+	_, err := m.space(search.Strategy(m.Strategy)).Settings(search.Strategy(cmp.Or(m.Strategy, string(search.MultiForward))))
 	return cmp.Or(err, m.Rule().Validate())
 }
 
@@ -101,7 +89,7 @@ var resamplingFor = map[stats.Test]string{
 
 // resolveTest fills in whichever of the test and the resampling is missing to
 // suit the other, and refuses a pair that do not fit.
-func (m *Method) resolveTest(presetResampling string) error {
+func (m *Method) resolveTest(presetResampling string, fiveByTwoTest stats.Test) error {
 	test := stats.Test(m.Test)
 	if m.Resampling == "" && (test != stats.PairedT || presetResampling != "") {
 		m.Resampling = cmp.Or(resamplingFor[test], presetResampling)
@@ -116,10 +104,8 @@ func (m *Method) resolveTest(presetResampling string) error {
 		test = stats.NoTest
 	case test == "" && plan.Kind == resample.KFold:
 		test = stats.PairedT
-	case test == "" && plan.Kind == resample.FiveByTwo && m.Preset == preset2009:
-		test = stats.FiveByTwoT
 	case test == "" && plan.Kind == resample.FiveByTwo:
-		test = stats.FiveByTwoF
+		test = fiveByTwoTest
 	case resamplingFor[test] != "" && madeFor.Kind != plan.Kind:
 		return fmt.Errorf("--test %s does not fit --resampling %s: it is made for %s", test, m.Resampling, resamplingFor[test])
 	case test == stats.CorrectedT && plan.Kind == resample.Holdout:
@@ -129,20 +115,21 @@ func (m *Method) resolveTest(presetResampling string) error {
 	return nil
 }
 
-// suitTable settles what resolve could not without the table.
-func (s *session) suitTable() error {
-	classes := Task(s.analysis.Targets) == objective.Classification
-	if s.Method.Test == "" {
-		if s.Method.Test = string(stats.SignedRank); classes && s.data.Data.Weights == nil {
-			s.Method.Test = string(stats.McNemar)
+// suit settles what resolve could not without the table.
+func (m *Method) suit(p *crossval.Problem, weighted bool) error {
+	classes := objective.Task(p.Targets) == objective.Classification
+	if m.Test == "" {
+		m.Test = string(stats.SignedRank)
+		if classes && !weighted {
+			m.Test = string(stats.McNemar)
 		}
 	}
-	test := stats.Test(s.Method.Test)
-	switch losses := max(s.folds, min(holdoutBlocks, len(s.data.Folds[0].Test))); {
-	case test == stats.McNemar && (!classes || s.data.Data.Weights != nil):
+	test := stats.Test(m.Test)
+	switch losses := max(p.Folds, min(crossval.HoldoutBlocks, len(p.All[0].Test))); {
+	case test == stats.McNemar && (!classes || weighted):
 		return &OptionError{errors.New("--test mcnemar counts misclassified rows, so it takes neither a numeric target nor --weight; try --test signed-rank")}
-	case s.folds == 1 && test.CheckFolds(losses) != nil:
-		return fmt.Errorf("%s: only one row can be held out, which is too few for the %s test", s.name, test)
+	case p.Folds == 1 && test.CheckFolds(losses) != nil:
+		return fmt.Errorf("%s: only one row can be held out, which is too few for the %s test", p.Name, test)
 	}
 	return nil
 }
@@ -170,11 +157,11 @@ func (m *Method) Rule() stats.Rule {
 }
 
 // space is the networks that the search may visit. Unless limits were given, it has room for the start.
-func (m *Method) space(inputs, outputs int) search.Space {
-	space := search.Space{Inputs: inputs, Outputs: outputs, MaxUnits: m.MaxUnits, MaxLayers: m.MaxLayers, Measure: search.Measure(m.Complexity)}
-	if start := layers(m.Start); m.Strategy != "" && len(start) > 0 {
+func (m *Method) space(strategy search.Strategy) search.Space {
+	space := search.Space{Inputs: 1, Outputs: 1, MaxUnits: m.MaxUnits, MaxLayers: m.MaxLayers, Measure: search.Measure(m.Complexity)}
+	if start := layers(m.Start); strategy != "" && len(start) > 0 {
 		space.MaxUnits = cmp.Or(space.MaxUnits, max(search.DefaultMaxUnits, slices.Max(start)))
-		if len(start) > search.Strategy(m.Strategy).MaxLayers() {
+		if len(start) > strategy.MaxLayers() {
 			space.MaxLayers = cmp.Or(space.MaxLayers, len(start))
 		}
 	}

@@ -6,72 +6,118 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/infer"
+	"github.com/mostnet/mostnet/internal/method/auto"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/search"
+	"github.com/mostnet/mostnet/stats"
+	"github.com/mostnet/mostnet/table"
 )
 
-// plan settles how networks are trained and how the search moves.
-func (s *session) plan(ctx context.Context) (search.Settings[[]int], error) {
-	settings, err := s.strategy()
-	if err != nil {
-		return settings, fmt.Errorf("%s: %w", s.name, err)
-	}
-	if s.Method.Preset == presetAuto {
-		return settings, s.useDefaultRecipe(ctx)
-	}
-	s.usePapersRecipe()
-	return settings, nil
+// A Plan is a table made ready for a search, by Train or by a study.
+type Plan struct {
+	Settings // with the defaults that depend on the table filled in
+	Problem  *crossval.Problem
+	shape    network.Shape // of the plain encoding, with no hidden layer
 }
 
-func (s *session) strategy() (search.Settings[[]int], error) {
-	outputs := 0 // as the papers count them, with two for two classes
-	for _, target := range s.targets {
-		outputs += target.Width()
+// Prepare reads the columns and splits the rows, and gives their plain encoding. It
+// refuses whatever can be refused before any fit. The settings have been resolved.
+func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
+	analysis, err := infer.Analyse(t, s.Columns)
+	if err != nil {
+		return nil, nil, err
 	}
-	space := s.Method.space(s.data.Data.Inputs, outputs)
-	space.Allow = s.withinLimit
-	settings, err := space.Settings(search.Strategy(cmp.Or(s.Method.Strategy, string(search.MultiForward))))
+	preset := presets[s.Method.Preset]
+	problem := &crossval.Problem{
+		Name: t.Name, Analysis: analysis, Loss: preset.loss, Criterion: stats.Criterion(s.Method.Criterion),
+		Tolerance: s.Goal.Tolerance, Committee: s.Method.Committee, Seed: s.Seed, Runner: s.Run.Runner,
+	}
+	transform, data := analysis.Encode(feature.Standard)
+	if problem.Targets, err = s.decideTargets(analysis.Targets, data); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", t.Name, err)
+	}
+	shape := network.Shape{Inputs: data.Inputs, Heads: data.Heads, Activation: network.SiLU}
+	// A holdout that cannot be scored is found now, and not after a long search.
+	untrained := &model.Model{
+		Summary: model.Summary{Columns: analysis.Columns}, Transform: transform, Targets: problem.Targets, Networks: []network.Network{*network.New(shape, 0)},
+	}
+	if err := scoreHoldout(untrained, s.Holdout); err != nil {
+		return nil, nil, err
+	}
+	resampling, err := ParseResampling("--resampling", s.Method.Resampling)
+	if err != nil {
+		return nil, nil, err
+	}
+	rows, folds := preset.validation(auto.Efforts[s.Effort], data)
+	if s.Method.Resampling == "" {
+		resampling.Folds = folds
+	}
+	if problem.Splits, err = crossval.Split(analysis.Layout, resampling, rows, s.Seed); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", t.Name, err)
+	}
+	if err := s.Method.suit(problem, data.Weights != nil); err != nil {
+		return nil, nil, err
+	}
+	problem.Rule = s.Method.Rule()
+	if fold := problem.All[0]; analysis.Layout.Times == nil {
+		problem.Rule.TestTrainRatio = float64(len(fold.Test)) / float64(len(fold.Train))
+	}
+	return &Plan{s, problem, shape}, problem.Encoding(transform, data), nil
+}
+
+// Preset makes the plan's preset, which may take a few fits.
+func (p *Plan) Preset(ctx context.Context, plain *crossval.Encoding) (crossval.Preset, error) {
+	return presets[p.Method.Preset].build(ctx, p, plain)
+}
+
+// Strategy gives a strategy's settings, within the user's limits. With no name, it gives those that a preset's own search begins from.
+func (p *Plan) Strategy(name search.Strategy) (search.Settings[[]int], error) {
+	settings, err := p.space(name).Settings(cmp.Or(name, search.MultiForward))
 	if err != nil {
 		return settings, err
 	}
-	settings.Rule, settings.MaxSteps = s.Method.Rule(), s.Method.MaxSteps
-	if fold := s.data.Folds[0]; s.analysis.Layout.Times == nil {
-		settings.Rule.TestTrainRatio = float64(len(fold.Test)) / float64(len(fold.Train))
+	settings.Rule, settings.MaxSteps = p.Problem.Rule, p.Method.MaxSteps
+	if p.Method.ErrorTarget > 0 {
+		settings.Target = &p.Method.ErrorTarget
 	}
-	if s.Method.ErrorTarget > 0 {
-		settings.Target = &s.Method.ErrorTarget
-	}
-	settings.Test = s.test(settings.Rule, -1)
-	if s.Method.Strategy == "" {
-		s.useDefaultSearch(&settings, space)
-	}
-	return settings, s.start(&settings)
-}
-
-// start applies the user's first state, and keeps it within --max-parameters.
-func (s *session) start(settings *search.Settings[[]int]) error {
 	switch {
-	case s.Method.Hidden != nil:
-		settings.Start = layers(s.Method.Hidden)
+	case p.Method.Hidden != nil:
+		settings.Start = layers(p.Method.Hidden)
 		settings.Operators = func([]int, *search.Result[[]int]) [][]int { return nil }
-	case s.Method.Start != nil:
-		settings.Start = layers(s.Method.Start)
-	case !s.withinLimit(settings.Start):
+	case p.Method.Start != nil:
+		settings.Start = layers(p.Method.Start)
+	case !p.Allows(settings.Start):
 		// With many inputs and classes, one hidden unit needs fewer weights than none.
-		settings.Start = slices.MinFunc([][]int{{}, {1}}, func(a, b []int) int { return s.parameters(a) - s.parameters(b) })
+		settings.Start = slices.MinFunc([][]int{{}, {1}}, func(a, b []int) int { return p.Parameters(a) - p.Parameters(b) })
 	}
-	if !s.withinLimit(settings.Start) {
-		return fmt.Errorf("--max-parameters %d is too few: with %d inputs, a model with %s has %d",
-			s.Goal.MaxParameters, s.data.Data.Inputs, model.Describe(settings.Start), s.parameters(settings.Start))
+	if !p.Allows(settings.Start) {
+		return settings, fmt.Errorf("--max-parameters %d is too few: with %d inputs, a model with %s has %d",
+			p.Goal.MaxParameters, p.shape.Inputs, model.Describe(settings.Start), p.Parameters(settings.Start))
 	}
-	return nil
+	return settings, nil
 }
 
-// parameters counts the weights of a whole committee.
-func (s *session) parameters(hidden []int) int {
-	return s.Method.Committee * s.shape(hidden).Parameters()
+func (p *Plan) space(strategy search.Strategy) search.Space {
+	space := p.Method.space(strategy)
+	space.Inputs, space.Outputs, space.Allow = p.shape.Inputs, 0, p.Allows
+	for _, target := range p.Problem.Targets {
+		space.Outputs += target.Width() // as the papers count them, with two for two classes
+	}
+	return space
 }
 
-func (s *session) withinLimit(hidden []int) bool {
-	return s.Goal.MaxParameters == 0 || s.parameters(hidden) <= s.Goal.MaxParameters
+// Parameters counts the weights of a whole committee on the plain encoding.
+func (p *Plan) Parameters(hidden []int) int {
+	shape := p.shape
+	shape.Hidden = hidden
+	return p.Method.Committee * shape.Parameters()
+}
+
+// Allows reports whether those layers are within the limit on parameters.
+func (p *Plan) Allows(hidden []int) bool {
+	return p.Goal.MaxParameters == 0 || p.Parameters(hidden) <= p.Goal.MaxParameters
 }

@@ -2,10 +2,13 @@ package train
 
 import (
 	"context"
+	"errors"
+	"sync"
 	"time"
 
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/model"
-	"github.com/mostnet/mostnet/search"
 )
 
 // A Stage is a part of a training run.
@@ -26,20 +29,48 @@ type Event struct {
 	Metric string           // what a candidate's Error is: "fraction wrong" or "RMSE"
 }
 
-func (s *session) report(event Event) {
-	if s.Run.Progress == nil {
-		return
-	}
-	event.Stage, event.Fits, event.Best, event.Metric = s.stage, s.fits, s.best, "fraction wrong"
-	if s.targets[0].Classes == nil {
-		event.Metric = "RMSE"
-	}
-	s.Run.Progress(event)
+// progress is a runner that counts fits, and reports each change to the run's state.
+type progress struct {
+	runner fit.Runner
+	report func(Event) // may be nil
+
+	mu    sync.Mutex
+	state Event
 }
 
-func (s *session) reportStep(sofar *search.Result[[]int]) {
-	s.best = new(s.describe(s.candidate(sofar.Winner().State)))
-	s.report(Event{})
+func (p *progress) update(change func(*Event)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change(&p.state)
+	if p.report != nil {
+		p.report(p.state)
+	}
+	p.state.Tried = nil
+}
+
+// Run implements fit.Runner.
+func (p *progress) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, done func(int, fit.Result)) error {
+	return p.runner.Run(ctx, data, specs, func(index int, result fit.Result) {
+		done(index, result)
+		p.update(func(e *Event) { e.Fits++ })
+	})
+}
+
+// watch follows a search that is about to start.
+func (p *progress) watch(problem *crossval.Problem) func(tried, best *crossval.Candidate) {
+	p.state.Metric = "fraction wrong"
+	if problem.Targets[0].Classes == nil {
+		p.state.Metric = "RMSE"
+	}
+	return func(tried, best *crossval.Candidate) {
+		p.update(func(e *Event) {
+			if tried != nil {
+				e.Tried = new(describe(problem, tried))
+			} else {
+				e.Best = new(describe(problem, best))
+			}
+		})
+	}
 }
 
 // cutShort is why a phase was ended early, as Summary.Stopped spells it.
@@ -50,6 +81,14 @@ func (c cutShort) Error() string {
 		return "the time limit came"
 	}
 	return "the run was interrupted"
+}
+
+// absorb tells an error that is only a deadline or an interruption from any other.
+func absorb(ctx context.Context, err error) (cutShort, error) {
+	if cut, ok := errors.AsType[cutShort](context.Cause(ctx)); ok && err != nil {
+		return cut, nil
+	}
+	return "", err
 }
 
 const (

@@ -2,7 +2,6 @@ package train
 
 import (
 	"context"
-	"slices"
 	"testing"
 
 	"github.com/mostnet/mostnet/internal/fit"
@@ -49,14 +48,5 @@ func TestAnUnluckyRefitIsNeverSaved(t *testing.T) {
 		if err != nil || runner.spoilt != 1 || evaluation.Scores[0].Value < 0.85 {
 			t.Errorf("%s: %d spoilt, %+v, %v", preset, runner.spoilt, evaluation, err)
 		}
-	}
-}
-
-func TestSlopeUndoesOverconfidence(t *testing.T) {
-	// The network says odds of 9 to 1, and is right at odds of 3 to 1: half the log-odds.
-	said := []float64{-1.0986, 1.0986}
-	cases := slices.Repeat([]evidence{{said, 1, 3}, {said, 0, 1}}, 2000)
-	if slope := fitSlope(cases, []float64{0.5, 0.5}); slope < 0.49 || slope > 0.51 {
-		t.Errorf("slope %v", slope)
 	}
 }

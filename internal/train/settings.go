@@ -8,6 +8,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/infer"
+	"github.com/mostnet/mostnet/internal/method/auto"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/table"
@@ -91,7 +92,7 @@ func (s Settings) Resolve() (Settings, error) {
 	if err := cmp.Or(s.check(), s.Columns.Validate(), s.Method.resolve()); err != nil {
 		return s, &OptionError{err}
 	}
-	s.Columns.Literal = s.Method.Preset != presetAuto
+	s.Columns.Literal = presets[s.Method.Preset].literal
 	if s.Run.Runner == nil {
 		s.Run.Runner = fit.NewPool(s.Run.Jobs)
 	}
@@ -99,7 +100,7 @@ func (s Settings) Resolve() (Settings, error) {
 }
 
 func (s Settings) check() error {
-	_, knownEffort := efforts[s.Effort]
+	_, knownEffort := auto.Efforts[s.Effort]
 	goal := s.Goal
 	switch {
 	case !knownEffort:

@@ -7,50 +7,51 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
-	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/search"
 )
 
 // fewRows is the size below which a test can hardly tell networks apart.
 const fewRows = 50
 
-func (s *session) warn(format string, arguments ...any) {
-	if warning := fmt.Sprintf(format, arguments...); !slices.Contains(s.warnings, warning) {
-		s.warnings = append(s.warnings, warning)
-	}
+func describe(p *crossval.Problem, c *crossval.Candidate) model.Candidate {
+	return model.Candidate{Hidden: c.Hidden, Parameters: p.Parameters(c.Encoding, c.Architecture), Losses: c.Losses, Error: c.Error(0)}
 }
 
-func (s *session) describe(c *candidate) model.Candidate {
-	return model.Candidate{Hidden: c.hidden, Parameters: s.parameters(c.hidden), Losses: c.losses, Error: s.errorOf(c.measured(), 0)}
-}
-
-func (s *session) summarise(c *choice, networks []network.Network, estimate []metrics.Scores) model.Summary {
-	a, method := s.analysis, s.Method
-	s.addCaveats(c, estimate)
+func (p *Plan) summarise(c finding, final *crossval.Final, estimate []metrics.Scores) model.Summary {
+	a, method := p.Problem.Analysis, p.Method
+	loss, training := c.preset.Describe(c.History)
 	summary := model.Summary{
-		Task: Task(a.Targets), Rows: a.Rows, DistinctRows: a.DistinctRows, Inputs: s.data.Data.Inputs,
-		Hidden: c.winner.hidden, Committee: len(networks), Parameters: s.parameters(c.winner.hidden),
-		Why: s.why(c), Estimate: estimate, Columns: a.Columns, Stopped: c.stopped, Steps: []model.Step{},
+		Task: objective.Task(a.Targets), Rows: a.Rows, DistinctRows: a.DistinctRows, Inputs: final.Data.Inputs,
+		Hidden: c.Best.Hidden, Committee: len(final.Networks), Parameters: describe(p.Problem, c.Best).Parameters,
+		Why: p.why(c), Estimate: estimate, Columns: a.Columns, Stopped: string(c.Stopped), Steps: []model.Step{},
 		Validation: model.Validation{
-			Scheme: a.Scheme, Folds: len(c.winner.results), Rows: s.searchRows, OrderBy: a.OrderColumn,
-			Resampling: cmp.Or(method.Resampling, fmt.Sprintf("%d-fold", s.folds)),
+			Scheme: a.Scheme, Folds: len(c.Best.Results), Rows: p.Problem.SearchRows, OrderBy: a.OrderColumn,
+			Resampling: cmp.Or(method.Resampling, fmt.Sprintf("%d-fold", p.Problem.Folds)),
 		},
 		Method: model.Method{
-			Preset: method.Preset, Effort: s.Effort, Strategy: cmp.Or(method.Strategy, presetAuto), Loss: cmp.Or(method.Criterion, s.loss.name),
+			Preset: method.Preset, Effort: p.Effort, Strategy: cmp.Or(method.Strategy, presetAuto), Loss: cmp.Or(method.Criterion, loss),
 			Test: method.Test, Confidence: method.Confidence, Correction: method.Correction, Criterion: method.Criterion,
-			Training: s.training, Seed: s.Seed, MaxParameters: s.Goal.MaxParameters, Tolerance: s.Goal.Tolerance,
+			Training: training, Seed: p.Seed, MaxParameters: p.Goal.MaxParameters, Tolerance: p.Goal.Tolerance,
 		},
-		Notes:    append(append([]string{}, a.Notes...), s.notes...),
-		Warnings: append(append([]string{}, a.Warnings...), s.warnings...),
+		Notes:    append([]string{}, a.Notes...),
+		Warnings: append(append([]string{}, a.Warnings...), final.Warnings...),
 	}
-	for _, visit := range c.Visited {
-		summary.Visited = append(summary.Visited, s.describe(s.candidate(visit.State)))
+	if c.cut != "" {
+		summary.Stopped = string(c.cut)
+	} else if method.Hidden != nil {
+		summary.Stopped = model.Fixed
+	}
+	p.addCaveats(&summary, c)
+	for _, tried := range c.Scored {
+		summary.Visited = append(summary.Visited, describe(p.Problem, tried))
 	}
 	explained := map[int]bool{}
 	for _, step := range c.Steps {
-		summary.Steps = append(summary.Steps, s.describeStep(c, step, explained))
+		summary.Steps = append(summary.Steps, p.describeStep(c, step, explained))
 	}
 	return summary
 }
@@ -58,17 +59,17 @@ func (s *session) summarise(c *choice, networks []network.Network, estimate []me
 // describeStep keeps a step's real tests. Where all visited candidates compete,
 // most repeat, so it keeps those of the step's winner and the first defeat of each
 // candidate, which it marks as explained.
-func (s *session) describeStep(c *choice, step search.Step, explained map[int]bool) model.Step {
+func (p *Plan) describeStep(c finding, step search.Step, explained map[int]bool) model.Step {
 	described := model.Step{From: step.From, Tried: append([]int{}, step.Candidates...), To: step.Best, Tests: []model.Comparison{}}
 	for _, test := range step.Tests {
 		pair := []int{test.Favoured, test.Challenger}
-		_, settled := s.verdict(s.candidate(c.Visited[pair[0]].State), s.candidate(c.Visited[pair[1]].State))
+		_, settled := p.Problem.Verdict(c.Scored[pair[0]], c.Scored[pair[1]])
 		fresh := slices.Contains(step.Candidates, pair[0]) || slices.Contains(step.Candidates, pair[1]) || step.From != step.Best
 		decisive := fresh && slices.Contains(pair, step.Best)
 		if test.Reject && !settled && !explained[test.Favoured] {
 			decisive, explained[test.Favoured] = true, true
 		}
-		if !settled && (decisive || c.settings.Beam != search.AllVisited) {
+		if !settled && (decisive || c.Settings.Beam != search.AllVisited) {
 			described.Tests = append(described.Tests, model.Comparison{
 				Simpler: test.Favoured, Complex: test.Challenger, P: test.P, Adjusted: test.Adjusted, Reject: test.Reject,
 			})
@@ -77,28 +78,28 @@ func (s *session) describeStep(c *choice, step search.Step, explained map[int]bo
 	return described
 }
 
-func (s *session) why(c *choice) string {
+func (p *Plan) why(c finding) string {
 	var simpler, larger int
-	for _, visit := range c.Visited {
-		switch order := c.settings.Complexity(visit.State, c.winner.hidden); {
+	for _, tried := range c.Scored {
+		switch order := c.Settings.Complexity(tried.Architecture, c.Best.Architecture); {
 		case order < 0:
 			simpler++
 		case order > 0:
 			larger++
 		}
 	}
-	tried := len(c.Visited)
+	tried := len(c.Scored)
 	switch {
-	case s.Method.Hidden != nil:
+	case p.Method.Hidden != nil:
 		return "These layers were asked for, so there was no search."
 	case tried == 1:
 		return "It was the only network tried."
-	case s.tolerable(c.winner):
-		return fmt.Sprintf("It is the smallest of the %d networks tried whose error is within the tolerance of %v.", tried, s.Goal.Tolerance)
-	case s.Method.Criterion != "":
-		return fmt.Sprintf("Of the %d networks tried, no neighbour had a lower %s.", tried, strings.ToUpper(s.Method.Criterion))
-	case s.Method.Strategy != "":
-		return fmt.Sprintf("The %s search tried %d networks and ended here.", s.Method.Strategy, tried)
+	case p.Problem.Tolerable(c.Best):
+		return fmt.Sprintf("It is the smallest of the %d networks tried whose error is within the tolerance of %v.", tried, p.Goal.Tolerance)
+	case p.Method.Criterion != "":
+		return fmt.Sprintf("Of the %d networks tried, no neighbour had a lower %s.", tried, strings.ToUpper(p.Method.Criterion))
+	case p.Method.Strategy != "":
+		return fmt.Sprintf("The %s search tried %d networks and ended here.", p.Method.Strategy, tried)
 	case simpler == 0:
 		return fmt.Sprintf("It is the simplest of the %d networks tried, and no larger one was clearly better.", tried)
 	case larger == 0:
@@ -108,49 +109,52 @@ func (s *session) why(c *choice) string {
 }
 
 // addCaveats says whatever should temper trust in the result.
-func (s *session) addCaveats(c *choice, estimate []metrics.Scores) {
-	if c.cutShort() {
-		s.warn("Stopped early because %s; this is the best network so far.", cutShort(c.stopped).Error())
+func (p *Plan) addCaveats(summary *model.Summary, c finding) {
+	warn := func(format string, arguments ...any) {
+		summary.Warnings = append(summary.Warnings, fmt.Sprintf(format, arguments...))
 	}
-	if rows := s.analysis.Rows; rows < fewRows {
-		s.warn("%d rows are too few to compare networks: only a very large difference would show, and the score is rough.", rows)
+	if c.cut != "" {
+		warn("Stopped early because %s; this is the best network so far.", c.cut.Error())
 	}
-	if s.Goal.Tolerance > 0 && !s.tolerable(c.winner) {
-		s.warn("No network tried was within the tolerance of %v, so this is the usual winner.", s.Goal.Tolerance)
+	if rows := p.Problem.Analysis.Rows; rows < fewRows {
+		warn("%d rows are too few to compare networks: only a very large difference would show, and the score is rough.", rows)
 	}
-	if s.searchRows < s.data.Data.Rows {
-		s.notes = append(s.notes, fmt.Sprintf("The search used a sample of %d of the %d rows; the refit takes them all.", s.searchRows, s.data.Data.Rows))
+	if p.Goal.Tolerance > 0 && !p.Problem.Tolerable(c.Best) {
+		warn("No network tried was within the tolerance of %v, so this is the usual winner.", p.Goal.Tolerance)
 	}
-	if s.Earlier != nil {
-		was := s.Earlier.Summary.Method
-		if was.MaxParameters > 0 && s.Goal.MaxParameters == 0 {
-			s.warn("The earlier model had --max-parameters %d, which --like does not repeat.", was.MaxParameters)
+	if p.Problem.SearchRows < summary.Rows {
+		summary.Notes = append(summary.Notes, fmt.Sprintf("The search used a sample of %d of the %d rows; the refit takes them all.", p.Problem.SearchRows, summary.Rows))
+	}
+	if p.Earlier != nil {
+		was := p.Earlier.Summary.Method
+		if was.MaxParameters > 0 && p.Goal.MaxParameters == 0 {
+			warn("The earlier model had --max-parameters %d, which --like does not repeat.", was.MaxParameters)
 		}
-		if was.Tolerance > 0 && s.Goal.Tolerance == 0 {
-			s.warn("The earlier model had --tolerance %v, which --like does not repeat.", was.Tolerance)
+		if was.Tolerance > 0 && p.Goal.Tolerance == 0 {
+			warn("The earlier model had --tolerance %v, which --like does not repeat.", was.Tolerance)
 		}
 	}
-	for _, scores := range estimate {
+	for _, scores := range summary.Estimate {
 		missed := scores.Value
 		if scores.Classes != nil {
 			missed = 1 - scores.Value
 		}
-		if s.tolerable(c.winner) && missed > s.Goal.Tolerance {
-			s.warn("The network met the tolerance of %v in the search, but only just: its final estimate for %q is %.3g.", s.Goal.Tolerance, scores.Target, missed)
+		if p.Problem.Tolerable(c.Best) && missed > p.Goal.Tolerance {
+			warn("The network met the tolerance of %v in the search, but only just: its final estimate for %q is %.3g.", p.Goal.Tolerance, scores.Target, missed)
 		}
 		if !beatsConstant(scores) {
-			s.warn("The model predicts %q no better than a constant answer does; the columns may hold nothing about it.", scores.Target)
-		} else if scores.Classes != nil && s.Goal.Threshold == 0 {
-			s.suggestThreshold(scores)
+			warn("The model predicts %q no better than a constant answer does; the columns may hold nothing about it.", scores.Target)
+		} else if scores.Classes != nil && p.Goal.Threshold == 0 {
+			suggestThreshold(summary, scores)
 		}
 	}
 }
 
 // suggestThreshold speaks up when a rare class is seldom the likelier answer.
-func (s *session) suggestThreshold(scores metrics.Scores) {
+func suggestThreshold(summary *model.Summary, scores metrics.Scores) {
 	for _, class := range scores.Recall {
 		if share := float64(class.Rows) / float64(scores.Rows); class.Class == scores.Positive && class.Recall < 0.5 && share < 0.2 {
-			s.notes = append(s.notes, fmt.Sprintf("%q is rare, so it is seldom the answer. Rank the rows by predict --probabilities, "+
+			summary.Notes = append(summary.Notes, fmt.Sprintf("%q is rare, so it is seldom the answer. Rank the rows by predict --probabilities, "+
 				"or catch more of it with a lower threshold, such as --threshold %.1g.", class.Class, 2*share))
 		}
 	}

@@ -1,10 +1,12 @@
-package train
+package auto
 
 import (
 	"math"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/resample"
 )
 
@@ -20,19 +22,20 @@ const (
 // calibrate corrects over- or under-confidence. For each class target it finds
 // the slope a for which prior·(p/prior)^a, normalised, best fits the out-of-fold
 // rows. That is a change to the last layer's weights, so it costs no parameters.
-func (s *session) calibrate(folds []heldOut, saved []network.Network) {
-	data, offset := s.data.Data, 0
+func calibrate(final *crossval.Final) {
+	data, offset := final.Data, 0
 	var rows []int32
 	var outputs []float32
 	for h, head := range data.Heads {
 		first := offset
-		if offset += head.Size; head.Kind == network.Linear {
+		offset += head.Size
+		if head.Kind == network.Linear {
 			continue
 		}
 		if rows == nil {
-			rows, outputs = s.outOfFold(thinned(folds, calibrationCells/max(saved[0].Outputs(), 2)))
+			rows, outputs = crossval.OutOfFold(thinned(final.HeldOut, calibrationCells/max(final.Networks[0].Outputs(), 2)))
 		}
-		prior := classShares(data, h)
+		prior := objective.ClassShares(data, h)
 		var cases []evidence
 		for i := range rows {
 			e := evidence{class: int(data.Y[int(rows[i])*len(data.Heads)+h]), weight: data.Weight(rows[i])}
@@ -45,19 +48,19 @@ func (s *session) calibrate(folds []heldOut, saved []network.Network) {
 			}
 			cases = append(cases, e)
 		}
-		slope := fitSlope(cases, prior)
-		for _, fold := range folds {
-			rescale(fold.networks, head, first, slope, prior)
+		slope, baseline := fitSlope(cases, prior), objective.Baseline(data, h)
+		for _, fold := range final.HeldOut {
+			rescale(fold.Networks, first, slope, baseline)
 		}
-		rescale(saved, head, first, slope, prior)
+		rescale(final.Networks, first, slope, baseline)
 	}
 }
 
 // thinned keeps about that many of the folds' rows in all.
-func thinned(folds []heldOut, rows int) []heldOut {
+func thinned(folds []crossval.HeldOut, rows int) []crossval.HeldOut {
 	thin := slices.Clone(folds)
 	for i := range thin {
-		thin[i].rows = resample.Spread(thin[i].rows, 1+rows/len(folds))
+		thin[i].Rows = resample.Spread(thin[i].Rows, 1+rows/len(folds))
 	}
 	return thin
 }
@@ -93,23 +96,11 @@ func fitSlope(cases []evidence, prior []float64) float64 {
 	return slope
 }
 
-// priorLogits are the outputs with which a class head gives these probabilities.
-func priorLogits(head network.Head, prior []float64) []float64 {
-	logits := make([]float64, len(prior))
-	for class, share := range prior {
-		logits[class] = math.Log(max(share, 1e-7))
-	}
-	if head.Kind == network.Logistic {
-		return []float64{logits[1] - logits[0]}
-	}
-	return logits
-}
-
-// rescale turns a head's outputs z into slope·z + (1-slope)·log prior.
-func rescale(networks []network.Network, head network.Head, first int, slope float64, prior []float64) {
+// rescale turns a head's outputs z into slope·z + (1-slope)·baseline.
+func rescale(networks []network.Network, first int, slope float64, baseline []float64) {
 	for _, net := range networks {
 		last := net.Layers()[len(net.Hidden)]
-		for class, anchor := range priorLogits(head, prior) {
+		for class, anchor := range baseline {
 			unit := first + class
 			for i := range last.Inputs {
 				net.Weights[last.Weights+unit*last.Inputs+i] *= float32(slope)

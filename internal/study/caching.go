@@ -9,9 +9,9 @@ import (
 	"github.com/mostnet/mostnet/internal/fit"
 )
 
-// A ledger runs the fits of methods that work, one after another, on the same
+// A cachingRunner runs the fits of methods that work, one after another, on the same
 // dataset. It runs each fit once, and charges its time to every method that asks.
-type ledger struct {
+type cachingRunner struct {
 	runner fit.Runner
 
 	mu    sync.Mutex
@@ -19,19 +19,19 @@ type ledger struct {
 	owed  time.Duration
 }
 
-func newLedger(runner fit.Runner) *ledger {
-	return &ledger{runner: runner, known: map[string]fit.Result{}}
+func newCachingRunner(runner fit.Runner) *cachingRunner {
+	return &cachingRunner{runner: runner, known: map[string]fit.Result{}}
 }
 
 // Run implements fit.Runner.
-func (l *ledger) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, done func(int, fit.Result)) error {
+func (c *cachingRunner) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, done func(int, fit.Result)) error {
 	var fresh []fit.Spec
 	var places []int
 	keys := make([]string, len(specs))
 	finish := func(place int, result fit.Result) {
-		l.mu.Lock()
-		l.known[keys[place]], l.owed = result, l.owed+result.CPU
-		l.mu.Unlock()
+		c.mu.Lock()
+		c.known[keys[place]], c.owed = result, c.owed+result.CPU
+		c.mu.Unlock()
 		done(place, result)
 	}
 	for place, spec := range specs {
@@ -40,9 +40,9 @@ func (l *ledger) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, d
 			return err
 		}
 		keys[place] = string(key)
-		l.mu.Lock()
-		result, ok := l.known[keys[place]]
-		l.mu.Unlock()
+		c.mu.Lock()
+		result, ok := c.known[keys[place]]
+		c.mu.Unlock()
 		if ok {
 			finish(place, result)
 		} else {
@@ -52,14 +52,14 @@ func (l *ledger) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, d
 	if len(fresh) == 0 {
 		return nil
 	}
-	return l.runner.Run(ctx, data, fresh, func(index int, result fit.Result) { finish(places[index], result) })
+	return c.runner.Run(ctx, data, fresh, func(index int, result fit.Result) { finish(places[index], result) })
 }
 
 // settle returns the time charged since it was last called.
-func (l *ledger) settle() time.Duration {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	owed := l.owed
-	l.owed = 0
+func (c *cachingRunner) settle() time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	owed := c.owed
+	c.owed = 0
 	return owed
 }

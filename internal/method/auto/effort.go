@@ -1,4 +1,4 @@
-package train
+package auto
 
 import (
 	"github.com/mostnet/mostnet/internal/network"
@@ -7,8 +7,8 @@ import (
 // largeTable is the number of rows from which a few folds and larger batches suffice.
 const largeTable = 40_000
 
-// An effort says how much work the default search does.
-type effort struct {
+// An Effort says how much work the default search does.
+type Effort struct {
 	steps         float64 // multiplies the length of each fit
 	sampleRows    int     // the most rows that the search uses
 	tenFoldRows   int     // the most rows that get ten folds
@@ -16,15 +16,16 @@ type effort struct {
 	resolution    float64 // the search stops narrowing once the widths either side are within this ratio
 }
 
-var efforts = map[string]effort{
+// Efforts are the levels on offer, by name.
+var Efforts = map[string]Effort{
 	"quick":    {steps: 0.5, sampleRows: 20_000, tenFoldRows: 300, units: 96, layers: 2, resolution: 2},
 	"normal":   {steps: 1, sampleRows: 100_000, tenFoldRows: 5000, units: 192, layers: 2, resolution: 1.5},
 	"thorough": {steps: 3, sampleRows: 500_000, tenFoldRows: largeTable, units: 384, layers: 3, resolution: 1.15},
 }
 
-// validation gives the rows and folds that the search uses. They depend on the
+// Validation gives the rows and folds that the search uses. They depend on the
 // table's size alone, so that a faster machine gives the same model.
-func (e effort) validation(data *network.Data) (rows, folds int) {
+func (e Effort) Validation(data *network.Data) (rows, folds int) {
 	const usualInputs = 100 // wider tables get proportionally fewer rows
 	rows = min(data.Rows, e.sampleRows, max(e.sampleRows/10, e.sampleRows*usualInputs/data.Inputs))
 	switch {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/infer"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/train"
@@ -17,8 +18,8 @@ import (
 // holdoutRuns is how often each method is trained, with successive seeds, when one file holds the scored rows.
 const holdoutRuns = 10
 
-// An arena is a table divided for a comparison.
-type arena struct {
+// An outerSplit is a table divided for a comparison.
+type outerSplit struct {
 	description Table
 	table       *table.Table
 	scored      *table.Table // table itself, or the holdout
@@ -43,7 +44,7 @@ func rowsOf(t *table.Table, rows []int32) *table.Table {
 	return t.Select(rows)
 }
 
-func newArena(t *table.Table, given train.Settings, outer resample.Plan) (*arena, error) {
+func newOuterSplit(t *table.Table, given train.Settings, outer resample.Plan) (*outerSplit, error) {
 	settings, err := given.Resolve()
 	if err != nil {
 		return nil, err
@@ -55,69 +56,69 @@ func newArena(t *table.Table, given train.Settings, outer resample.Plan) (*arena
 	if analysis.Kept != nil {
 		t = t.Select(analysis.Kept)
 	}
-	a := &arena{
-		description: Table{Task: train.Task(analysis.Targets), Rows: analysis.Rows, Notes: analysis.Notes, Warnings: analysis.Warnings},
+	o := &outerSplit{
+		description: Table{Task: objective.Task(analysis.Targets), Rows: analysis.Rows, Notes: analysis.Notes, Warnings: analysis.Warnings},
 		table:       t, scored: t, weight: settings.Columns.Weight, variances: map[string]float64{},
 	}
-	if err := a.settleColumns(analysis, settings.Columns); err != nil {
+	if err := o.settleColumns(analysis, settings.Columns); err != nil {
 		return nil, err
 	}
 	if settings.Holdout != nil {
-		a.scored = settings.Holdout
+		o.scored = settings.Holdout
 		for run := range uint64(holdoutRuns) {
-			a.rounds = append(a.rounds, round{seed: settings.Seed + run})
+			o.rounds = append(o.rounds, round{seed: settings.Seed + run})
 		}
-		return a, nil
+		return o, nil
 	}
 	folds, err := resample.Split(analysis.Layout, outer, settings.Seed)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", t.Name, err)
 	}
 	for _, fold := range folds {
-		a.rounds = append(a.rounds, round{fold.Train, fold.Test, settings.Seed})
+		o.rounds = append(o.rounds, round{fold.Train, fold.Test, settings.Seed})
 	}
-	return a, nil
+	return o, nil
 }
 
-func (a *arena) settleColumns(analysis *infer.Analysis, given infer.Options) error {
+func (o *outerSplit) settleColumns(analysis *infer.Analysis, given infer.Options) error {
 	for _, column := range analysis.Columns {
 		kept := slices.ContainsFunc(given.Keep, func(name string) bool {
-			named, _ := a.table.Column(name)
+			named, _ := o.table.Column(name)
 			return named != nil && named.Name == column.Name
 		})
 		if column.Role == feature.Categorical && !kept {
-			a.categorical = append(a.categorical, column.Name)
+			o.categorical = append(o.categorical, column.Name)
 		}
 	}
 	for _, target := range analysis.Targets {
 		if len(target.Classes) > 0 {
-			a.categorical = append(a.categorical, target.Name)
+			o.categorical = append(o.categorical, target.Name)
 			continue
 		}
-		values, err := feature.Truth(&target, a.table)
+		values, err := feature.Truth(&target, o.table)
 		if err != nil {
 			return err
 		}
 		rows := float64(len(values))
-		a.numeric, a.variances[target.Name] = append(a.numeric, target.Name), stats.Variance(values)*(rows-1)/rows
+		o.numeric, o.variances[target.Name] = append(o.numeric, target.Name), stats.Variance(values)*(rows-1)/rows
 	}
 	return nil
 }
 
 // errorOf scores a learner on a round's test rows, as the mean over its targets.
-func (a *arena) errorOf(learner train.Learner, r round) (float64, error) {
-	test := rowsOf(a.scored, r.test)
-	x := make([]float32, test.Rows()*learner.Transform.Width())
-	if _, err := feature.NewEncoder(learner.Transform).Table(test, x); err != nil {
+func (o *outerSplit) errorOf(learner learner, r round) (float64, error) {
+	test := rowsOf(o.scored, r.test)
+	x := make([]float32, test.Rows()*learner.transform.Width())
+	if _, err := feature.NewEncoder(learner.transform).Table(test, x); err != nil {
 		return 0, err
 	}
-	weights, err := a.weightsOf(test)
+	weights, err := o.weightsOf(test)
 	if err != nil {
 		return 0, err
 	}
 	var errors []float64
-	for i, outcome := range predict.Decide(learner.Targets, learner.Outputs(x)) {
-		truth, err := feature.Truth(&learner.Targets[i], test)
+	for i, outcome := range predict.Decide(learner.targets, learner.outputs(x)) {
+		truth, err := feature.Truth(&learner.targets[i], test)
 		if err != nil {
 			return 0, err
 		}
@@ -128,7 +129,7 @@ func (a *arena) errorOf(learner train.Learner, r round) (float64, error) {
 			}
 			miss := outcome.Answers[row] - want
 			if total += weights[row]; len(outcome.Classes) == 0 {
-				sum += weights[row] * miss * miss / a.variances[outcome.Target]
+				sum += weights[row] * miss * miss / o.variances[outcome.Target]
 			} else if miss != 0 {
 				sum += weights[row]
 			}
@@ -141,11 +142,11 @@ func (a *arena) errorOf(learner train.Learner, r round) (float64, error) {
 	return stats.Mean(errors), nil
 }
 
-func (a *arena) weightsOf(test *table.Table) ([]float64, error) {
-	if a.weight == "" {
+func (o *outerSplit) weightsOf(test *table.Table) ([]float64, error) {
+	if o.weight == "" {
 		return slices.Repeat([]float64{1}, test.Rows()), nil
 	}
-	column, err := test.Column(a.weight)
+	column, err := test.Column(o.weight)
 	if err != nil {
 		return nil, err
 	}

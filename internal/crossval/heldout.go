@@ -1,0 +1,67 @@
+package crossval
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/predict"
+)
+
+// A Committee is plain networks whose answers are averaged, and the encoding that they read.
+type Committee struct {
+	*Encoding
+	Networks []network.Network
+}
+
+// Outputs gives the committee's mean outputs for some of the problem's rows.
+func (c Committee) Outputs(rows []int32) []float32 {
+	mean := make([]float32, len(rows)*c.Networks[0].Outputs())
+	one := make([]float32, len(mean))
+	for i := range c.Networks {
+		network.NewPredictor(&c.Networks[i]).Select(c.Data.X, rows, one)
+		for j, output := range one {
+			mean[j] += output / float32(len(c.Networks))
+		}
+	}
+	return mean
+}
+
+// A HeldOut is one fold's test rows, and a committee that did not train on them.
+type HeldOut struct {
+	Committee
+	Rows []int32
+}
+
+// OutOfFold predicts each fold's test rows, and returns those rows and their outputs.
+func OutOfFold(folds []HeldOut) (rows []int32, outputs []float32) {
+	parts := make([][]float32, len(folds))
+	var predicting sync.WaitGroup
+	for i, fold := range folds {
+		rows = append(rows, fold.Rows...)
+		predicting.Go(func() { parts[i] = fold.Outputs(fold.Rows) })
+	}
+	predicting.Wait()
+	return rows, slices.Concat(parts...)
+}
+
+// Outcomes sets each target's out-of-fold answers beside the truth. The folds may differ in their inputs, but not in their targets.
+func Outcomes(folds []HeldOut) (rows []int32, outcomes []*metrics.Outcome) {
+	data, targets := folds[0].Data, folds[0].Targets
+	rows, outputs := OutOfFold(folds)
+	var weights []float64
+	if data.Weights != nil {
+		for _, row := range rows {
+			weights = append(weights, float64(data.Weights[row]))
+		}
+	}
+	outcomes = predict.Decide(targets, outputs)
+	for head, outcome := range outcomes {
+		outcome.Weights, outcome.Truth = weights, make([]float64, len(rows))
+		for i, row := range rows {
+			outcome.Truth[i] = targets[head].Truth(data.Y[int(row)*len(targets)+head])
+		}
+	}
+	return rows, outcomes
+}

@@ -1,0 +1,124 @@
+// Package crossval holds what every preset works with: a problem that never
+// changes, its candidates and their fits, and the search and refit around them.
+package crossval
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/infer"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/stats"
+)
+
+// A Problem is a table's rows, their folds and the terms on which networks are compared.
+type Problem struct {
+	Name     string // the table's, for messages
+	Analysis *infer.Analysis
+	Targets  []objective.Target
+	Splits
+
+	Loss      func(fit.Losses) float64 // picks the measure that candidates are compared on
+	Rule      stats.Rule
+	Criterion stats.Criterion // if set, it takes the place of the folds in the search
+	Tolerance float64         // an error that is good enough; 0 means none
+	Committee int
+	Seed      uint64
+	Runner    fit.Runner
+}
+
+// Splits are the ways that a problem's rows are divided.
+type Splits struct {
+	// All has the validation's folds, then any wide one, and last the refit's.
+	All   []resample.Fold
+	Folds int // how many are the validation's
+	// WideFold, unless 0, tests the same rows as fold 0 but trains on the whole of
+	// the rest. A sample's folds would understate what all the rows can teach.
+	WideFold   int
+	SearchRows int // rows that the validation uses
+}
+
+// Split makes the validation's folds, from a sample of at most that many rows, and the refit's.
+func Split(layout resample.Layout, plan resample.Plan, rows int, seed uint64) (Splits, error) {
+	everyRow := resample.AllRows(layout.Rows)
+	var sample []int32
+	if rows < layout.Rows {
+		sample = resample.Sample(layout, rows, seed)
+		layout = layout.Select(sample)
+	}
+	folds, err := resample.Split(layout, plan, seed)
+	if err != nil {
+		return Splits{}, err
+	}
+	splits := Splits{Folds: len(folds), SearchRows: layout.Rows}
+	if sample != nil {
+		for i, fold := range folds {
+			folds[i] = resample.Fold{Train: resample.Gather(sample, fold.Train), Test: resample.Gather(sample, fold.Test)}
+		}
+	}
+	if sample != nil && layout.Times == nil {
+		rest := slices.DeleteFunc(slices.Clone(everyRow), func(row int32) bool {
+			_, tested := slices.BinarySearch(folds[0].Test, row)
+			return tested
+		})
+		splits.WideFold, folds = len(folds), append(folds, resample.Fold{Train: rest, Test: folds[0].Test})
+	}
+	splits.All = slices.Concat(folds, []resample.Fold{{Train: everyRow}})
+	return splits, nil
+}
+
+// RefitFold is the fold that trains on every row.
+func (s Splits) RefitFold() int { return len(s.All) - 1 }
+
+// An Encoding is one way to give a problem's rows to a network. All have the problem's folds.
+type Encoding struct {
+	Transform feature.Transform
+	Targets   []objective.Target
+	*fit.Dataset
+}
+
+// Encoding joins a transform, and the data that it made, to the problem's targets and folds.
+func (p *Problem) Encoding(transform feature.Transform, data *network.Data) *Encoding {
+	return &Encoding{transform, p.Targets, &fit.Dataset{Data: data, Folds: p.All}}
+}
+
+// Parameters counts the weights of a whole committee.
+func (p *Problem) Parameters(e *Encoding, a Architecture) int {
+	return p.Committee * e.Shape(fit.Spec{Hidden: a.Hidden}).Parameters()
+}
+
+// A Job is a fit, and the encoding that it reads.
+type Job struct {
+	Encoding *Encoding
+	fit.Spec
+}
+
+// Run returns each job's result. After an error, those that did not finish are zero.
+func (p *Problem) Run(ctx context.Context, jobs []Job) ([]fit.Result, error) {
+	results := make([]fit.Result, len(jobs))
+	places := map[*Encoding][]int{}
+	for i, job := range jobs {
+		if err := job.Encoding.Shape(job.Spec).Validate(); err != nil {
+			return results, fmt.Errorf("%s: %w", p.Name, err)
+		}
+		places[job.Encoding] = append(places[job.Encoding], i)
+	}
+	var running errgroup.Group
+	for encoding, places := range places {
+		specs := make([]fit.Spec, len(places))
+		for i, place := range places {
+			specs[i] = jobs[place].Spec
+		}
+		running.Go(func() error {
+			return p.Runner.Run(ctx, encoding.Dataset, specs, func(i int, result fit.Result) { results[places[i]] = result })
+		})
+	}
+	return results, running.Wait()
+}

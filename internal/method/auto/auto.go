@@ -1,0 +1,112 @@
+// Package auto is the default preset: SiLU networks trained by Adam with a tuned
+// penalty, and a search that probes each depth and then prunes or widens.
+package auto
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/mostnet/mostnet/internal/ablation"
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/search"
+	"github.com/mostnet/mostnet/stats"
+)
+
+// Options are the settings that this preset alone reads.
+type Options struct {
+	Effort Effort
+	Space  search.Space // the limits on layers; those left at 0 are the effort's
+	// KeepStrategy leaves the proposals and the test to one of the papers' strategies.
+	KeepStrategy   bool
+	KeepComplexity bool // the user chose the order of complexity
+	FixedLayers    bool // there is nothing to propose
+}
+
+// A Preset implements crossval.Preset.
+type Preset struct {
+	*crossval.Problem
+	Options
+	encoding       *crossval.Encoding
+	constantLosses []float64 // of always giving the average answer, by fold
+	constantLoss   float64   // their mean
+}
+
+// Loss is the squared error: counts of mistakes are too coarse to test.
+func Loss(l fit.Losses) float64 { return l.Squared }
+
+// New measures the constant answer, and chooses between the plain encoding and a compressed one.
+func New(ctx context.Context, problem *crossval.Problem, plain *crossval.Encoding, options Options) (*Preset, error) {
+	defer problem.Analysis.Release()
+	space := &options.Space
+	space.MaxUnits, space.MaxLayers = cmp.Or(space.MaxUnits, options.Effort.units), cmp.Or(space.MaxLayers, options.Effort.layers)
+	p := &Preset{Problem: problem, Options: options, constantLosses: constantLosses(problem, plain)}
+	p.constantLoss = stats.Mean(p.constantLosses)
+	var err error
+	p.encoding, err = p.chooseScaling(ctx, plain)
+	return p, err
+}
+
+// constantLosses scores the average answer, as a network with biases alone.
+func constantLosses(problem *crossval.Problem, e *crossval.Encoding) []float64 {
+	constant := &crossval.Candidate{Encoding: e, Recipe: fit.Recipe{Activation: network.SiLU}}
+	net := constant.Network(fit.Result{})
+	net.Weights = make([]float32, net.Inputs*net.Outputs())
+	for head := range net.Heads {
+		for _, bias := range objective.Baseline(e.Data, head) {
+			net.Weights = append(net.Weights, float32(bias))
+		}
+	}
+	for _, fold := range problem.All[:problem.Folds] {
+		constant.Results = append(constant.Results, fit.Result{Weights: net.Weights, Test: fit.Mean(fit.Measure(&net, e.Data, fold.Test))})
+	}
+	return problem.Losses(constant)
+}
+
+// Describe implements crossval.Preset.
+func (p *Preset) Describe(crossval.History) (loss, training string) {
+	loss = map[string]string{
+		objective.Regression:     "squared error, as a share of the variance",
+		objective.Classification: "Brier score",
+		objective.Mixed:          "Brier score and squared error",
+	}[objective.Task(p.Targets)]
+	return loss, "SiLU units, Adam, and a weight penalty tuned for each depth"
+}
+
+// Refit tunes the winner once more, carries on from its best fold, and calibrates the result.
+func (p *Preset) Refit(ctx context.Context, choice *crossval.Choice) (*crossval.Final, error) {
+	winner, standIns := *choice.Best, p.StandIns(p, choice)
+	var tuning error
+	if len(winner.Hidden) > 0 && len(winner.Results) == p.Folds && choice.Stopped != search.Interrupted && ablation.On("retune") {
+		winner.Recipe, tuning = p.retune(ctx, choice.Best)
+	}
+	if tuning != nil && ctx.Err() == nil {
+		return nil, tuning
+	}
+	for fold, c := range standIns {
+		if c == choice.Best {
+			standIns[fold] = &winner
+		}
+	}
+	final, err := p.Problem.Refit(ctx, &winner, standIns, p.refitJob)
+	if ablation.On("calibrate") {
+		calibrate(final)
+	}
+	return final, cmp.Or(tuning, err)
+}
+
+// refitJob can afford to take twice as long as the search's fits.
+func (p *Preset) refitJob(c *crossval.Candidate, fold int, start []float32) crossval.Job {
+	job := p.Job(c, fold)
+	job.Recipe = regularisedLike(p.recipe(c, fold), c.Recipe)
+	job.Recipe.Steps, job.Recipe.Sharpness = 2*job.Recipe.Steps, c.Recipe.Sharpness
+	if start != nil {
+		job.Recipe.Rate /= 2
+		job.Start = &fit.Start{Hidden: c.Hidden, Weights: start}
+	}
+	return job
+}
+
+func (p *Preset) parameters(a crossval.Architecture) int { return p.Parameters(p.encoding, a) }

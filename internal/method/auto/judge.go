@@ -1,0 +1,84 @@
+package auto
+
+import (
+	"math"
+
+	"github.com/mostnet/mostnet/internal/ablation"
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/stats"
+)
+
+// With enough rows any gain is significant, so the default search also asks a larger network for a minimum gain.
+const (
+	// gainPerGrowth is the share of the stake that multiplying the parameters by e must save.
+	gainPerGrowth = 0.03
+	// A new layer counts as at least this much growth; the first, even where it needs fewer weights.
+	layerGrowth = 0.5
+	// leastStake is a share of the loss, for when the columns explain next to nothing.
+	leastStake = 0.15
+	// negligibleShare of a constant answer's loss is too small to grow a network for.
+	negligibleShare = 0.01
+	// Below fewRows, a classifier's first hidden layer must gain more.
+	fewRows = 50
+)
+
+// Judge implements crossval.Preset.
+func (p *Preset) Judge(rule stats.Rule, favoured, challenger *crossval.Candidate, leftOut int) (float64, error) {
+	a, b := crossval.Without(favoured.Losses, leftOut), crossval.Without(challenger.Losses, leftOut)
+	if p.KeepStrategy || rule.Test == stats.McNemar {
+		result, err := rule.Compare(a, b)
+		return result.P, err
+	}
+	if stats.Mean(a)-stats.Mean(b) <= p.minimumGain(favoured, challenger, stats.Mean(b)) {
+		return 1, nil
+	}
+	result, err := rule.Compare(p.logarithms(a), p.logarithms(b))
+	if err != nil || len(favoured.Hidden) > 0 || !ablation.On("beat-constant") {
+		return result.P, err
+	}
+	// On pure noise a layer can win just by learning less, so it must beat a constant answer too.
+	constant, err := rule.Compare(p.logarithms(crossval.Without(p.constantLosses, leftOut)), p.logarithms(b))
+	return max(result.P, constant.P), err
+}
+
+// logarithms lets the default search test ratios of losses. On differences, one
+// very bad fold would add so much variance that its network could not be beaten.
+func (p *Preset) logarithms(losses []float64) []float64 {
+	if !ablation.On("test-ratios") {
+		return losses
+	}
+	logs := make([]float64, len(losses))
+	for fold, loss := range losses {
+		logs[fold] = math.Log(max(loss+p.negligible(), math.SmallestNonzeroFloat64))
+	}
+	return logs
+}
+
+// minimumGain is how much loss a network must save to be worth growing to. It rises
+// with the logarithm of the growth, and is a share of what is at stake: the loss
+// that is left or, where the signal is weak, the part that has been explained.
+func (p *Preset) minimumGain(from, to *crossval.Candidate, loss float64) float64 {
+	if !ablation.On("minimum-gain") {
+		return 0
+	}
+	growth := math.Log(float64(p.parameters(to.Architecture)) / float64(p.parameters(from.Architecture)))
+	stake := min(loss+p.negligible(), max(p.constantLoss-loss, leastStake*loss))
+	if len(to.Hidden) > len(from.Hidden) && (growth > 0 || len(from.Hidden) == 0) {
+		growth = max(growth, layerGrowth)
+	}
+	gain := gainPerGrowth * growth * stake
+	if len(from.Hidden) == 0 && p.Targets[0].Classes != nil && p.Analysis.Rows < fewRows && ablation.On("small-table-surcharge") {
+		// Surer probabilities alone lower the Brier score, so the layer must also be worth about one more row right.
+		gain += 2 * p.constantLoss / float64(p.Analysis.Rows)
+	}
+	return gain
+}
+
+func (p *Preset) negligible() float64 { return negligibleShare * p.constantLoss }
+
+// netGain is the loss that moving between two candidates saves, on the folds that both have, less the minimum.
+func (p *Preset) netGain(from, to *crossval.Candidate) float64 {
+	folds := min(len(from.Losses), len(to.Losses))
+	a, b := stats.Mean(from.Losses[:folds]), stats.Mean(to.Losses[:folds])
+	return a - b - p.minimumGain(from, to, min(a, b))
+}

@@ -1,0 +1,54 @@
+package auto
+
+import (
+	"math"
+
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+// candidate gives an architecture its untuned recipe.
+func (p *Preset) candidate(a crossval.Architecture, e *crossval.Encoding) *crossval.Candidate {
+	c := &crossval.Candidate{Architecture: a, Encoding: e}
+	c.Recipe = p.recipe(c, p.Folds/2)
+	return c
+}
+
+// recipe trains c on a fold. Its numbers were found by experiment; docs/method.md says how.
+func (p *Preset) recipe(c *crossval.Candidate, fold int) fit.Recipe {
+	hidden, rows := c.Hidden, len(p.All[fold].Train)
+	// More rows need more steps, but fewer passes.
+	steps := p.Effort.steps * max(600, 2000*math.Pow(float64(rows)/1000, 0.65))
+	recipe := fit.Recipe{Method: fit.Adam, Activation: network.SiLU, Rate: 0.035, Penalty: 4, Sparse: len(hidden) > 0}
+	if len(hidden) == 0 {
+		recipe.Rate, recipe.Penalty, steps = 0.06, 1, steps/2
+	} else {
+		// Adam moves every weight about as far, so a unit with many inputs needs smaller steps.
+		recipe.Rate *= math.Pow(max(1, float64(c.Encoding.Data.Inputs)/16), -0.3)
+		if len(hidden) > 1 {
+			recipe.Rate *= math.Pow(max(1, float64(hidden[0])/8), -0.4)
+		}
+	}
+	if rows > largeTable {
+		recipe.Batch, steps = 128, steps/2
+	}
+	recipe.Steps = int(steps)
+	return recipe
+}
+
+// regularisedLike is recipe with the settings that tuning chose for another.
+func regularisedLike(recipe, tuned fit.Recipe) fit.Recipe {
+	recipe.Penalty, recipe.Sparse, recipe.Jitter = tuned.Penalty, tuned.Sparse, tuned.Jitter
+	return recipe
+}
+
+// leapRecipe suits fine structure. It trains for longer, with little penalty (on a
+// plateau, tuning favours one that flattens everything) and, where there are few
+// inputs, from units that already cut across them sharply.
+func leapRecipe(c *crossval.Candidate) fit.Recipe {
+	recipe := c.Recipe
+	recipe.Steps, recipe.Rate, recipe.Penalty = 3*recipe.Steps, 0.7*recipe.Rate, 0.1
+	recipe.Sharpness = min(10, max(1, 20/float64(c.Encoding.Data.Inputs)))
+	return recipe
+}

@@ -1,0 +1,185 @@
+package auto
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mostnet/mostnet/internal/ablation"
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/stats"
+)
+
+const (
+	// The penalty moves by penaltyFactor at most penaltyMoves times, each of which must save penaltyGain of the loss.
+	penaltyFactor, penaltyMoves, penaltyGain = 4.0, 2, 0.003
+	// sparseGain is what switching between a sparse penalty and a plain one must save.
+	sparseGain = 0.02
+	// Above tuneRows, the first folds are enough to tune on.
+	tuneRows = 1500
+	// plainMargin is how much better columns must do as they are, to be left so. Hidden layers gain more from compression than a linear fit does.
+	plainMargin = 1.02
+)
+
+// chooseScaling compresses long-tailed columns, if there are any, unless a linear fit prefers them as they are.
+func (p *Preset) chooseScaling(ctx context.Context, plain *crossval.Encoding) (*crossval.Encoding, error) {
+	bent := func(f feature.Feature) bool { return f.Number != nil && (f.Number.Bend > 0 || f.Number.Log > 0) }
+	if !slices.ContainsFunc(p.Analysis.Transform(feature.Compressed), bent) || !ablation.On("compress-tails") {
+		return plain, nil
+	}
+	compressed := p.Encoding(p.Analysis.Encode(feature.Compressed))
+	before, after := p.candidate(crossval.Architecture{}, plain), p.candidate(crossval.Architecture{}, compressed)
+	if err := p.CrossValidate(ctx, p.Folds, before, after); err != nil {
+		return nil, err
+	}
+	if stats.Mean(p.Losses(after)) > plainMargin*stats.Mean(p.Losses(before)) {
+		return plain, nil
+	}
+	return compressed, nil
+}
+
+// tunePenalties settles the penalty for each depth on its first candidate, from which later ones take it.
+func (p *Preset) tunePenalties(ctx context.Context, sofar crossval.History, candidates []*crossval.Candidate) error {
+	tuners := map[int]*tuner{}
+	var tuning errgroup.Group // each has only a few fits ready at a time
+	for _, c := range candidates {
+		depth, probe := len(c.Hidden), c.Architecture
+		if first := sofar.First(func(c *crossval.Candidate) bool { return len(c.Hidden) == depth }); first != nil {
+			c.Recipe = regularisedLike(c.Recipe, first.Recipe)
+		} else if tuners[depth] == nil {
+			if p.KeepStrategy { // the papers' strategies begin at an extreme width
+				probe.Hidden = slices.Repeat([]int{probeWidth}, depth)
+			}
+			t := &tuner{p, p.candidate(probe, c.Encoding)}
+			tuners[depth] = t
+			tuning.Go(func() error { return t.tune(ctx) })
+		}
+	}
+	err := tuning.Wait()
+	for _, c := range candidates {
+		if t := tuners[len(c.Hidden)]; t != nil {
+			c.Recipe = regularisedLike(c.Recipe, t.best.Recipe)
+			if t.best.Equal(c.Architecture) {
+				c.Results = t.best.Results
+			}
+		}
+	}
+	return err
+}
+
+// tryMoreJitter lets a widened classifier trade penalty for noise on its inputs.
+// A probe is too narrow to gain from that, and without it width can look useless.
+func (p *Preset) tryMoreJitter(ctx context.Context, c *crossval.Candidate) error {
+	t := tuner{p, c}
+	if err := t.fit(ctx, c); err != nil {
+		return err
+	}
+	trial := t.best.Variant()
+	trial.Recipe.Jitter, trial.Recipe.Penalty = max(0.25, 1.7*c.Recipe.Jitter), c.Recipe.Penalty/penaltyFactor
+	_, err := t.try(ctx, trial)
+	c.Recipe, c.Results = t.best.Recipe, t.best.Results
+	return err
+}
+
+// retune suits the refit to the winner, which may be far wider or narrower than
+// the probe. It tries noise on the inputs, which evens out a network that has
+// learnt its rows by heart, and then one more move of the penalty.
+func (p *Preset) retune(ctx context.Context, winner *crossval.Candidate) (fit.Recipe, error) {
+	t := tuner{p, winner.Variant()}
+	t.best.Parent = winner
+	if err := t.fit(ctx, t.best); err != nil {
+		return winner.Recipe, err
+	}
+	for _, jitter := range []float64{0.1, 0.2, 0.4, 0.8} {
+		trial := t.best.Variant()
+		trial.Recipe.Jitter, trial.Recipe.Penalty = jitter, winner.Recipe.Penalty/2
+		better, err := t.try(ctx, trial)
+		if err != nil {
+			return winner.Recipe, err
+		}
+		if !better {
+			break
+		}
+	}
+	err := t.climb(ctx, 1)
+	return t.best.Recipe, err
+}
+
+// A tuner looks for the best penalty for one architecture.
+type tuner struct {
+	*Preset
+	best *crossval.Candidate
+}
+
+func (t *tuner) tune(ctx context.Context) error {
+	moves := penaltyMoves
+	linear := len(t.best.Hidden) == 0
+	if linear {
+		moves *= 2 // these fits are cheap, and must not lose to a hidden layer that is merely better penalised
+	}
+	if !ablation.On("tune-penalty") {
+		moves = 0
+	}
+	if err := t.climb(ctx, moves); err != nil || !ablation.On("tune-sparsity") {
+		return err
+	}
+	other := tuner{t.Preset, t.best.Variant()}
+	other.best.Recipe.Sparse = !t.best.Recipe.Sparse
+	if !linear {
+		moves = 0
+	}
+	if err := other.climb(ctx, moves); err != nil {
+		return err
+	}
+	t.keepIfBetter(other.best, sparseGain)
+	return nil
+}
+
+// climb fits t.best, and then moves its penalty up or else down while that lowers the loss.
+func (t *tuner) climb(ctx context.Context, moves int) error {
+	if err := t.fit(ctx, t.best); err != nil {
+		return err
+	}
+	first := t.best
+	for _, factor := range []float64{penaltyFactor, 1 / penaltyFactor} {
+		for range moves {
+			trial := t.best.Variant()
+			trial.Recipe.Penalty *= factor
+			better, err := t.try(ctx, trial)
+			if err != nil {
+				return err
+			}
+			if !better {
+				break
+			}
+		}
+		if t.best != first {
+			break
+		}
+	}
+	return nil
+}
+
+func (t *tuner) fit(ctx context.Context, c *crossval.Candidate) error {
+	folds := t.Folds
+	if t.SearchRows > tuneRows {
+		folds = t.screeningFolds()
+	}
+	return t.CrossValidate(ctx, folds, c)
+}
+
+func (t *tuner) try(ctx context.Context, trial *crossval.Candidate) (better bool, err error) {
+	err = t.fit(ctx, trial)
+	return err == nil && t.keepIfBetter(trial, penaltyGain), err
+}
+
+func (t *tuner) keepIfBetter(trial *crossval.Candidate, gain float64) bool {
+	better := stats.Mean(t.Losses(trial)) < (1-gain)*stats.Mean(t.Losses(t.best))
+	if better {
+		t.best = trial
+	}
+	return better
+}
