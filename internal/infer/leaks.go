@@ -3,6 +3,9 @@ package infer
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/words"
@@ -24,127 +27,169 @@ const (
 type verdict int
 
 const (
-	honest        verdict = iota
-	doubtful              // nearly perfect, or perfect as well-separated classes and designed experiments are
-	tracks                // rises or falls with the target, but for a little noise: a leak, or the main cause
-	determines            // one is an exact function of the other: a leak, or the whole cause
-	restates              // the target under other names
-	tellsByGaps           // whether it is filled in gives the target away
-	tellsByFiller         // the same, with a value such as 0 in place of blanks
+	honest           verdict = iota
+	doubtful                 // it tells much, and cells cannot show whether it is a cause or an outcome
+	formula                  // an exact function of a numeric target, or the target is one of it
+	restates                 // the target under other names
+	restatesByBlanks         // whether it is filled in gives the class away
 )
 
-// leaveOutLeaks sets aside the columns that give a target away, and reports whether there were any.
+// leaveOutLeaks sets aside the columns that restate a target, and reports whether there were any.
 func leaveOutLeaks(f *frame, out *findings) (found bool) {
 	for _, target := range f.targets {
-		check := newLeakCheck(target, f.rows)
-		inputs := f.inputs()
+		check, inputs := newLeakCheck(target, f.rows), f.inputs()
 		verdicts := make(map[*variable]verdict, len(inputs))
 		for _, v := range inputs {
 			if !v.override.keep {
 				verdicts[v] = check.judge(v)
 			}
 		}
-		others := slices.DeleteFunc(slices.Clone(inputs), func(v *variable) bool { return verdicts[v] >= tracks })
-		if len(others) == len(inputs) {
-			mentionDoubts(f, out, target, inputs, verdicts)
-			continue
-		}
-		witnesses := newWitnesses(target, others, f.sample)
+		others := slices.DeleteFunc(slices.Clone(inputs), func(v *variable) bool { return verdicts[v] >= formula })
+		var doubts []*variable
 		for _, v := range inputs {
 			switch verdict := verdicts[v]; {
-			case verdict < tracks:
-			case verdict == tellsByGaps:
+			case verdict == honest:
+			case verdict == restatesByBlanks:
 				leaveOutLeak(out, v, "whether it is blank gives away "+words.Quote(target.Name))
-			case verdict == tellsByFiller && len(others) > 0:
-				filler := v.cells.Text(int(commonestRow(v, check.screen)))
-				leaveOutLeak(out, v, "whether it is "+words.Quote(filler)+" gives away "+words.Quote(target.Name))
-			case verdict == restates && len(others) > 0, verdict < restates && witnesses.showOutcome(v, verdict == determines):
+			case verdict == restates && len(others) > 0,
+				verdict == formula && anyRelated(target, others, f.sample): // or else it is all there is to learn from
 				leaveOutLeak(out, v, "its value gives away "+words.Quote(target.Name))
-			case len(inputs) > 1:
-				warnKept(out, v, target)
+			default:
+				doubts = append(doubts, v)
 			}
 			found = found || !v.isInput()
 		}
+		warnOfDoubts(out, target, doubts, len(inputs))
 	}
 	return found
 }
 
 func leaveOutLeak(out *findings, v *variable, how string) {
 	v.leaveOut(how)
-	out.warnf("%s is left out, because %s. If it is known before the answer is, use Columns.Keep %s.",
-		words.Quote(v.Name), how, words.Quote(v.Name))
+	out.warnf("%s is left out, because %s. If it is known before the answer is, use Columns.Keep %[1]s.", words.Quote(v.Name), how)
 }
 
-func warnKept(out *findings, v, target *variable) {
-	out.warnf("%s alone predicts %s almost perfectly, and is kept. If it is not known before the answer is, use Columns.Ignore %s.",
-		words.Quote(v.Name), words.Quote(target.Name), words.Quote(v.Name))
-}
-
-// mentionDoubts warns of the doubtful columns, if they stand out from the rest.
-func mentionDoubts(f *frame, out *findings, target *variable, inputs []*variable, verdicts map[*variable]verdict) {
+// warnOfDoubts names the doubtful columns, unless so many tell so much that the task is simply easy.
+func warnOfDoubts(out *findings, target *variable, doubts []*variable, inputs int) {
 	const most = 3
-	if named := f.where(func(v *variable) bool { return verdicts[v] == doubtful }); len(named) <= min(most, (len(inputs)+1)/3) {
-		for _, v := range named {
-			warnKept(out, v, target)
-		}
+	if len(doubts) > min(most, (inputs+1)/3) {
+		return
+	}
+	for _, v := range doubts {
+		out.warnf("%s alone tells much of %s, and is kept. If it is not known before the answer is, use Columns.Ignore %[1]s.",
+			words.Quote(v.Name), words.Quote(target.Name))
 	}
 }
 
 // A leakCheck judges columns against one target.
 type leakCheck struct {
 	target          *variable
-	classes         partition // a numeric target counts as its commonest value against the rest
+	classes         partition // a numeric target counts as its commonest value, such as 0, against the rest
 	screen, confirm []int32
 }
 
 func newLeakCheck(target *variable, rows int) *leakCheck {
 	c := &leakCheck{target: target}
-	layout := resample.Layout{Rows: rows}
-	if target.labels != nil {
-		c.classes, layout.Strata = target.labels.partition, target.labels.codes
-	}
+	layout := resample.Layout{Rows: rows, Strata: strata([]*variable{target})}
 	c.confirm = resample.Sample(layout, confirmRows, 0)
 	c.screen = resample.Gather(c.confirm, resample.Sample(layout.Select(c.confirm), screenRows, 0))
-	if target.labels == nil {
-		c.classes = commonestOrNot(target, c.screen)
+	if target.labels != nil {
+		c.classes = target.labels.partition
+	} else {
+		isCommonest := target.holdsCommonest(c.screen)
+		c.classes = partitionBy(rows, func(row int) uint64 { return uint64(oneIf(isCommonest(row))) })
 	}
 	return c
 }
 
-// commonestRow is a row of the sample that holds its commonest value.
-func commonestRow(v *variable, sample []int32) int32 {
+// holdsCommonest makes a test of whether a row holds the value that is commonest in the sample.
+func (v *variable) holdsCommonest(sample []int32) func(row int) bool {
 	sets := partitionBy(len(sample), func(i int) uint64 { return numberKey(v.valueAt(sample[i])) })
-	return sample[slices.Index(sets.codes, sets.largest())]
+	commonest := v.valueAt(sample[slices.Index(sets.codes, sets.largest())])
+	return func(row int) bool { return v.valueAt(int32(row)) == commonest }
 }
 
-// commonestOrNot splits rows by whether they hold the commonest value, such as a claim of 0.
-func commonestOrNot(v *variable, sample []int32) partition {
-	values, commonest := v.numbers, v.valueAt(commonestRow(v, sample))
-	p := partition{codes: make([]int32, len(values))}
-	for row, x := range values {
-		if x != commonest {
-			p.codes[row] = 1
-		}
+func oneIf(condition bool) int {
+	if condition {
+		return 1
 	}
-	p.recount(2)
-	return p
+	return 0
 }
 
 func (c *leakCheck) judge(v *variable) verdict {
-	switch {
-	case (v.Missing > 0 || v.labels != nil && v.labels.markers > 0) && c.gapsTell(v):
-		return tellsByGaps
-	case c.target.labels != nil:
-		return c.judgeForClass(v)
-	case v.Role == feature.Date || splitName(v.Name).calendar():
-		return honest // a total that grows with time is a time series
+	byValue := c.judgeForNumber
+	if c.target.labels != nil {
+		byValue = c.judgeForClass
 	}
-	return c.judgeForNumber(v)
+	return max(c.judgeBlanks(v), byValue(v))
+}
+
+// judgeBlanks looks at which rows are filled in. A placeholder, such as a refund of 0, may stand for a blank.
+func (c *leakCheck) judgeBlanks(v *variable) verdict {
+	const most, much = 0.5, 0.3 // of a class
+	if !ablation.On("leak-by-blanks") {
+		return honest
+	}
+	isClass, twoWay := c.target.labels != nil, len(c.classes.counts) == 2
+	if v.Missing > 0 || v.labels != nil && v.labels.markers > 0 {
+		blank, filled := c.countByClass(v.missingAt)
+		settled, share := classSettles(blank, filled), exclusiveShare(filled, blank)
+		switch {
+		case isClass && (settled || share >= most):
+			return restatesByBlanks
+		case settled || twoWay && share >= much || exclusiveShare(blank, filled) >= most:
+			return doubtful
+		}
+	}
+	if !twoWay {
+		return honest // one of many classes often has a value of its own
+	}
+	usual, other := c.countByClass(v.holdsCommonest(c.screen))
+	switch {
+	case isClass && classSettles(usual, other):
+		return restates
+	case exclusiveShare(other, usual) >= most:
+		return doubtful
+	}
+	return honest
+}
+
+// countByClass counts each class's rows that pass a test, and those that fail it.
+func (c *leakCheck) countByClass(test func(row int) bool) (pass, fail []float64) {
+	counts := [2][]float64{make([]float64, len(c.classes.counts)), make([]float64, len(c.classes.counts))}
+	for _, row := range c.confirm {
+		counts[oneIf(test(int(row)))][c.classes.codes[row]]++
+	}
+	return counts[1], counts[0]
+}
+
+// classSettles reports whether each class all but always passes, or all but always fails.
+func classSettles(pass, fail []float64) bool {
+	passed, failed, exceptions := floats.Sum(pass), floats.Sum(fail), 0.0
+	for class := range pass {
+		exceptions += min(pass[class], fail[class])
+	}
+	return min(passed, failed) >= 0.01*(passed+failed) && areRare(exceptions, min(passed, failed))
+}
+
+// exclusiveShare is the share of a class that passes, if hardly a row of any other does, and otherwise 0.
+func exclusiveShare(pass, fail []float64) float64 {
+	class, passed := floats.MaxIdx(pass), floats.Sum(pass)
+	size := pass[class] + fail[class]
+	if areRare(passed-pass[class], passed*(1-size/(passed+floats.Sum(fail)))) {
+		return pass[class] / size
+	}
+	return 0
+}
+
+// areRare reports far fewer exceptions to a rule than chance would give.
+func areRare(exceptions, byChance float64) bool {
+	return byChance >= fewestForEvidence/2 && exceptions <= (1-classLeak)*byChance
 }
 
 // weigh pairs x with y, and gives the strength of x, or 0 if it is low or could be luck.
 func (c *leakCheck) weigh(x, y *variable) (pair, float64) {
-	if newPair(x, y, c.screen).strength() < worthALook {
+	if !ablation.On("leak-by-value") || newPair(x, y, c.screen).strength() < worthALook {
 		return pair{}, 0
 	}
 	p := newPair(x, y, c.confirm)
@@ -154,15 +199,12 @@ func (c *leakCheck) weigh(x, y *variable) (pair, float64) {
 	return p, 0
 }
 
+// judgeForClass takes a few names for each class to restate it. Many, like the towns of each region, may be its cause.
 func (c *leakCheck) judgeForClass(v *variable) verdict {
-	p, strength := c.weigh(v, c.target)
-	switch perfect := strength >= classLeak; {
-	case perfect && (!p.ordered || p.hasFiller()):
+	const namesPerClass = 4
+	switch p, strength := c.weigh(v, c.target); {
+	case strength >= classLeak && !p.ordered && len(p.runs) <= namesPerClass*p.classes:
 		return restates
-	case perfect && !p.onGrid() && p.cutFromOneCloud():
-		return determines
-	case c.fillerTells(v):
-		return tellsByFiller
 	case strength >= classDoubt:
 		return doubtful
 	}
@@ -170,101 +212,34 @@ func (c *leakCheck) judgeForClass(v *variable) verdict {
 }
 
 func (c *leakCheck) judgeForNumber(v *variable) verdict {
-	p, strength := c.weigh(v, c.target)
-	switch perfect := strength >= numberLeak; {
-	case perfect && v.labels == nil && slices.Equal(p.x, p.y):
+	if v.Role == feature.Date || splitName(v.Name).calendar() {
+		return honest // a total that grows with time is a time series
+	}
+	switch p, strength := c.weigh(v, c.target); {
+	case strength >= numberLeak && v.labels == nil && slices.Equal(p.x, p.y):
 		return restates
-	case perfect && p.onGrid():
+	case strength >= numberLeak && p.onGrid():
 		return doubtful
-	case v.labels != nil && (perfect || c.areBands(v.labels)):
-		return determines
-	case v.labels == nil && strength > 0 && p.neverTurnsBack() && (perfect || c.areBands(v.asLevels())):
-		return determines
-	case perfect:
-		return tracks
+	case strength >= numberLeak && v.labels == nil && p.neverTurnsBack(),
+		(v.labels != nil || strength > 0) && c.areBands(v):
+		return formula
 	case strength >= numberDoubt:
 		return doubtful
 	}
 	return honest
 }
 
-// areBands reports levels such as cheap, fair and dear, or a rounded price. They
-// do not settle the target, but it settles them.
-func (c *leakCheck) areBands(l *labels) bool {
+// areBands reports values such as cheap, fair and dear, or a rounded price, that were cut from the target.
+func (c *leakCheck) areBands(v *variable) bool {
 	const mostBands = 100
-	if len(l.levels) > mostBands {
+	bands := v.labels
+	if bands == nil {
+		sets := partitionNumbers(v.numbers)
+		bands = &labels{partition: sets, levels: make([]string, len(sets.counts))}
+	}
+	if len(bands.levels) > mostBands || !ablation.On("leak-by-bands") {
 		return false
 	}
-	p, strength := c.weigh(c.target, &variable{labels: l})
-	return strength >= classLeak && p.ordered && p.cutFromOneCloud()
-}
-
-// asLevels makes an unnamed level of each number.
-func (v *variable) asLevels() *labels {
-	sets := partitionNumbers(v.numbers)
-	return &labels{partition: sets, levels: make([]string, len(sets.counts))}
-}
-
-// fillerTells reports a column that holds one value throughout one of two
-// classes, and various others in most of the other: a refund or 0, a reason or "none".
-func (c *leakCheck) fillerTells(v *variable) bool {
-	if len(c.classes.counts) != 2 {
-		return false
-	}
-	filler := v.valueAt(commonestRow(v, c.screen))
-	var filled, all [2]float64
-	first, various := filler, false
-	for _, row := range c.confirm {
-		class := c.classes.codes[row]
-		all[class]++
-		if x := v.valueAt(row); x != filler && !v.missingAt(int(row)) {
-			if filled[class]++; first == filler {
-				first = x
-			}
-			various = various || x != first
-		}
-	}
-	onlyIn := func(class, other int) bool {
-		return filled[class] >= max(2*fewestForEvidence, all[class]/2) &&
-			areRare(filled[other], (filled[0]+filled[1])*all[other]/(all[0]+all[1]))
-	}
-	return various && (onlyIn(0, 1) || onlyIn(1, 0))
-}
-
-// areRare reports far fewer exceptions to a rule than chance would give.
-func areRare(exceptions, byChance float64) bool {
-	return byChance >= fewestForEvidence/2 && exceptions <= (1-classLeak)*byChance
-}
-
-// gapsTell looks for two patterns: the class settles whether the cell is
-// filled, or the cell is filled (or blank) for one class only and for much of it.
-func (c *leakCheck) gapsTell(v *variable) bool {
-	filled, blank := make([]float64, len(c.classes.counts)), make([]float64, len(c.classes.counts))
-	var allFilled, allBlank, exceptions float64
-	for row, class := range c.classes.codes {
-		if v.missingAt(row) {
-			blank[class]++
-		} else {
-			filled[class]++
-		}
-	}
-	for class := range filled {
-		allFilled, allBlank = allFilled+filled[class], allBlank+blank[class]
-		exceptions += min(filled[class], blank[class])
-	}
-	if rarer := min(allFilled, allBlank); rarer >= 0.01*(allFilled+allBlank) && areRare(exceptions, rarer) {
-		return true
-	}
-	leastFilled := 0.3 // of the class
-	if len(filled) > 2 {
-		leastFilled = 0.6 // one of many classes often has a trait of its own
-	}
-	for class, size := range c.classes.counts {
-		others := 1 - float64(size)/(allFilled+allBlank)
-		if filled[class] >= leastFilled*float64(size) && areRare(allFilled-filled[class], allFilled*others) ||
-			blank[class] >= 0.8*float64(size) && areRare(allBlank-blank[class], allBlank*others) {
-			return true
-		}
-	}
-	return false
+	p, strength := c.weigh(c.target, &variable{labels: bands})
+	return strength >= classLeak && p.classesTouch()
 }

@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"cmp"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -143,42 +142,25 @@ func (p pair) neverTurnsBack() bool {
 	return rises || falls
 }
 
-// clouds lists the sorted values of x in each class of some size, lowest class first.
-func (p pair) clouds() [][]float64 {
-	var clouds [][]float64
-	for _, positions := range tiedRuns(p.y) {
-		if len(positions) >= fewestForEvidence {
-			clouds = append(clouds, slices.Sorted(slices.Values(resample.Gather(p.x, positions))))
-		}
-	}
-	slices.SortFunc(clouds, func(a, b []float64) int { return cmp.Compare(quantile(a, 0.5), quantile(b, 0.5)) })
-	return clouds
-}
-
 func quantile(sorted []float64, share float64) float64 {
 	return stat.Quantile(share, stat.Empirical, sorted, nil)
 }
 
-// hasFiller reports a class for which x is one fixed value, such as a refund of 0.
-func (p pair) hasFiller() bool {
-	return slices.ContainsFunc(p.clouds(), func(cloud []float64) bool { return quantile(cloud, 0.01) == quantile(cloud, 0.99) })
-}
-
-// cutFromOneCloud tells classes that were made by thresholding x from classes
-// that lie apart in it. Rows crowd up to a threshold from both sides, but thin
-// out towards a natural gap.
-func (p pair) cutFromOneCloud() bool {
-	clouds, naturalGaps := p.clouds(), 0
-	for i := 1; i < len(clouds); i++ {
-		below, above := clouds[i-1], clouds[i]
-		// The border is where the two classes' rows, sorted together, would change over.
-		both := slices.Sorted(slices.Values(slices.Concat(below, above)))
-		border := (both[len(below)-1] + both[len(below)]) / 2
-		// An even spread has a tenth of its rows within a fifth of the way to its median.
-		if quantile(above, 0.1)-border > 0.33*(quantile(above, 0.5)-border) &&
-			border-quantile(below, 0.9) > 0.33*(border-quantile(below, 0.5)) {
-			naturalGaps++
+// classesTouch tells classes that were cut from x at thresholds from classes that lie
+// apart in it: the values of x are as dense at most borders as they are elsewhere.
+// A class that is one common value of x, such as a tip of 0, was not cut from it.
+func (p pair) classesTouch() bool {
+	const reach, sparser = 3, 8
+	class := func(run int) float64 { return p.y[p.runs[run][0]] }
+	var everywhere, atBorders []float64
+	for i := reach; i+reach <= len(p.runs); i++ {
+		span := p.x[p.runs[i+reach-1][0]] - p.x[p.runs[i-reach][0]]
+		everywhere = append(everywhere, span)
+		if class(i-2) == class(i-1) && class(i-1) != class(i) && class(i) == class(i+1) {
+			atBorders = append(atBorders, span)
 		}
 	}
-	return 4*naturalGaps < len(clouds)-1 // among many borders, one may look like a gap by chance
+	slices.Sort(everywhere)
+	slices.Sort(atBorders)
+	return len(atBorders) > 0 && quantile(atBorders, 0.5) < sparser*quantile(everywhere, 0.5)
 }

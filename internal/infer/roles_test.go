@@ -81,11 +81,6 @@ var misleading = []scenario{
 		yes := s.classes(1)
 		s.text(c, func(row int) string { return choose(yes(row) && s.IntN(10) < 6, s.pick("price", "service"), "N/A") })
 	}},
-	{"the score that the class was cut from: score", func(s *sheet, c string) {
-		a := s.normal("a")
-		score := s.numbers(c, func(row int) float64 { return a[row] + s.NormFloat64() })
-		s.text("y", func(row int) string { return choose(score[row] > 0.5, "pass", "fail") })
-	}},
 	{"the target in other units: cents", func(s *sheet, c string) {
 		y := s.amounts(nothing)
 		s.numbers(c, func(row int) float64 { return math.Round(100 * y[row]) })
@@ -98,35 +93,14 @@ var misleading = []scenario{
 		y := s.amounts(nothing)
 		s.text(c, func(row int) string { return choose(y[row] < 19, "low", choose(y[row] < 22, "fair", "high")) })
 	}},
-	{"filled when the amount is not 0: assessor_fee", func(s *sheet, c string) {
-		a := s.normal("a")
-		y := s.numbers("y", func(row int) float64 { return max(0, a[row]+s.NormFloat64()-0.5) })
-		s.numbers(c, func(row int) float64 { return choose(y[row] > 0, 50*s.Float64(), math.NaN()) })
-	}},
 	{"the target rounded: billed", func(s *sheet, c string) {
 		y := s.amounts(nothing)
 		s.numbers(c, func(row int) float64 { return math.Round(1.2 * y[row]) })
-	}},
-	{"the target measured again, beside its causes: check", func(s *sheet, c string) {
-		y := s.amounts(nothing)
-		s.numbers(c, func(row int) float64 { return y[row] + 0.02*s.NormFloat64() })
 	}},
 	{"a function of a target with one cause: grown", func(s *sheet, c string) {
 		a := s.normal("a")
 		y := s.numbers("y", func(row int) float64 { return a[row] + s.NormFloat64() })
 		s.numbers(c, func(row int) float64 { return 1e4 * math.Exp(y[row]) })
-	}},
-	{"issued by class, then shuffled: nummer", func(s *sheet, c string) {
-		yes := s.classes(0)
-		s.numbers(c, func(row int) float64 { return float64(choose(yes(row), 5000, 1000) + s.IntN(4000)) })
-	}},
-	{"an amount for most of one class, else 0: refund", func(s *sheet, c string) {
-		yes := s.classes(0)
-		s.numbers(c, func(row int) float64 { return choose(yes(row) && s.IntN(10) < 7, 10+90*s.Float64(), 0) })
-	}},
-	{"a reason for most of one class, else a phrase: grund", func(s *sheet, c string) {
-		yes := s.classes(0)
-		s.text(c, func(row int) string { return choose(yes(row) && s.IntN(10) < 8, s.pick("Preis", "Umzug"), "entfällt") })
 	}},
 	{"days of a nested sweep: date", func(s *sheet, c string) {
 		s.text(c, func(row int) string { return dayAfter(row / 200) })
@@ -333,6 +307,44 @@ func TestAColumnThatNearlyGivesTheTargetIsKeptWithAWarning(t *testing.T) {
 		{"the class renamed, with 2% flipped: action", func(s *sheet, c string) {
 			yes := s.classes(0)
 			s.text(c, func(row int) string { return choose(yes(row) != (row%50 == 0), "refund", "none") })
+		}},
+		{"the score that the class was cut from: score", func(s *sheet, c string) {
+			a := s.normal("a")
+			score := s.numbers(c, func(row int) float64 { return a[row] + s.NormFloat64() })
+			s.text("y", func(row int) string { return choose(score[row] > 0.5, "pass", "fail") })
+		}},
+		{"filled when the amount is not 0: assessor_fee", func(s *sheet, c string) {
+			a := s.normal("a")
+			y := s.numbers("y", func(row int) float64 { return max(0, a[row]+s.NormFloat64()-0.5) })
+			s.numbers(c, func(row int) float64 { return choose(y[row] > 0, 50*s.Float64(), math.NaN()) })
+		}},
+		{"the target measured again, beside its causes: check", func(s *sheet, c string) {
+			y := s.amounts(nothing)
+			s.numbers(c, func(row int) float64 { return y[row] + 0.02*s.NormFloat64() })
+		}},
+		{"issued by class, then shuffled: nummer", func(s *sheet, c string) {
+			yes := s.classes(0)
+			s.numbers(c, func(row int) float64 { return float64(choose(yes(row), 5000, 1000) + s.IntN(4000)) })
+		}},
+		{"an amount for most of one class, else 0: refund", func(s *sheet, c string) {
+			yes := s.classes(0)
+			s.numbers(c, func(row int) float64 { return choose(yes(row) && s.IntN(10) < 7, 10+90*s.Float64(), 0) })
+		}},
+		{"a reason for most of one class, else a phrase: grund", func(s *sheet, c string) {
+			yes := s.classes(0)
+			s.text(c, func(row int) string { return choose(yes(row) && s.IntN(10) < 8, s.pick("Preis", "Umzug"), "entfällt") })
+		}},
+		{"a cause of zeros: payment", func(s *sheet, c string) {
+			fare := s.numbers("fare", func(int) float64 { return 3 + 10*s.ExpFloat64() })
+			payment := s.text(c, func(int) string { return s.pick("card", "card", "cash") })
+			s.numbers("y", func(row int) float64 {
+				return choose(payment[row] == "cash", 0, max(0, fare[row]*(0.2+0.07*s.NormFloat64())))
+			})
+		}},
+		{"the town that settles the region: town", func(s *sheet, c string) {
+			s.normal("a")
+			town := s.text(c, func(int) string { return string(rune('a'+s.IntN(15))) + "ton" })
+			s.text("y", func(row int) string { return choose(town[row] < "h", "north", "south") })
 		}},
 		{"classes far apart: fee", func(s *sheet, c string) {
 			yes := s.classes(0)
