@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/words"
 )
@@ -12,7 +13,7 @@ func leaveOutIfConstant(f *frame, v *variable) {
 	switch {
 	case v.Missing == f.rows:
 		v.Role, v.Reason = feature.Ignored, "it is empty"
-	case !oneValue || v.literal || v.override.keep:
+	case !oneValue || v.literal || v.override.keep || !ablation.On("constants"):
 	case v.Missing == 0:
 		v.leaveOut("it never varies")
 	case v.Missing < max(2, f.rows/10) && !anyRelated(v, f.targets, f.sample):

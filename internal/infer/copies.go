@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/resample"
 )
 
@@ -49,7 +50,7 @@ func findRepeats(f *frame, out *findings, judge bool) repeats {
 	if equal.distinct == f.rows {
 		return equal
 	}
-	if !repeatedWhole(equal.partition) && repeatsByChance(columns, hashes) || isTruthTable(f) {
+	if !repeatedWhole(equal.partition) && ablation.On("chance-repeats") && repeatsByChance(columns, hashes) {
 		if float64(equal.distinct) < nearlyAll*float64(f.rows) {
 			out.notef("The %d rows hold %d distinct ones. With so few possible rows, repeats are to be expected, "+
 				"so they are not treated as copies.", f.rows, equal.distinct)
@@ -84,7 +85,7 @@ func nearCopies(f *frame, columns []*variable, hashes []uint64, distinctRows int
 			best, fewest = place, distinct
 		}
 	}
-	if best < 0 {
+	if best < 0 || !ablation.On("near-copies") {
 		return partition{}, nil
 	}
 	near = without(best, resample.AllRows(f.rows))
@@ -101,32 +102,6 @@ func nearCopies(f *frame, columns []*variable, hashes []uint64, distinctRows int
 		}
 	}
 	return partition{}, nil
-}
-
-// isTruthTable reports whether the rows give classes to nearly every combination
-// of a few two-way inputs. New rows can then only repeat these, and holding out
-// a combination would set a harder task than the real one.
-func isTruthTable(f *frame) bool {
-	const mostInputs, coverage = 20, 0.8
-	inputs := f.inputs()
-	if len(inputs) > mostInputs || slices.ContainsFunc(f.targets, func(v *variable) bool { return v.labels == nil }) {
-		return false
-	}
-	combinations := make([]uint64, f.rows)
-	for place, v := range inputs {
-		first, other := v.cellHash(place, 0), uint64(0)
-		for row := range combinations {
-			if cell := v.cellHash(place, row); cell != first {
-				if other != 0 && cell != other {
-					return false
-				}
-				other = cell
-				combinations[row] |= 1 << place
-			}
-		}
-	}
-	seen := partitionBy(f.rows, func(row int) uint64 { return mix(combinations[row]) })
-	return float64(len(seen.counts)) >= coverage*float64(int(1)<<len(inputs))
 }
 
 // repeatedWhole reports whether a whole table was pasted in several times: every

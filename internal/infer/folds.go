@@ -15,7 +15,7 @@ type foldRules struct {
 	orderBy     string
 	byFileOrder bool
 
-	findGroup, findTime, findFileOrder, findCopies bool
+	findGroup, findTime, findCopies bool
 }
 
 // Folding is how the rows are divided for validation.
@@ -62,10 +62,9 @@ func chooseFolds(f *frame, out *findings, rules foldRules) (Folding, error) {
 		if float64(len(copies.counts)) < nearlyAll*float64(f.rows) {
 			folds.Scheme = Grouped
 		}
-	case rules.byFileOrder || rules.findFileOrder && wandersDownTheFile(f):
+	case rules.byFileOrder:
 		folds.Scheme, folds.Layout.Times = Ordered, positions(f.rows)
-		out.notef("The target drifts down the file, as in a log, so validation rows come after their training rows; " +
-			"Columns.RandomSplit undoes this.")
+		out.notef("As for the earlier model, validation rows come after their training rows in the file; Columns.RandomSplit undoes this.")
 	}
 	noteCopies(out, copies)
 	return folds, nil

@@ -263,28 +263,6 @@ func TestTimeOrderedRowsAreValidatedOnLaterOnes(t *testing.T) {
 	}
 }
 
-func TestALogWithNoClockIsValidatedOnLaterRows(t *testing.T) {
-	for _, sc := range []scenario{
-		{"a wandering input: pressure", func(s *sheet, c string) { s.numbers(c, s.walk()) }},
-		{"a clock under an unknown name: zeit", func(s *sheet, c string) { s.numbers(c, func(row int) float64 { return float64(row) / 2 }) }},
-	} {
-		eachSeed(t, sc.name, 600, func(t *testing.T, s *sheet) {
-			sc.invent(s, sc.column())
-			level := s.walk()
-			s.amounts(func(row int) float64 { return 3 * level(row) })
-			a := analyse(t, s.table(t), infer.Options{})
-			for _, fold := range tenFolds(t, a) {
-				if slices.Max(fold.Train) > slices.Min(fold.Test) {
-					t.Fatalf("%s folds train on later rows: %v", a.Scheme, a.Notes)
-				}
-			}
-			wantRandomOnRequest(t, s, a)
-			like := &infer.Like{Columns: a.Columns, Targets: a.Targets, Scheme: a.Scheme, OrderColumn: a.OrderColumn}
-			wantSameTraining(t, analyse(t, s.table(t), infer.Options{Like: like}), a)
-		})
-	}
-}
-
 func TestOnlyASteadyTrendIsCarriedOn(t *testing.T) {
 	for name, c := range map[string]struct {
 		level func(row int) float64

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
-	"github.com/mostnet/mostnet/internal/resample"
 )
 
 const (
@@ -18,6 +18,9 @@ const (
 // leaveOutIdentifiers sets aside columns that name rows or individuals rather
 // than describe them. Those that repeat may go on to group the folds.
 func leaveOutIdentifiers(f *frame) {
+	if !ablation.On("identifiers") {
+		return
+	}
 	var counters []*variable
 	for _, v := range f.inputs() {
 		switch {
@@ -30,7 +33,8 @@ func leaveOutIdentifiers(f *frame) {
 	}
 	others := slices.DeleteFunc(f.inputs(), func(v *variable) bool { return slices.Contains(counters, v) })
 	for _, v := range counters {
-		if v.counter = true; !isSweep(f, v, others) {
+		v.counter = true
+		if ablation.On("row-counters") && !isSweep(f, v, others) {
 			v.leaveOut("a row counter")
 		}
 	}
@@ -79,7 +83,7 @@ func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
 		case named.calendar():
 		case named.identifier(), named.postal() && v.lowest >= 100:
 			readCodes(f, v, "its name says that the numbers are codes")
-		case actsAsCodes(f, v, sets):
+		case ablation.On("long-codes") && actsAsCodes(f, v, sets):
 			readCodes(f, v, "neighbouring numbers have unrelated effects, as codes do")
 		}
 		return false
@@ -91,7 +95,8 @@ func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
 		v.leaveOut("an identifier: every value is different, and its name suggests one")
 	case span <= 1.5*distinct:
 		return true
-	case v.lowest >= 1e5 && sameLength(v) && f.rows >= 5*fewestForEvidence && evenlySpread(v) && unrelatedToTargets(f, v):
+	case ablation.On("long-identifiers") && v.lowest >= 1e5 && sameLength(v) && f.rows >= 5*fewestForEvidence &&
+		evenlySpread(v) && unrelatedToTargets(f, v):
 		v.leaveOut("an identifier: long numbers that are all different and say nothing of the target")
 	}
 	return false
@@ -153,7 +158,7 @@ func isSweep(f *frame, v *variable, others []*variable) bool {
 	if named := splitName(v.Name); len(named) == 0 || named[0] == "column" && len(others) > 0 && direction(v.numbers) != 0 {
 		return false
 	}
-	if len(others) == 0 || slices.ContainsFunc(others, func(other *variable) bool { return isPowerOf(f, other, v) }) {
+	if len(others) == 0 {
 		return true
 	}
 	return slices.ContainsFunc(f.targets, func(target *variable) bool {
@@ -166,17 +171,4 @@ func isSweep(f *frame, v *variable, others []*variable) bool {
 		helps := fit.improvesWith(func() { fit.addCurve(v) })
 		return without > 0.02 && (fit.unexplained() < 0.7*without || helps && direction(v.numbers) == 0 && !fit.drifts(v.numbers))
 	})
-}
-
-// isPowerOf reports a square or a cube of v, which nobody takes of a row counter.
-func isPowerOf(f *frame, power, v *variable) bool {
-	if power.Role != feature.Numeric || !power.whole || power.highest < square(v.highest) {
-		return false
-	}
-	fit := newRoughFit(power, nil, f.sample)
-	x := standardised(resample.Gather(v.numbers, f.sample))
-	fit.addPowers(x, 1)
-	curved := fit.unexplained() > 1e-6
-	fit.addPowers(x, 3)
-	return curved && fit.unexplained() < 1e-12
 }

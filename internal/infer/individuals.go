@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/resample"
 )
@@ -57,7 +58,7 @@ func serialLike(levels []string) bool {
 // by them. A smooth function of a numeric v, such as an angle's sine, is no trait.
 func countTraits(f *frame, v *variable, sets partition) (traits int) {
 	const mostColumns = 32
-	if sets.filled() < 2*len(sets.counts) {
+	if sets.filled() < 2*len(sets.counts) || !ablation.On("fixed-measurements") {
 		return 0
 	}
 	rows := sets.sampleWithRepeats()

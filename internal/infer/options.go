@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/words"
@@ -187,11 +188,10 @@ func applyEarlierRoles(f *frame, out *findings, o Options) error {
 func (o *Options) foldRules() foldRules {
 	rules := foldRules{
 		orderBy:    o.OrderBy,
-		findGroup:  !o.RandomSplit,
-		findTime:   !o.setsFolds() && o.Like == nil,
-		findCopies: !o.RandomSplit && !o.Literal,
+		findGroup:  !o.RandomSplit && ablation.On("grouped-folds"),
+		findTime:   !o.setsFolds() && o.Like == nil && ablation.On("ordered-folds"),
+		findCopies: !o.RandomSplit && !o.Literal && ablation.On("copies"),
 	}
-	rules.findFileOrder = rules.findCopies && o.Like == nil
 	if o.Like != nil && o.Like.Scheme == Ordered && !o.setsFolds() {
 		rules.orderBy, rules.byFileOrder = o.Like.OrderColumn, o.Like.OrderColumn == ""
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/words"
@@ -61,7 +62,7 @@ func evidenceOfOrder(f *frame, v *variable, individuals *partition) int {
 		return 4
 	case individuals != nil:
 		return 0 // a fact about each individual, and grouping already keeps those apart
-	case named.has(traitDateWords) || isOutlived(f, v):
+	case named.has(traitDateWords):
 		return 0
 	case isRegular(moments) && (partitionNumbers(v.numbers).ofOneSize() || anyRelated(v, f.targets, f.sample)):
 		return 3
@@ -73,7 +74,6 @@ func evidenceOfOrder(f *frame, v *variable, individuals *partition) int {
 
 // isClock reports a number such as elapsed seconds: it is sorted and named as a
 // time, and the target drifts along it in a way that no smooth curve follows.
-// Under other names, the order of the rows is judged by wandersDownTheFile.
 func isClock(f *frame, v *variable, named name) bool {
 	return len(named) <= 2 && named.has(clockWords) && direction(v.numbers) != 0 && !repeatsOften(f, v) &&
 		len(f.inputs()) > 1 && driftsAlong(f, v, v)
@@ -81,42 +81,6 @@ func isClock(f *frame, v *variable, named name) bool {
 
 func repeatsOften(f *frame, v *variable) bool {
 	return 2*len(partitionNumbers(resample.Gather(v.numbers, f.sample)).counts) < len(f.sample)
-}
-
-// isOutlived reports a date that another follows in nearly every row, by a time
-// that has little to do with it: a sign-up beside a last visit. The rows were then
-// recorded long after it, and it is only a fact about each.
-func isOutlived(f *frame, v *variable) bool {
-	return slices.ContainsFunc(f.variables, func(other *variable) bool {
-		if other == v || other.Role != feature.Date || other.Missing > f.rows/2 {
-			return false
-		}
-		earlier := 0
-		for _, row := range f.sample {
-			if other.numbers[row] < v.numbers[row] {
-				earlier++
-			}
-		}
-		return earlier < len(f.sample)/20 && rankCorrelation(v, other, f.sample) < 0.5
-	})
-}
-
-// wandersDownTheFile reports whether the rows are a log with no clock: both an
-// input and what the inputs leave of a numeric target move like random walks, so
-// a network could look the target up from neighbouring rows.
-func wandersDownTheFile(f *frame) bool {
-	inputs := f.inputs()
-	places := func(v *variable) bool {
-		if v.labels != nil {
-			return false
-		}
-		x := standardised(resample.Gather(v.numbers, f.sample))
-		return len(x) > 1 && serialCorrelation(x) > 0.9 && (wanders(x) || direction(x) != 0 && !repeatsOften(f, v))
-	}
-	return slices.ContainsFunc(f.targets, func(target *variable) bool {
-		return target.labels == nil && direction(target.numbers) == 0 && slices.ContainsFunc(inputs, places) &&
-			wanders(newRoughFit(target, inputs, f.sample).residual)
-	})
 }
 
 // looksLikeBirths reports dates that are named so, or are spread over a generation in no order.
@@ -228,4 +192,27 @@ func readOrder(f *frame, out *findings, name string) (*variable, error) {
 		out.notef("Rows with no %s are trained on, but never validated on.", words.Quote(v.Name))
 	}
 	return v, nil
+}
+
+const closeCorrelation = 0.9 // Spearman's, above which two columns move together
+
+// sweptInput finds an input that was set by a rig while the rows were logged, and
+// that leaves time nothing to explain. Validating on later rows would then test
+// only how networks extrapolate it.
+func sweptInput(f *frame, time *variable) *variable {
+	if len(f.targets) == 0 || !ablation.On("sweeps") {
+		return nil
+	}
+	settings := f.where(func(v *variable) bool { return v.Role == feature.Numeric && v != time && !splitName(v.Name).calendar() })
+	var closest *variable
+	best := closeCorrelation
+	for _, v := range settings {
+		if r := math.Abs(rankCorrelation(time, v, f.sample)); r > best {
+			closest, best = v, r
+		}
+	}
+	if closest == nil || driftsAlong(f, time, closest) {
+		return nil
+	}
+	return closest
 }

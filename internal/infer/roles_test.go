@@ -102,12 +102,6 @@ var misleading = []scenario{
 		y := s.numbers("y", func(row int) float64 { return a[row] + s.NormFloat64() })
 		s.numbers(c, func(row int) float64 { return 1e4 * math.Exp(y[row]) })
 	}},
-	{"days of a nested sweep: date", func(s *sheet, c string) {
-		s.text(c, func(row int) string { return dayAfter(row / 200) })
-		heat := s.numbers("heat", func(row int) float64 { return float64(row / 50 * 7 % 16) })
-		duty := s.numbers("duty", func(row int) float64 { return float64(row % 50) })
-		s.numbers("y", func(row int) float64 { return duty[row]*math.Sin(heat[row]/2) + s.NormFloat64() })
-	}},
 	{"timestamp of a sweep: logged", func(s *sheet, c string) {
 		s.text(c, minuteAfter)
 		heat := s.numbers("heat", func(row int) float64 { return 80 - 0.1*float64(row) + 0.3*s.NormFloat64() })
@@ -199,11 +193,6 @@ var honest = []scenario{
 		s.text("y", func(row int) string { return choose(hours[row]/400+s.NormFloat64() > 1.2, "worn", "sound") })
 		s.normal("a")
 	}},
-	{"stepped by one, beside its square: x", func(s *sheet, c string) {
-		x := s.numbers(c, func(row int) float64 { return float64(row) })
-		s.numbers("squared", func(row int) float64 { return x[row] * x[row] })
-		s.numbers("y", func(row int) float64 { return 3*x[row] + s.NormFloat64() })
-	}},
 	{"long numbers that matter only with another input: price", func(s *sheet, c string) {
 		price, b := s.numbers(c, func(int) float64 { return float64(100_000 + s.IntN(900_000)) }), s.normal("b")
 		s.text("y", func(row int) string { return choose((price[row]-550_000)*b[row] > 0, "up", "down") })
@@ -221,12 +210,6 @@ var honest = []scenario{
 		heat := s.numbers(c, func(row int) float64 { return float64(row/50) + 0.02*s.NormFloat64() })
 		duty := s.numbers("duty", func(row int) float64 { return float64(row%50) + 0.02*s.NormFloat64() })
 		s.amounts(func(row int) float64 { return duty[row] * math.Sin(heat[row]) })
-	}},
-	{"sign-up beside a last visit: eintritt", func(s *sheet, c string) {
-		order := s.Perm(s.rows)
-		s.text(c, func(row int) string { return dayAfter(-30 - order[row]) })
-		s.text("besuch", func(int) string { return dayAfter(-int(10 * s.ExpFloat64())) })
-		s.amounts(func(row int) float64 { return choose(order[row] < 200, 3.0, 0) })
 	}},
 	{"right 95% of the time: test", func(s *sheet, c string) {
 		yes := s.classes(0)

@@ -99,26 +99,6 @@ func (f *roughFit) drifts(times []float64) bool {
 	return f.unexplained() > negligible && serialCorrelation(inOrder) > max(leastCorrelation, 3/math.Sqrt(float64(len(inOrder))))
 }
 
-// wanders reports values that move like a random walk. Their usual bend grows
-// with the square root of the distance over which it is taken: that of noise does
-// not grow, and that of a smooth curve grows far faster. Medians pass over the
-// jumps of a sorted or stepped table.
-func wanders(values []float64) bool {
-	usualBend := func(lag int) float64 {
-		bends := make([]float64, len(values)-2*lag)
-		for i := range bends {
-			bends[i] = math.Abs(values[i] - 2*values[i+lag] + values[i+2*lag])
-		}
-		slices.Sort(bends)
-		return quantile(bends, 0.5)
-	}
-	if len(values) < 10*fewestForEvidence || !(serialCorrelation(values) > 0.5) {
-		return false
-	}
-	growth := usualBend(4) / usualBend(1)
-	return growth > 1.25 && growth < 3
-}
-
 func (f *roughFit) residualInOrder(times []float64) []float64 {
 	return resample.Gather(f.residual, orderBy(resample.Gather(times, f.rows)))
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/words"
@@ -93,7 +94,7 @@ func neighbourDistance(f *frame, target *variable, values []float64) (ratio floa
 	}
 	members = slices.DeleteFunc(members, func(rows []int32) bool { return len(rows) < fewestRows })
 	k := len(members)
-	if k < 4 {
+	if k < 4 || !ablation.On("task-by-order") {
 		return 0, false
 	}
 	var neighbours, all, noise float64

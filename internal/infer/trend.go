@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/words"
@@ -20,7 +21,7 @@ import (
 func dropPassingTrend(f *frame, time *variable) {
 	others := f.where(func(v *variable) bool { return v.isInput() && v != time })
 	asked := time.override.keep && time.override.option != "Columns.Like"
-	if asked || !time.isInput() || len(others) == 0 || len(f.targets) == 0 || len(f.sample) < 5*fewestForEvidence ||
+	if !ablation.On("drop-trend") || asked || !time.isInput() || len(others) == 0 || len(f.targets) == 0 || len(f.sample) < 5*fewestForEvidence ||
 		slices.ContainsFunc(others, func(v *variable) bool { return v.Role == feature.Date }) ||
 		slices.ContainsFunc(f.targets, func(target *variable) bool { return newRoughFit(target, others, f.sample).persists(time.numbers) }) {
 		return
@@ -38,7 +39,7 @@ func dropPassingTrend(f *frame, time *variable) {
 // is better than holding it. Dates that move with the time go the same way, and
 // all carry on if the time between them matters.
 func followTrend(f *frame, out *findings, time *variable) {
-	if !time.isInput() || time.noTrend {
+	if !time.isInput() || time.noTrend || !ablation.On("follow-trend") {
 		return
 	}
 	moving := f.where(func(v *variable) bool {
