@@ -125,7 +125,7 @@ func orderColumn(f *frame, out *findings, rules foldRules, group *variable) (*va
 	var individuals *partition
 	if group != nil {
 		individuals = group.individuals
-		if slices.ContainsFunc(f.targets, func(target *variable) bool { return fixedFor(f, *individuals, target) }) {
+		if hasOneAnswerEach(f, *individuals) {
 			return nil, nil // earlier rows would give away the answer to later ones
 		}
 	}

@@ -81,7 +81,7 @@ func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
 		case identifiesIndividuals(f, v, sets):
 			v.setAsideAsIdentifier(sets)
 		case named.calendar():
-		case named.identifier(), named.postal() && v.lowest >= 100:
+		case looksIssued(v, sets), named.postal() && v.lowest >= 100:
 			readCodes(f, v, "its name says that the numbers are codes")
 		case ablation.On("long-codes") && actsAsCodes(f, v, sets):
 			readCodes(f, v, "neighbouring numbers have unrelated effects, as codes do")
@@ -93,7 +93,7 @@ func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
 	case named.identifier(), named.individual() && len(named) > 1,
 		named.numbering() && (span <= 2*distinct || sameLength(v) || direction(v.numbers) != 0):
 		v.leaveOut("an identifier: every value is different, and its name suggests one")
-	case span <= 1.5*distinct:
+	case isDense(v, sets):
 		return true
 	case ablation.On("long-identifiers") && v.lowest >= 1e5 && sameLength(v) && f.rows >= 5*fewestForEvidence &&
 		evenlySpread(v) && unrelatedToTargets(f, v):
@@ -120,7 +120,7 @@ func actsAsCodes(f *frame, v *variable, sets partition) bool {
 		for i, x := range newRoughFit(target, f.inputs(), f.sample).residual {
 			left[f.sample[i]] = x
 		}
-		s := newDispersion(left, sets, f.sample)
+		s := newDispersion(&variable{numbers: left}, sets, f.sample)
 		return s.within < 0.75 && s.jumpsAlong(v)
 	})
 }

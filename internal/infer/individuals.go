@@ -11,36 +11,43 @@ import (
 	"github.com/mostnet/mostnet/internal/resample"
 )
 
-// identifiesIndividuals tells a repeating identifier, whose values will be new
-// at predict time, from a category with many levels, whose values will recur.
+// identifiesIndividuals reports a column whose values will be new at predict time, or by which
+// a network could recognise rows: each value's rows lie together, are very few, or share fixed measurements.
 func identifiesIndividuals(f *frame, v *variable, sets partition) bool {
-	named, levels := splitName(v.Name), len(sets.counts)
-	designed, serial := sets.inBlocks() || sets.ofOneSize(), v.labels != nil && serialLike(v.labels.levels)
-	fewest := manyLevels
-	switch {
-	case designed && named.individual() && (v.labels == nil || len(named) > 1 || serial):
-		fewest = fewestForEvidence / 2
-	case v.labels != nil && (serial || named.individual()) && levels < manyLevels && countTraits(f, v, sets) > 1:
-		fewest = fewestForEvidence / 2
-	}
-	dense := v.highest-v.lowest < 1.5*float64(levels)
-	effective := sets.effectiveSets()
+	named, levels, effective := splitName(v.Name), len(sets.counts), sets.effectiveSets()
 	fewDominate := effective < float64(levels)/4 && effective < 2*manyLevels
-	switch {
-	case levels < fewest || fewDominate || named.has(categoryWords) || named.postal() || named.calendar():
+	if levels < fewestForEvidence/2 || fewDominate || named.has(categoryWords) || named.postal() || named.calendar() {
 		return false
-	case named.individual() && (named.identifier() || v.labels != nil || designed || dense && v.lowest <= 1 ||
-		sameLength(v) && v.lowest >= 1000): // a column of numbers called ticket may be its price
+	}
+	issued, inBlocks := looksIssued(v, sets), sets.inBlocks()
+	switch {
+	case levels < manyLevels:
+		return issued && (inBlocks && named.individual() || countTraits(f, v, sets) > 1)
+	case sets.filled() < 3*levels && (issued || v.labels != nil && levels >= 50):
 		return true
-	case named.identifier() && (designed || sets.filled() < manyLevels*levels):
-		return true // whereas a few that turn up again and again, in any order, will turn up in new rows too
-	case v.labels != nil && levels >= 50 && sets.filled() < 3*levels:
-		return true // too rare to learn from, but their rows still belong together
-	case serial && designed && sets.filled() <= 2*levels*levels:
+	case issued && inBlocks && (named.numbering() || sets.filled() <= 2*levels*levels):
 		return true
+	case issued && hasOneAnswerEach(f, sets):
+		return true // a model is then of use only for new ones
 	}
 	traits := countTraits(f, v, sets)
-	return traits > 1 || traits == 1 && (serial || named.identifier() || sets.inBlocks() || designed && (dense || v.labels != nil))
+	return traits > 1 || traits == 1 && (issued || inBlocks || sets.ofOneSize() && (v.labels != nil || isDense(v, sets)))
+}
+
+// looksIssued reports values that were handed out to tell things apart, going by their spelling or the column's name.
+func looksIssued(v *variable, sets partition) bool {
+	named := splitName(v.Name)
+	if v.labels != nil {
+		return named.identifier() || named.individual() || serialLike(v.labels.levels)
+	}
+	// A column of numbers called ticket may be its price.
+	return named.identifier() || named.individual() &&
+		(sets.inBlocks() || isDense(v, sets) && v.lowest <= 1 || sameLength(v) && v.lowest >= 1000)
+}
+
+// isDense reports whole numbers that leave few gaps in their range.
+func isDense(v *variable, sets partition) bool {
+	return v.highest-v.lowest < 1.5*float64(len(sets.counts))
 }
 
 // serialLike reports labels that are one prefix and a number, such as U017, or long codes of one length.
@@ -64,7 +71,7 @@ func countTraits(f *frame, v *variable, sets partition) (traits int) {
 	rows := sets.sampleWithRepeats()
 	measurements := f.where(func(other *variable) bool { return other != v && other.Role == feature.Numeric })
 	for _, other := range measurements[:min(len(measurements), mostColumns)] {
-		s := newDispersion(other.numbers, sets, rows)
+		s := newDispersion(other, sets, rows)
 		if s.within < 0.1 && len(partitionNumbers(s.means).counts) >= len(s.means)/4 && (v.labels != nil || s.jumpsAlong(v)) {
 			if traits++; traits == 2 {
 				break
@@ -94,9 +101,8 @@ type dispersion struct {
 	rows   []int32   // a row of each
 }
 
-// newDispersion takes a value for each row of the table, and looks at the given rows.
-func newDispersion(values []float64, sets partition, rows []int32) dispersion {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row int32) bool { return sets.codes[row] < 0 || math.IsNaN(values[row]) })
+func newDispersion(v *variable, sets partition, rows []int32) dispersion {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row int32) bool { return sets.codes[row] < 0 || v.missingAt(int(row)) })
 	met := partitionBy(len(rows), func(i int) uint64 { return uint64(sets.codes[rows[i]]) })
 	s := dispersion{within: math.NaN(), means: make([]float64, len(met.counts)), rows: make([]int32, len(met.counts))}
 	repeats := len(rows) - len(met.counts)
@@ -106,7 +112,7 @@ func newDispersion(values []float64, sets partition, rows []int32) dispersion {
 	seen := make([]float64, len(met.counts))
 	var mean, total, within float64
 	for i, set := range met.codes { // Welford's updates keep a fixed value exact
-		x := values[rows[i]]
+		x := v.valueAt(rows[i])
 		seen[set]++
 		fromSet, fromAll := x-s.means[set], x-mean
 		s.means[set], mean = s.means[set]+fromSet/seen[set], mean+fromAll/float64(i+1)
@@ -122,28 +128,11 @@ func (s dispersion) jumpsAlong(v *variable) bool {
 	return serialCorrelation(resample.Gather(ranks(s.means), orderBy(resample.Gather(v.numbers, s.rows)))) < 0.5
 }
 
-// fixedFor reports whether each individual keeps one value of the column, give or take a slip.
-func fixedFor(f *frame, individuals partition, v *variable) bool {
-	values := make([]float64, f.rows)
-	for row := range values {
-		values[row] = v.valueAt(int32(row))
-	}
-	return newDispersion(values, individuals, resample.AllRows(f.rows)).within < 0.01
-}
-
-// valuePerSet gives each set's value, if no set holds two.
-func valuePerSet(values []float64, sets partition) (perSet []float64, fixed bool) {
-	perSet = slices.Repeat([]float64{math.NaN()}, len(sets.counts))
-	for row, set := range sets.codes {
-		switch x := values[row]; {
-		case set < 0 || math.IsNaN(x):
-		case math.IsNaN(perSet[set]):
-			perSet[set] = x
-		case perSet[set] != x:
-			return nil, false
-		}
-	}
-	return perSet, true
+// hasOneAnswerEach reports whether each individual keeps one value of a target, give or take a slip.
+func hasOneAnswerEach(f *frame, individuals partition) bool {
+	return slices.ContainsFunc(f.targets, func(target *variable) bool {
+		return newDispersion(target, individuals, individuals.sampleWithRepeats()).within < 0.01
+	})
 }
 
 func (v *variable) setAsideAsIdentifier(sets partition) {

@@ -43,7 +43,7 @@ func evidenceOfOrder(f *frame, v *variable, individuals *partition) int {
 		return 0
 	}
 	sorted := direction(v.numbers) != 0
-	panel := individuals != nil && !isFixedWithin(v.numbers, *individuals)
+	panel := individuals != nil && newDispersion(v, *individuals, individuals.sampleWithRepeats()).within > 0
 	if !isDate {
 		// A number is a time only if the file follows it, and not when it is all there is to learn from.
 		panel = panel && isUniqueWithin(v.numbers, *individuals)
@@ -124,11 +124,6 @@ func direction(values []float64) int {
 		return -1
 	}
 	return 0
-}
-
-func isFixedWithin(values []float64, sets partition) bool {
-	_, fixed := valuePerSet(values, sets)
-	return fixed
 }
 
 // isUniqueWithin reports whether no set has a value twice, as when each individual has a row a month.

@@ -151,9 +151,8 @@ func chooseTasks(f *frame) {
 func (v *variable) numbersAsClasses() *labels {
 	l := newLabels(v.cells.Labels())
 	values := make(map[string]float64, len(l.levels))
-	perLevel, _ := valuePerSet(v.numbers, l.partition)
-	for code, value := range perLevel {
-		values[l.levels[code]] = value
+	for row, code := range l.codes {
+		values[l.levels[code]] = v.numbers[row]
 	}
 	return l.merged(func(level string) string { return strconv.FormatUint(numberKey(values[level]), 16) }).sorted()
 }
