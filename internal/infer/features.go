@@ -84,7 +84,7 @@ func (v *variable) feature(s feature.Scaling) feature.Feature {
 	n, scale := f.Number, feature.FitScale(v.numbers, s)
 	n.Min, n.Max, n.Low, n.High = scale.Min, scale.Max, scale.Low, scale.High
 	n.Center, n.Scale, n.Bend, n.Log = scale.Center, scale.Scale, scale.Bend, scale.Log
-	if isTime && !v.carriesOn {
+	if isTime {
 		// Every prediction is for a later time, and a trend that has not been steady soon runs wild.
 		n.Low, n.High = n.Min, n.Max
 	}

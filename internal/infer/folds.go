@@ -148,7 +148,6 @@ func orderColumn(f *frame, out *findings, rules foldRules, group *variable) (*va
 func useAsTime(f *frame, out *findings, time, group *variable) {
 	time.isTime = true
 	dropPassingTrend(f, time)
-	followTrend(f, out, time)
 	out.notef("The rows are ordered in time by %s, so validation rows come after their training rows; "+
 		"Columns.RandomSplit undoes this.", words.Quote(time.Name))
 	if group != nil {

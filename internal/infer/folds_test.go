@@ -263,27 +263,6 @@ func TestTimeOrderedRowsAreValidatedOnLaterOnes(t *testing.T) {
 	}
 }
 
-func TestOnlyASteadyTrendIsCarriedOn(t *testing.T) {
-	for name, c := range map[string]struct {
-		level func(row int) float64
-		want  bool
-	}{
-		"steady growth":          {func(row int) float64 { return float64(row) / 50 }, true},
-		"a steady fall":          {func(row int) float64 { return -float64(row) / 50 }, true},
-		"a lasting step":         {func(row int) float64 { return choose(row > 100, 4.0, 0) }, false},
-		"growth that levels off": {func(row int) float64 { return float64(min(row, 200)) / 20 }, false},
-	} {
-		eachSeed(t, name, 600, func(t *testing.T, s *sheet) {
-			s.text("when", dayAfter)
-			s.amounts(c.level)
-			n := analyse(t, s.table(t), infer.Options{}).Transform(feature.Standard)[0].Number
-			if carriedOn := n.High > n.Max; carriedOn != c.want || n.NoValue {
-				t.Errorf("the dates are encoded as %+v", n)
-			}
-		})
-	}
-}
-
 func TestATrendIsAnInputOnlyIfLevelsLast(t *testing.T) {
 	for name, c := range map[string]struct {
 		level func(row int) float64

@@ -83,8 +83,6 @@ func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
 		case named.calendar():
 		case looksIssued(v, sets), named.postal() && v.lowest >= 100:
 			readCodes(f, v, "its name says that the numbers are codes")
-		case ablation.On("long-codes") && actsAsCodes(f, v, sets):
-			readCodes(f, v, "neighbouring numbers have unrelated effects, as codes do")
 		}
 		return false
 	}
@@ -106,23 +104,6 @@ func readCodes(f *frame, v *variable, why string) {
 	readLabels(f, v)
 	v.Reason += "; " + why + " (Columns.Numeric overrides; Columns.Group validates on unseen ones)"
 	judgeText(f, v)
-}
-
-// actsAsCodes reports numbers such as postcodes: long, often repeated, and each with an effect of its own on a target.
-func actsAsCodes(f *frame, v *variable, sets partition) bool {
-	levels := len(sets.counts)
-	if levels < manyLevels || sets.filled() < 5*levels || v.lowest < 1000 || !sameLength(v) || sets.ofOneSize() ||
-		v.highest < 2100 { // years
-		return false
-	}
-	return slices.ContainsFunc(f.targets, func(target *variable) bool {
-		left := make([]float64, f.rows)
-		for i, x := range newRoughFit(target, f.inputs(), f.sample).residual {
-			left[f.sample[i]] = x
-		}
-		s := newDispersion(&variable{numbers: left}, sets, f.sample)
-		return s.within < 0.75 && s.jumpsAlong(v)
-	})
 }
 
 func sameLength(v *variable) bool {

@@ -7,7 +7,6 @@ import (
 
 	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
-	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
@@ -32,10 +31,8 @@ func evidenceOfOrder(f *frame, v *variable, individuals *partition) int {
 	if v.labels != nil || v.Missing > f.rows/10 || named.has(birthWords) {
 		return 0
 	}
-	if !isDate && !v.counter && !named.calendar() && !isUnixTime(v, named) {
-		if individuals == nil && isClock(f, v, named) {
-			return 1
-		}
+	mayBeClock := v.counter || len(named) <= 2 && named.has(clockWords) && !isUnixTime(v, named) && !isDate
+	if !isDate && !mayBeClock && !named.calendar() && !isUnixTime(v, named) {
 		return 0
 	}
 	moments := distinctSorted(v.numbers)
@@ -47,7 +44,7 @@ func evidenceOfOrder(f *frame, v *variable, individuals *partition) int {
 	if !isDate {
 		// A number is a time only if the file follows it, and not when it is all there is to learn from.
 		panel = panel && isUniqueWithin(v.numbers, *individuals)
-		if !sorted && !panel || len(f.inputs()) == 1 || v.counter && !driftsAlong(f, v, v) {
+		if !sorted && !panel || len(f.inputs()) == 1 || mayBeClock && !driftsAlong(f, v, v) {
 			return 0
 		}
 	}
@@ -70,17 +67,6 @@ func evidenceOfOrder(f *frame, v *variable, individuals *partition) int {
 		return 2
 	}
 	return 0
-}
-
-// isClock reports a number such as elapsed seconds: it is sorted and named as a
-// time, and the target drifts along it in a way that no smooth curve follows.
-func isClock(f *frame, v *variable, named name) bool {
-	return len(named) <= 2 && named.has(clockWords) && direction(v.numbers) != 0 && !repeatsOften(f, v) &&
-		len(f.inputs()) > 1 && driftsAlong(f, v, v)
-}
-
-func repeatsOften(f *frame, v *variable) bool {
-	return 2*len(partitionNumbers(resample.Gather(v.numbers, f.sample)).counts) < len(f.sample)
 }
 
 // looksLikeBirths reports dates that are named so, or are spread over a generation in no order.

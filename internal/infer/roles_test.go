@@ -347,19 +347,6 @@ func TestAColumnThatNearlyGivesTheTargetIsKeptWithAWarning(t *testing.T) {
 	}
 }
 
-func TestLongNumbersAreCodesOnlyIfNeighboursHaveUnrelatedEffects(t *testing.T) {
-	for _, want := range []feature.Role{feature.Categorical, feature.Numeric} {
-		eachSeed(t, string(want), 1000, func(t *testing.T, s *sheet) {
-			effects := s.draws(60)
-			code := s.numbers("cap", func(int) float64 { return float64(10_000 + 137*s.IntN(60)) })
-			s.amounts(func(row int) float64 {
-				return 2 * choose(want == feature.Numeric, math.Sin(code[row]/500), effects[int(code[row]-10_000)/137])
-			})
-			wantRole(t, analyse(t, s.table(t), infer.Options{}), "cap", want)
-		})
-	}
-}
-
 func TestADateThatWillAgeIsNoted(t *testing.T) {
 	s := newSheet(0, 300)
 	s.text("last_login", func(int) string { return dayAfter(s.IntN(90)) })

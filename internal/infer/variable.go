@@ -26,7 +26,6 @@ type variable struct {
 
 	counter     bool       // runs 1, 2, 3, … in some order
 	isTime      bool       // orders the folds
-	carriesOn   bool       // a time whose trend is followed past the training range
 	noTrend     bool       // a time whose value is no input, though its cycles may be
 	individuals *partition // for a repeating identifier, the rows of each value
 }
