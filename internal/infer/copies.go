@@ -1,10 +1,12 @@
 package infer
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/ablation"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/resample"
 )
 
@@ -22,7 +24,7 @@ func partitionHashes(hashes []uint64) partition {
 	return partitionBy(len(hashes), func(row int) uint64 { return hashes[row] })
 }
 
-// repeats are the sets of equal rows.
+// repeats are the sets of rows with equal inputs.
 type repeats struct {
 	partition
 	distinct  int       // rows that differ in an input or a target
@@ -30,78 +32,119 @@ type repeats struct {
 	differing *variable // the one input, if any, in which copies differ
 }
 
-// findRepeats counts the distinct rows and, if asked, judges whether equal rows are copies.
-func findRepeats(f *frame, out *findings, judge bool) repeats {
-	columns := slices.Concat(f.inputs(), f.targets)
-	hashes := make([]uint64, f.rows)
+// hashRows gives equal numbers to the rows that are equal in the columns.
+func hashRows(columns []*variable, rows int) []uint64 {
+	hashes := make([]uint64, rows)
 	for place, v := range columns {
 		for row := range hashes {
 			hashes[row] += v.cellHash(place, row)
 		}
 	}
-	equal := repeats{partition: partitionHashes(hashes)}
-	equal.distinct = len(equal.counts)
+	return hashes
+}
+
+// findRepeats counts the distinct rows and, if asked, judges whether rows with equal inputs are copies.
+// The sets never depend on a target: a fold would then hold the very answers that its training rows lack.
+func findRepeats(f *frame, out *findings, judge bool) repeats {
+	inputs := f.inputs()
+	hashes, answers := hashRows(inputs, f.rows), hashRows(f.targets, f.rows)
+	equal := repeats{partition: partitionHashes(hashes), distinct: f.rows}
+	if len(equal.counts) < f.rows {
+		equal.distinct = len(partitionBy(f.rows, func(row int) uint64 { return hashes[row] + mix(answers[row]) }).counts)
+	}
 	if !judge || len(f.targets) == 0 {
 		return equal
 	}
-	if near, differing := nearCopies(f, columns, hashes, equal.distinct); differing != nil {
+	if near, differing := nearlyEqual(inputs, hashes, len(equal.counts)); differing != nil && answersAgree(near, answers) &&
+		haveTwoFineColumns(f.where(func(v *variable) bool { return v.isInput() && v != differing || v.Role == feature.TargetRole }), near) {
 		return repeats{near, equal.distinct, true, differing}
 	}
-	if equal.distinct == f.rows {
+	if len(equal.counts) == f.rows || len(equal.counts) == 1 {
 		return equal
 	}
-	if !repeatedWhole(equal.partition) && ablation.On("chance-repeats") && repeatsByChance(columns, hashes) {
-		if float64(equal.distinct) < nearlyAll*float64(f.rows) {
-			out.notef("The %d rows hold %d distinct ones. With so few possible rows, repeats are to be expected, "+
-				"so they are not treated as copies.", f.rows, equal.distinct)
-		}
-		return equal
+	byChance := ablation.On("chance-repeats") && repeatsByChance(inputs, hashes)
+	if answersAgree(equal.partition, answers) {
+		equal.areCopies = !byChance || repeatedWhole(equal.partition) && !isTruthTable(f, len(equal.counts))
+	} else { // separate observations, which belong together only if they are of one much-measured individual
+		equal.areCopies = !byChance && len(equal.counts) >= 5*fewestForEvidence && haveTwoFineColumns(inputs, equal.partition)
+	}
+	if !equal.areCopies && float64(equal.distinct) < nearlyAll*float64(f.rows) {
+		out.notef("The %d rows hold %d distinct ones. Chance explains such repeats, so they are not treated as copies.", f.rows, equal.distinct)
 	}
 	// A row that makes up much of the table will recur in new data too, and would fill a fold by itself.
 	for row, set := range equal.codes {
-		if n := int(equal.counts[set]); n > f.rows/5 && n > 2*f.rows/equal.distinct {
+		if n := int(equal.counts[set]); n > f.rows/5 && n > 2*f.rows/len(equal.counts) {
 			equal.codes[row] = -1
 		}
 	}
-	equal.areCopies = equal.distinct > 1
 	return equal
 }
 
-// nearCopies finds an input without which many more rows are equal, such as the
-// date of an export. Two of the other columns must be fine enough to rule out chance.
-func nearCopies(f *frame, columns []*variable, hashes []uint64, distinctRows int) (near partition, differing *variable) {
+// answersAgree reports whether far fewer sets hold different answers than if the answers were dealt at random.
+func answersAgree(sets partition, answers []uint64) bool {
+	mixedSets := func(answerOf func(row int) uint64) (count int) {
+		first, mixed := make([]uint64, len(sets.counts)), make([]bool, len(sets.counts))
+		for row, set := range sets.codes {
+			first[set] = cmp.Or(first[set], answerOf(row))
+			if !mixed[set] && first[set] != answerOf(row) {
+				mixed[set] = true
+				count++
+			}
+		}
+		return count
+	}
+	atRandom := mixedSets(func(row int) uint64 { return answers[mix(uint64(row))%uint64(len(answers))] })
+	return 3*mixedSets(func(row int) uint64 { return answers[row] }) <= atRandom
+}
+
+// haveTwoFineColumns reports two numbers with so many values that the sets cannot be equal in both by chance.
+func haveTwoFineColumns(columns []*variable, sets partition) bool {
+	fine := 0
+	for i := 0; i < len(columns) && fine < 2; i++ {
+		fine += oneIf(columns[i].labels == nil && 2*len(partitionNumbers(columns[i].numbers).counts) >= len(sets.counts))
+	}
+	return fine == 2
+}
+
+// isTruthTable reports whether the rows give classes to nearly every combination of a few
+// values. New rows can only repeat these, so holding one out sets a harder task than the real one.
+func isTruthTable(f *frame, distinct int) bool {
+	combinations := 1
+	for _, v := range f.inputs() {
+		values := len(partitionHashes(hashRows([]*variable{v}, f.rows)).counts)
+		combinations *= values
+		if values > fewLevels || 4*combinations > 5*distinct {
+			return false
+		}
+	}
+	return strata(f.targets) != nil
+}
+
+// nearlyEqual finds an input without which many more rows are equal, such as the date of an export.
+func nearlyEqual(inputs []*variable, hashes []uint64, distinct int) (near partition, differing *variable) {
 	without := func(place int, rows []int32) partition {
 		rest := resample.Gather(hashes, rows)
 		for i, row := range rows {
-			rest[i] -= columns[place].cellHash(place, int(row))
+			rest[i] -= inputs[place].cellHash(place, int(row))
 		}
 		return partitionHashes(rest)
 	}
 	// Pairs in a sample grow with the square of its size, so a small one is enough.
-	rows := resample.Sample(resample.Layout{Rows: f.rows}, 16*int(math.Sqrt(float64(f.rows))), 0)
+	rows := resample.Sample(resample.Layout{Rows: len(hashes)}, 16*int(math.Sqrt(float64(len(hashes)))), 0)
 	best, fewest := -1, len(partitionHashes(resample.Gather(hashes, rows)).counts)
-	for place := range len(columns) - len(f.targets) {
-		if distinct := len(without(place, rows).counts); distinct < fewest {
-			best, fewest = place, distinct
+	for place := range inputs {
+		if sets := len(without(place, rows).counts); sets < fewest {
+			best, fewest = place, sets
 		}
 	}
 	if best < 0 || !ablation.On("near-copies") {
 		return partition{}, nil
 	}
-	near = without(best, resample.AllRows(f.rows))
-	if len(near.counts) < manyLevels || float64(len(near.counts)) > nearlyAll*float64(distinctRows) {
+	near = without(best, resample.AllRows(len(hashes)))
+	if len(near.counts) < manyLevels || float64(len(near.counts)) > nearlyAll*float64(distinct) {
 		return partition{}, nil
 	}
-	fine := 0
-	for place, v := range columns {
-		if place == best || 2*len(partitionBy(f.rows, func(row int) uint64 { return v.cellHash(place, row) }).counts) < len(near.counts) {
-			continue
-		}
-		if fine++; fine == 2 {
-			return near, columns[best]
-		}
-	}
-	return partition{}, nil
+	return near, inputs[best]
 }
 
 // repeatedWhole reports whether a whole table was pasted in several times: every

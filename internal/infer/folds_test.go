@@ -313,3 +313,31 @@ func TestDatesOfferOnlyTheCyclesThatTheyShow(t *testing.T) {
 		}
 	}
 }
+
+func TestSeparateObservationsOfTheSameCasesAreNotCopies(t *testing.T) {
+	for _, teachers := range []int{30, 200, 600} {
+		eachSeed(t, fmt.Sprint(teachers, " teachers"), 3000, func(t *testing.T, s *sheet) {
+			effects, teacher := s.draws(teachers), make([]int, s.rows)
+			s.text("teacher", func(row int) string {
+				teacher[row] = s.IntN(teachers)
+				return fmt.Sprint("t", teacher[row])
+			})
+			s.numbers("faculty", func(row int) float64 { return float64(teacher[row] % 7) })
+			s.numbers("grade", func(row int) float64 { return float64(teacher[row] % 5) })
+			s.numbers("y", func(row int) float64 { return max(1, min(5, math.Round(3+0.6*effects[teacher[row]]+s.NormFloat64()))) })
+			if a := analyse(t, s.table(t), infer.Options{}); a.Layout.Groups != nil {
+				t.Errorf("the folds are grouped: %v", a.Notes)
+			}
+		})
+	}
+}
+
+func TestRowsWithEqualInputsShareAFoldWhateverTheirTargets(t *testing.T) {
+	eachSeed(t, "a few relabelled", 300, func(t *testing.T, s *sheet) {
+		s.classes(0)
+		s.reorder(slices.Concat(s.Perm(300), s.Perm(300)))
+		copy(s.column("y"), slices.Repeat([]string{"yes"}, 40))
+		a := analyse(t, s.table(t), infer.Options{})
+		wantApart(t, a, s.text("both", func(row int) string { return s.column("a")[row] + s.column("b")[row] }))
+	})
+}

@@ -64,7 +64,7 @@ func serialLike(levels []string) bool {
 // each set and differ between them, so that a network could recognise individuals
 // by them. A smooth function of a numeric v, such as an angle's sine, is no trait.
 func countTraits(f *frame, v *variable, sets partition) (traits int) {
-	const mostColumns = 32
+	const mostColumns, fineValues = 32, 25
 	if sets.filled() < 2*len(sets.counts) || !ablation.On("fixed-measurements") {
 		return 0
 	}
@@ -72,7 +72,7 @@ func countTraits(f *frame, v *variable, sets partition) (traits int) {
 	measurements := f.where(func(other *variable) bool { return other != v && other.Role == feature.Numeric })
 	for _, other := range measurements[:min(len(measurements), mostColumns)] {
 		s := newDispersion(other, sets, rows)
-		if s.within < 0.1 && len(partitionNumbers(s.means).counts) >= len(s.means)/4 && (v.labels != nil || s.jumpsAlong(v)) {
+		if s.within < 0.1 && len(partitionNumbers(s.means).counts) >= min(3*len(s.means)/4, fineValues) && (v.labels != nil || s.jumpsAlong(v)) {
 			if traits++; traits == 2 {
 				break
 			}
