@@ -76,7 +76,7 @@ func TestInspectCountsTheInputsThatEachPresetTrainsOn(t *testing.T) {
 func TestRetrainingSaysWhichGoalItDrops(t *testing.T) {
 	data := linear.table(t, 60, 1)
 	first := train(t, data, mostnet.Options{Goal: mostnet.Goal{MaxParameters: 15}})
-	if s := train(t, data, mostnet.Options{Columns: mostnet.Columns{Like: first}}).Summary(); !warns(s, "--max-parameters 15") {
+	if s := train(t, data, mostnet.Options{Columns: mostnet.Columns{Like: first}}).Summary(); !warns(s, "Goal.MaxParameters 15") {
 		t.Errorf("warnings %q", s.Warnings)
 	}
 }

@@ -38,7 +38,8 @@ func outcomes(targets []objective.Target, data *network.Data, folds []Fold, pick
 	width := folds[picks[0].fold].Network.Outputs()
 	outputs, rows := make([]float32, len(picks)*width), rowsOf(picks)
 	for start, end := range byFold(picks) {
-		network.NewPredictor(folds[picks[start].fold].Network).Select(data.X, rows[start:end], outputs[start*width:end*width])
+		fold := folds[picks[start].fold]
+		network.NewPredictor(fold.Network).Select(fold.Data.X, rows[start:end], outputs[start*width:end*width])
 	}
 	all := decide(targets, outputs)
 	for t, outcome := range all {

@@ -7,16 +7,19 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/order"
 )
 
-// A Fold is a network, and rows that it did not see.
+// A Fold is a network, the inputs that it reads, and rows that it did not see.
 type Fold struct {
-	Network *network.Network
-	Rows    []int32
+	Network   *network.Network
+	Transform feature.Transform
+	Data      *network.Data // of every row
+	Rows      []int32
 }
 
 // Budgets that keep Run to a few percent of training, whatever the table's shape.
@@ -51,10 +54,10 @@ func Run(m *model.Model, data *network.Data, folds []Fold, seed uint64) model.Di
 	var binning sync.WaitGroup
 	binning.Go(func() { d.Targets = binTargets(m.Targets, data, folds, picks) })
 
-	count := shuffledRows(heldOut.rows, len(m.Transform))
+	count := shuffledRows(heldOut.rows, max(len(m.Transform), 1))
 	donors := draw(slices.Values(picks), count, func(int32) float64 { return 1 }, random)
 	random.Shuffle(len(donors), func(i, j int) { donors[i], donors[j] = donors[j], donors[i] })
-	rises := permutationLosses(m.Transform, data, folds, draw(slices.Values(picks), count, oversampling, random), donors)
+	rises := permutationLosses(m.Transform, folds, draw(slices.Values(picks), count, oversampling, random), donors)
 	ranked := order.Descending(rises)
 	d.Importance = importance(m.Transform, rises, ranked)
 	d.Responses = responses(m, data, ranked, rowsOf(donors))

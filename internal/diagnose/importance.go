@@ -17,14 +17,20 @@ const batchRows = 1024
 
 // permutationLosses is permutation importance: for each column, how much the picks'
 // summed loss rises when each takes that column's cell from its donor row.
-func permutationLosses(transform feature.Transform, data *network.Data, folds []Fold, picks, donors []pick) []float64 {
-	// One more column, of no inputs, measures the rows as they are.
-	starts := append(transform.Starts(), data.Inputs)
-	losses := make([]float64, len(transform)+1)
+func permutationLosses(transform feature.Transform, folds []Fold, picks, donors []pick) []float64 {
+	rises := make([]float64, len(transform))
+	places := map[string]int{}
+	for place, f := range transform {
+		places[f.Column] = place
+	}
 	var altered network.Data
 	for start, end := range byFold(picks) {
 		picks, donors := picks[start:end], donors[start:end]
-		p := newProbe(folds[picks[0].fold].Network, data, rowsOf(picks))
+		fold := folds[picks[0].fold]
+		// One more column, of no inputs, measures the rows as they are.
+		data, starts := fold.Data, append(fold.Transform.Starts(), fold.Data.Inputs)
+		losses := make([]float64, len(fold.Transform)+1)
+		p := newProbe(fold.Network, data, rowsOf(picks))
 		perBatch := min(max(batchRows/len(picks), 1), len(losses))
 		altered.Y = altered.Y[:0]
 		for _, row := range slices.Repeat(p.rows, perBatch) {
@@ -44,10 +50,11 @@ func permutationLosses(transform feature.Transform, data *network.Data, folds []
 				}
 			})
 		}
-	}
-	rises := losses[:len(transform)]
-	for c := range rises {
-		rises[c] -= losses[len(transform)]
+		for c, own := range fold.Transform {
+			if place, used := places[own.Column]; used {
+				rises[place] += losses[c] - losses[len(fold.Transform)]
+			}
+		}
 	}
 	return rises
 }

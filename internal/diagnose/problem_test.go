@@ -69,6 +69,7 @@ func newProblem(rows, folds int, transform feature.Transform, hidden []int, clas
 			p.data.X = append(p.data.X, inputs...)
 		}
 		fold := &p.folds[row%folds]
+		fold.Transform, fold.Data = transform, p.data
 		fold.Network, fold.Rows = &m.Networks[0], append(fold.Rows, int32(row))
 	}
 	p.drawTruth()

@@ -23,8 +23,9 @@ func Compare(ctx context.Context, tables []*table.Table, contest Contest) (*Comp
 	}
 	result := &Comparison{Outer: cmp.Or(contest.Outer, "10-fold")}
 	if contest.Settings.Holdout != nil {
-		if result.Outer = "holdout file"; len(tables) > 1 {
-			return nil, refuse("--holdout belongs to one table, but there are %d", len(tables))
+		result.Outer = "holdout file"
+		if len(tables) > 1 {
+			return nil, refuse("Options.Holdout belongs to one table, but there are %d", len(tables))
 		}
 	}
 	e, err := newExperiment(tables, contest.Settings.Run, contest.Progress)
@@ -40,7 +41,8 @@ func Compare(ctx context.Context, tables []*table.Table, contest Contest) (*Comp
 	}
 	result.Ending, err = e.each(ctx, func(ctx context.Context, i int) (bool, error) {
 		compared, err := splits[i].compare(ctx, e, entrants)
-		if compared.Name, compared.Complete = e.names[i], err == nil; len(compared.Methods) > 0 {
+		compared.Name, compared.Complete = e.names[i], err == nil
+		if len(compared.Methods) > 0 {
 			result.Datasets = append(result.Datasets, compared)
 		}
 		return len(compared.Methods) > 0, err

@@ -39,13 +39,13 @@ func (c Contest) resolve() (entrants []entrant, outer resample.Plan, err error) 
 	method := c.Settings.Method
 	switch {
 	case len(c.Methods) == 0:
-		return nil, outer, refuse("list the methods to compare with --methods, such as auto,multifwd,fixed:10")
+		return nil, outer, refuse("list the methods to compare with CompareOptions.Methods, such as auto,multifwd,fixed:10")
 	case method.Strategy != "" || method.Hidden != nil || method.Committee > 1:
-		return nil, outer, refuse("--methods says what to compare, so there is no place for --strategy, --hidden or --committee")
+		return nil, outer, refuse("CompareOptions.Methods says what to compare, so there is no place for Method.Strategy, Method.Hidden or Method.Committee")
 	case c.Outer != "" && c.Settings.Holdout != nil:
-		return nil, outer, refuse("--holdout takes the place of the outer folds, so it cannot be combined with --outer")
+		return nil, outer, refuse("Options.Holdout takes the place of the outer folds, so it cannot be combined with CompareOptions.Outer")
 	}
-	if outer, err = train.ParseResampling("--outer", c.Outer); err != nil {
+	if outer, err = train.ParseResampling("CompareOptions.Outer", c.Outer); err != nil {
 		return nil, outer, &train.OptionError{Err: err}
 	}
 	if _, err := c.Settings.Resolve(); err != nil {
@@ -62,7 +62,7 @@ func (c Contest) resolve() (entrants []entrant, outer resample.Plan, err error) 
 		}
 		entrants = append(entrants, e)
 	}
-	return entrants, outer, refuseRepeats("--methods", c.Methods)
+	return entrants, outer, refuseRepeats("CompareOptions.Methods", c.Methods)
 }
 
 func enter(name string, settings train.Settings) (entrant, error) {

@@ -37,7 +37,8 @@ func Run(ctx context.Context, tables []*table.Table, plan Plan) (*Study, error) 
 	result := &Study{Preset: d.main.Method.Preset}
 	result.Ending, err = e.each(ctx, func(ctx context.Context, i int) (bool, error) {
 		searched, err := d.search(ctx, tables[i], surveys[i])
-		if surveys[i] = nil; searched != nil {
+		surveys[i] = nil
+		if searched != nil {
 			searched.Name, searched.Complete = e.names[i], err == nil
 			result.Datasets = append(result.Datasets, *searched)
 		}

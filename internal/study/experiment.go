@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/mostnet/mostnet/internal/fit"
-	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/stats"
 	"github.com/mostnet/mostnet/table"
@@ -56,7 +55,8 @@ func datasetNames(tables []*table.Table) []string {
 func (e *experiment) update(change func(*Progress)) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if change(&e.progress); e.report != nil {
+	change(&e.progress)
+	if e.report != nil {
 		e.report(e.progress)
 	}
 }
@@ -73,28 +73,11 @@ func (e *experiment) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spe
 	})
 }
 
-var (
-	errTimeLimit   = errors.New("the time limit came")
-	errInterrupted = errors.New("the run was interrupted")
-)
-
 // each works through the datasets until all are done, the deadline comes or the
 // run is interrupted. work says whether it kept anything, even when it fails.
 func (e *experiment) each(ctx context.Context, work func(ctx context.Context, dataset int) (kept bool, err error)) (Ending, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	go func(done <-chan struct{}) {
-		select {
-		case <-e.run.Interrupt:
-			cancel(errInterrupted)
-		case <-done:
-		}
-	}(ctx.Done())
-	if !e.run.Deadline.IsZero() {
-		var release context.CancelFunc
-		ctx, release = context.WithDeadlineCause(ctx, e.run.Deadline, errTimeLimit)
-		defer release()
-	}
+	ctx, release := e.run.Phase(ctx, 1, 0)
+	defer release()
 	for dataset, name := range e.names {
 		e.update(func(p *Progress) { p.Dataset, p.Number, p.Doing, p.Finished = name, dataset+1, "", false })
 		kept, err := work(ctx, dataset)
@@ -102,16 +85,14 @@ func (e *experiment) each(ctx context.Context, work func(ctx context.Context, da
 			e.update(func(p *Progress) { p.Finished = true })
 			continue
 		}
-		ending, cause := Ending{Stopped: model.TimeLimit, Unfinished: e.names[dataset:]}, context.Cause(ctx)
-		if errors.Is(cause, errInterrupted) {
-			ending.Stopped = model.Interrupted
-		} else if !errors.Is(cause, errTimeLimit) {
-			return ending, err
+		cut, ok := errors.AsType[train.CutShort](context.Cause(ctx))
+		if !ok {
+			return Ending{}, err
 		}
 		if dataset == 0 && !kept {
-			return ending, fmt.Errorf("%w before there was any result", cause)
+			return Ending{}, fmt.Errorf("%w before there was any result", cut)
 		}
-		return ending, nil
+		return Ending{Stopped: string(cut), Unfinished: e.names[dataset:]}, nil
 	}
 	return Ending{Complete: true}, nil
 }
@@ -137,10 +118,10 @@ func refuse(format string, arguments ...any) error {
 	return &train.OptionError{Err: fmt.Errorf(format, arguments...)}
 }
 
-func refuseRepeats(flag string, names []string) error {
+func refuseRepeats(option string, names []string) error {
 	for i, name := range names {
 		if slices.Contains(names[:i], name) {
-			return refuse("%s lists %q twice", flag, name)
+			return refuse("%s lists %q twice", option, name)
 		}
 	}
 	return nil

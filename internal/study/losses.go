@@ -65,7 +65,7 @@ func OrderLosses(t *table.Table, ignore []string, method train.Method) (*Orderin
 		result.Pairs = append(result.Pairs, Pair{names[pair.Simpler], names[pair.Complex], pair.P, pair.Adjusted, pair.Reject})
 	}
 	if countsUp(losses[0]) {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("Column %q counts up like a fold number, but was taken as a model; --ignore leaves it out.", names[0]))
+		result.Warnings = append(result.Warnings, fmt.Sprintf("Column %q counts up like a fold number, but was taken as a model; Columns.Ignore leaves it out.", names[0]))
 	}
 	return result, nil
 }
@@ -75,7 +75,7 @@ func readLosses(t *table.Table, ignore []string) (names []string, losses [][]flo
 	for _, name := range ignore {
 		ignored, err := t.Column(name)
 		if err != nil {
-			return nil, nil, fmt.Errorf("--ignore: %w", err)
+			return nil, nil, fmt.Errorf("Columns.Ignore: %w", err)
 		}
 		columns = slices.DeleteFunc(columns, func(c *table.Column) bool { return c == ignored })
 	}
@@ -99,12 +99,12 @@ func readLosses(t *table.Table, ignore []string) (names []string, losses [][]flo
 
 // testTrainRatio is the corrected t test's ρ. The rows may repeat a k-fold validation several times.
 func testTrainRatio(resampling string, rows int) (float64, error) {
-	plan, err := train.ParseResampling("--resampling", resampling)
+	plan, err := train.ParseResampling("Method.Resampling", resampling)
 	if err != nil || plan.Kind == resample.Holdout {
 		return 0, err
 	}
 	if folds := cmp.Or(plan.Folds, 10); rows%folds != 0 {
-		return 0, fmt.Errorf("--resampling %s gives %d losses for each model, but there are %d rows", resampling, folds, rows)
+		return 0, fmt.Errorf("Method.Resampling %s gives %d losses for each model, but there are %d rows", resampling, folds, rows)
 	}
 	return 1 / float64(cmp.Or(plan.Folds, 2)-1), nil
 }

@@ -128,7 +128,8 @@ func (o *outerSplit) errorOf(learner learner, r round) (float64, error) {
 				continue
 			}
 			miss := outcome.Answers[row] - want
-			if total += weights[row]; len(outcome.Classes) == 0 {
+			total += weights[row]
+			if len(outcome.Classes) == 0 {
 				sum += weights[row] * miss * miss / o.variances[outcome.Target]
 			} else if miss != 0 {
 				sum += weights[row]

@@ -57,16 +57,16 @@ func (p Plan) resolve() (design, error) {
 	}
 	switch {
 	case method.Committee > 1 || p.Settings.Goal.Tolerance > 0 || p.Settings.Holdout != nil:
-		return d, refuse("a study scores single networks by resampling, so it takes no --committee, --tolerance or --holdout")
+		return d, refuse("a study scores single networks by resampling, so it takes no Method.Committee, Goal.Tolerance or Options.Holdout")
 	case countArchitectures(method.MaxUnits, method.MaxLayers) > maxArchitectures:
-		return d, refuse("--max-layers %d with --max-units %d makes more than %d architectures; lower one of them",
+		return d, refuse("Method.MaxLayers %d with Method.MaxUnits %d makes more than %d architectures; lower one of them",
 			method.MaxLayers, method.MaxUnits, maxArchitectures)
 	case p.Sweep && method.Criterion != "":
-		return d, refuse("--sweep varies the resampling and the test, and --criterion takes their place")
+		return d, refuse("StudyOptions.Sweep varies the resampling and the test, and Method.Criterion takes their place")
 	case p.Sweep:
 		d.sweep = sweep(p.Settings)
 	}
-	return d, refuseRepeats("--strategy", p.Strategies)
+	return d, refuseRepeats("StudyOptions.Strategies", p.Strategies)
 }
 
 // sweep lists the settings of the 2009 paper's section 3.3, and the tests added

@@ -256,17 +256,17 @@ func TestAnInterruptedComparisonKeepsTheFinishedMethods(t *testing.T) {
 func TestImpossibleExperimentsAreRefused(t *testing.T) {
 	with := func(method train.Method) train.Settings { return settingsWith(method, nil) }
 	for want, err := range map[string]error{
-		"more than 6000":    Plan{Settings: with(train.Method{MaxLayers: 3})}.Validate(),
-		"takes their place": Plan{Settings: with(train.Method{Criterion: "aic"}), Sweep: true}.Validate(),
-		"no strategy":       Plan{Strategies: []string{"up"}}.Validate(),
-		`"fwd" twice`:       Plan{Strategies: []string{"fwd", "fwd"}}.Validate(),
-		"nothing to search": Plan{Settings: with(train.Method{Hidden: []int{3}})}.Validate(),
-		"list the methods":  Contest{}.Validate(),
-		"no method":         Contest{Methods: []string{"forest"}}.Validate(),
-		"write fixed:10":    Contest{Methods: []string{"fixed:ten"}}.Validate(),
-		"not 9999":          Contest{Methods: []string{"fixed:9999"}}.Validate(),
-		`"dnc" twice`:       Contest{Methods: []string{"dnc", "dnc"}}.Validate(),
-		"--outer is":        Contest{Methods: []string{"dnc"}, Outer: "all"}.Validate(),
+		"more than 6000":          Plan{Settings: with(train.Method{MaxLayers: 3})}.Validate(),
+		"takes their place":       Plan{Settings: with(train.Method{Criterion: "aic"}), Sweep: true}.Validate(),
+		"no strategy":             Plan{Strategies: []string{"up"}}.Validate(),
+		`"fwd" twice`:             Plan{Strategies: []string{"fwd", "fwd"}}.Validate(),
+		"nothing to search":       Plan{Settings: with(train.Method{Hidden: []int{3}})}.Validate(),
+		"list the methods":        Contest{}.Validate(),
+		"no method":               Contest{Methods: []string{"forest"}}.Validate(),
+		"write fixed:10":          Contest{Methods: []string{"fixed:ten"}}.Validate(),
+		"not 9999":                Contest{Methods: []string{"fixed:9999"}}.Validate(),
+		`"dnc" twice`:             Contest{Methods: []string{"dnc", "dnc"}}.Validate(),
+		"CompareOptions.Outer is": Contest{Methods: []string{"dnc"}, Outer: "all"}.Validate(),
 	} {
 		if _, refused := errors.AsType[*train.OptionError](err); !refused || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal with %q", err, want)

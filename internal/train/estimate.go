@@ -69,7 +69,8 @@ func margins(o *metrics.Outcome) []objective.Margin {
 	errors, weights := make([]float64, len(o.Truth)), make([]float64, len(o.Truth))
 	var total float64
 	for i, truth := range o.Truth {
-		if errors[i], weights[i] = math.Abs(o.Answers[i]-truth), 1; o.Weights != nil {
+		errors[i], weights[i] = math.Abs(o.Answers[i]-truth), 1
+		if o.Weights != nil {
 			weights[i] = o.Weights[i]
 		}
 		total += weights[i]

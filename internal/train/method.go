@@ -32,7 +32,7 @@ func (m *Method) resolve() error {
 	m.Preset, m.Confidence = cmp.Or(m.Preset, presetAuto), cmp.Or(m.Confidence, 0.95)
 	entry, known := presets[m.Preset]
 	if !known {
-		return fmt.Errorf("--preset is auto, 2009 or 2003, not %q", m.Preset)
+		return fmt.Errorf("Method.Preset is auto, 2009 or 2003, not %q", m.Preset)
 	}
 	if err := m.checkGiven(); err != nil {
 		return err
@@ -49,24 +49,24 @@ func (m *Method) resolve() error {
 	return cmp.Or(err, m.Rule().Validate())
 }
 
-// checkGiven refuses numbers out of range, and flags that contradict each other.
+// checkGiven refuses numbers out of range, and options that contradict each other.
 func (m *Method) checkGiven() error {
 	searching := m.Strategy != "" || m.Start != nil || m.Operators != nil
 	switch {
 	case !(m.Confidence > 0 && m.Confidence < 1):
-		return fmt.Errorf("--confidence must be between 0 and 1, not %v", m.Confidence)
+		return fmt.Errorf("Method.Confidence must be between 0 and 1, not %v", m.Confidence)
 	case m.MaxUnits < 0 || m.MaxUnits > network.MaxUnits:
-		return fmt.Errorf("--max-units must be from 1 to %d, not %d", network.MaxUnits, m.MaxUnits)
+		return fmt.Errorf("Method.MaxUnits must be from 1 to %d, not %d", network.MaxUnits, m.MaxUnits)
 	case m.MaxLayers < 0 || m.MaxLayers > network.MaxLayers:
-		return fmt.Errorf("--max-layers must be from 1 to %d, not %d", network.MaxLayers, m.MaxLayers)
+		return fmt.Errorf("Method.MaxLayers must be from 1 to %d, not %d", network.MaxLayers, m.MaxLayers)
 	case m.MaxSteps < 0:
-		return fmt.Errorf("--max-steps must be positive, not %d", m.MaxSteps)
+		return fmt.Errorf("Method.MaxSteps must be positive, not %d", m.MaxSteps)
 	case !(m.ErrorTarget >= 0) || math.IsInf(m.ErrorTarget, 0):
-		return fmt.Errorf("--error-target must be a positive number, not %v", m.ErrorTarget)
+		return fmt.Errorf("Method.ErrorTarget must be a positive number, not %v", m.ErrorTarget)
 	case m.Hidden != nil && searching:
-		return errors.New("--hidden leaves nothing to search, so it cannot be combined with --strategy, --start or --operators")
+		return errors.New("Method.Hidden leaves nothing to search, so it cannot be combined with Method.Strategy, Method.Start or Method.Operators")
 	case m.Criterion != "" && m.Test != "" && m.Test != string(stats.NoTest):
-		return errors.New("--criterion takes the place of a test, so it cannot be combined with --test")
+		return errors.New("Method.Criterion takes the place of a test, so it cannot be combined with Method.Test")
 	case m.Criterion != "":
 		return cmp.Or(stats.Criterion(m.Criterion).Validate(), m.checkLimits())
 	}
@@ -77,7 +77,7 @@ func (m *Method) checkGiven() error {
 func (m *Method) checkLimits() error {
 	given := slices.Concat(layers(m.Hidden), layers(m.Start))
 	if m.MaxLayers > 0 && len(given) > m.MaxLayers || m.MaxUnits > 0 && len(given) > 0 && slices.Max(given) > m.MaxUnits {
-		return fmt.Errorf("a network with %s is past --max-layers or --max-units", model.Describe(given))
+		return fmt.Errorf("a network with %s is past Method.MaxLayers or Method.MaxUnits", model.Describe(given))
 	}
 	return nil
 }
@@ -94,7 +94,7 @@ func (m *Method) resolveTest(presetResampling string, fiveByTwoTest stats.Test) 
 	if m.Resampling == "" && (test != stats.PairedT || presetResampling != "") {
 		m.Resampling = cmp.Or(resamplingFor[test], presetResampling)
 	}
-	plan, err := ParseResampling("--resampling", m.Resampling)
+	plan, err := ParseResampling("Method.Resampling", m.Resampling)
 	if err != nil {
 		return err
 	}
@@ -107,9 +107,9 @@ func (m *Method) resolveTest(presetResampling string, fiveByTwoTest stats.Test) 
 	case test == "" && plan.Kind == resample.FiveByTwo:
 		test = fiveByTwoTest
 	case resamplingFor[test] != "" && madeFor.Kind != plan.Kind:
-		return fmt.Errorf("--test %s does not fit --resampling %s: it is made for %s", test, m.Resampling, resamplingFor[test])
+		return fmt.Errorf("Method.Test %s does not fit Method.Resampling %s: it is made for %s", test, m.Resampling, resamplingFor[test])
 	case test == stats.CorrectedT && plan.Kind == resample.Holdout:
-		return fmt.Errorf("--test %s does not fit --resampling holdout: it corrects for the overlap of several folds", test)
+		return fmt.Errorf("Method.Test %s does not fit Method.Resampling holdout: it corrects for the overlap of several folds", test)
 	}
 	m.Test = string(test)
 	return nil
@@ -127,15 +127,15 @@ func (m *Method) suit(p *crossval.Problem, weighted bool) error {
 	test := stats.Test(m.Test)
 	switch losses := max(p.Folds, min(crossval.HoldoutBlocks, len(p.All[0].Test))); {
 	case test == stats.McNemar && (!classes || weighted):
-		return &OptionError{errors.New("--test mcnemar counts misclassified rows, so it takes neither a numeric target nor --weight; try --test signed-rank")}
+		return &OptionError{errors.New("Method.Test mcnemar counts misclassified rows, so it takes neither a numeric target nor Columns.Weight; try Method.Test signed-rank")}
 	case p.Folds == 1 && test.CheckFolds(losses) != nil:
 		return fmt.Errorf("%s: only one row can be held out, which is too few for the %s test", p.Name, test)
 	}
 	return nil
 }
 
-// ParseResampling reads the value of a flag that names a resampling. "" is ten-fold.
-func ParseResampling(flag, name string) (resample.Plan, error) {
+// ParseResampling reads the value of an option that names a resampling. "" is ten-fold.
+func ParseResampling(option, name string) (resample.Plan, error) {
 	switch name {
 	case "":
 		return resample.Plan{Kind: resample.KFold}, nil
@@ -148,7 +148,7 @@ func ParseResampling(flag, name string) (resample.Plan, error) {
 	if folds, err := strconv.Atoi(count); isFolds && err == nil && folds >= 2 {
 		return resample.Plan{Kind: resample.KFold, Folds: folds}, nil
 	}
-	return resample.Plan{}, fmt.Errorf("%s is K-fold with K at least 2, 5x2 or holdout, not %q", flag, name)
+	return resample.Plan{}, fmt.Errorf("%s is K-fold with K at least 2, 5x2 or holdout, not %q", option, name)
 }
 
 // Rule gives the method's test, level and correction.

@@ -48,7 +48,7 @@ func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
 	if err := scoreHoldout(untrained, s.Holdout); err != nil {
 		return nil, nil, err
 	}
-	resampling, err := ParseResampling("--resampling", s.Method.Resampling)
+	resampling, err := ParseResampling("Method.Resampling", s.Method.Resampling)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -95,7 +95,7 @@ func (p *Plan) Strategy(name search.Strategy) (search.Settings[[]int], error) {
 		settings.Start = slices.MinFunc([][]int{{}, {1}}, func(a, b []int) int { return p.Parameters(a) - p.Parameters(b) })
 	}
 	if !p.Allows(settings.Start) {
-		return settings, fmt.Errorf("--max-parameters %d is too few: with %d inputs, a model with %s has %d",
+		return settings, fmt.Errorf("Goal.MaxParameters %d is too few: with %d inputs, a model with %s has %d",
 			p.Goal.MaxParameters, p.shape.Inputs, model.Describe(settings.Start), p.Parameters(settings.Start))
 	}
 	return settings, nil

@@ -73,10 +73,10 @@ func (p *progress) watch(problem *crossval.Problem) func(tried, best *crossval.C
 	}
 }
 
-// cutShort is why a phase was ended early, as Summary.Stopped spells it.
-type cutShort string
+// CutShort is why a phase was ended early, as Summary.Stopped spells it.
+type CutShort string
 
-func (c cutShort) Error() string {
+func (c CutShort) Error() string {
 	if c == model.TimeLimit {
 		return "the time limit came"
 	}
@@ -84,8 +84,8 @@ func (c cutShort) Error() string {
 }
 
 // absorb tells an error that is only a deadline or an interruption from any other.
-func absorb(ctx context.Context, err error) (cutShort, error) {
-	if cut, ok := errors.AsType[cutShort](context.Cause(ctx)); ok && err != nil {
+func absorb(ctx context.Context, err error) (CutShort, error) {
+	if cut, ok := errors.AsType[CutShort](context.Cause(ctx)); ok && err != nil {
 		return cut, nil
 	}
 	return "", err
@@ -101,38 +101,39 @@ const (
 	interruptGrace = 2 * time.Second
 )
 
-// phases returns the contexts of the search and the refit, which end with a
-// cutShort cause at a deadline or an interruption.
+// phases returns the contexts of the search and the refit.
 func (s Settings) phases(ctx context.Context) (searching, refitting context.Context, release func()) {
-	r := s.Run
-	refitting, stopRefit := context.WithCancelCause(ctx)
-	searching, stopSearch := context.WithCancelCause(refitting)
-	left := float64(time.Until(r.Deadline))
-	watch := func(phase context.Context, stop context.CancelCauseFunc, share float64, grace time.Duration) {
-		var deadline, graceOver <-chan time.Time
-		if !r.Deadline.IsZero() {
-			deadline = time.After(time.Duration(share * left))
-		}
+	share := searchShare
+	if s.Method.Criterion != "" {
+		share = criterionShare
+	}
+	refitting, release = s.Run.Phase(ctx, refitShare, interruptGrace)
+	searching, _ = s.Run.Phase(refitting, share, 0)
+	return searching, refitting, release
+}
+
+// Phase returns a context that ends, with a CutShort as its cause, after that
+// share of the time to the deadline, or that long after an interruption.
+func (r Run) Phase(ctx context.Context, share float64, grace time.Duration) (phase context.Context, release func()) {
+	phase, stop := context.WithCancelCause(ctx)
+	var deadline, graceOver <-chan time.Time
+	if left := time.Until(r.Deadline); left > 0 {
+		deadline = time.After(time.Duration(share * float64(left)))
+	} else if !r.Deadline.IsZero() {
+		stop(CutShort(model.TimeLimit))
+	}
+	go func() {
 		for interrupt := r.Interrupt; phase.Err() == nil; {
 			select {
 			case <-interrupt:
 				interrupt, graceOver = nil, time.After(grace)
 			case <-graceOver:
-				stop(cutShort(model.Interrupted))
+				stop(CutShort(model.Interrupted))
 			case <-deadline:
-				stop(cutShort(model.TimeLimit))
+				stop(CutShort(model.TimeLimit))
 			case <-phase.Done():
 			}
 		}
-	}
-	if !r.Deadline.IsZero() && left <= 0 {
-		stopRefit(cutShort(model.TimeLimit))
-	}
-	share := searchShare
-	if s.Method.Criterion != "" {
-		share = criterionShare
-	}
-	go watch(searching, stopSearch, share, 0)
-	go watch(refitting, stopRefit, refitShare, interruptGrace)
-	return searching, refitting, func() { stopRefit(nil) }
+	}()
+	return phase, func() { stop(nil) }
 }

@@ -104,17 +104,17 @@ func (s Settings) check() error {
 	goal := s.Goal
 	switch {
 	case !knownEffort:
-		return fmt.Errorf("--effort is quick, normal or thorough, not %q", s.Effort)
+		return fmt.Errorf("Options.Effort is quick, normal or thorough, not %q", s.Effort)
 	case goal.MaxParameters < 0:
-		return fmt.Errorf("--max-parameters must be positive, not %d", goal.MaxParameters)
+		return fmt.Errorf("Goal.MaxParameters must be positive, not %d", goal.MaxParameters)
 	case !(goal.Tolerance >= 0) || math.IsInf(goal.Tolerance, 0):
-		return fmt.Errorf("--tolerance must be a positive number, not %v", goal.Tolerance)
+		return fmt.Errorf("Goal.Tolerance must be a positive number, not %v", goal.Tolerance)
 	case !(goal.Threshold >= 0 && goal.Threshold < 1):
-		return fmt.Errorf("--threshold must be between 0 and 1, not %v", goal.Threshold)
+		return fmt.Errorf("Goal.Threshold must be between 0 and 1, not %v", goal.Threshold)
 	case s.Method.Committee < 1 || s.Method.Committee > maxCommittee:
-		return fmt.Errorf("--committee must be from 1 to %d, not %d", maxCommittee, s.Method.Committee)
+		return fmt.Errorf("Method.Committee must be from 1 to %d, not %d", maxCommittee, s.Method.Committee)
 	case s.Run.Jobs < 0:
-		return fmt.Errorf("--jobs must be positive, not %d", s.Run.Jobs)
+		return fmt.Errorf("Run.Jobs must be positive, not %d", s.Run.Jobs)
 	}
 	return cmp.Or(network.ValidateHidden(layers(s.Method.Hidden)), network.ValidateHidden(layers(s.Method.Start)))
 }

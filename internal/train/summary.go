@@ -128,10 +128,10 @@ func (p *Plan) addCaveats(summary *model.Summary, c finding) {
 	if p.Earlier != nil {
 		was := p.Earlier.Summary.Method
 		if was.MaxParameters > 0 && p.Goal.MaxParameters == 0 {
-			warn("The earlier model had --max-parameters %d, which --like does not repeat.", was.MaxParameters)
+			warn("The earlier model had Goal.MaxParameters %d, which Columns.Like does not repeat.", was.MaxParameters)
 		}
 		if was.Tolerance > 0 && p.Goal.Tolerance == 0 {
-			warn("The earlier model had --tolerance %v, which --like does not repeat.", was.Tolerance)
+			warn("The earlier model had Goal.Tolerance %v, which Columns.Like does not repeat.", was.Tolerance)
 		}
 	}
 	for _, scores := range summary.Estimate {
@@ -154,8 +154,8 @@ func (p *Plan) addCaveats(summary *model.Summary, c finding) {
 func suggestThreshold(summary *model.Summary, scores metrics.Scores) {
 	for _, class := range scores.Recall {
 		if share := float64(class.Rows) / float64(scores.Rows); class.Class == scores.Positive && class.Recall < 0.5 && share < 0.2 {
-			summary.Notes = append(summary.Notes, fmt.Sprintf("%q is rare, so it is seldom the answer. Rank the rows by predict --probabilities, "+
-				"or catch more of it with a lower threshold, such as --threshold %.1g.", class.Class, 2*share))
+			summary.Notes = append(summary.Notes, fmt.Sprintf("%q is rare, so it is seldom the answer. Rank the rows by predicting with PredictOptions.Probabilities, "+
+				"or catch more of it with a lower threshold, such as Goal.Threshold %.1g.", class.Class, 2*share))
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (s Settings) decideTargets(found []objective.Target, data *network.Data) ([
 		}
 	}
 	if !twoClasses && (s.Goal.Positive != "" || s.Goal.Threshold != 0) {
-		return nil, fmt.Errorf("--positive and --threshold need a target of exactly two classes, and %q is not one", targets[0].Name)
+		return nil, fmt.Errorf("Goal.Positive and Goal.Threshold need a target of exactly two classes, and %q is not one", targets[0].Name)
 	}
 	return targets, nil
 }
@@ -51,7 +51,7 @@ func (s Settings) decideRule(target *objective.Target, shares []float64) error {
 	}
 	if s.Goal.Positive != "" {
 		if target.Positive = findClass(target.Classes, s.Goal.Positive); target.Positive < 0 {
-			return fmt.Errorf("column %q has no class %q for --positive; its classes are %q and %q",
+			return fmt.Errorf("column %q has no class %q for Goal.Positive; its classes are %q and %q",
 				target.Name, s.Goal.Positive, target.Classes[0], target.Classes[1])
 		}
 	}

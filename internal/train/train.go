@@ -25,7 +25,7 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	hash := sync.OnceValue(t.Hash)
 	go hash() // while the columns are read, which leaves a core idle
 	if settings.Holdout != nil && settings.Holdout.Hash() == hash() {
-		return nil, fmt.Errorf("%s: the holdout is the training table itself; --holdout needs rows that are not fitted", settings.Holdout.Name)
+		return nil, fmt.Errorf("%s: the holdout is the training table itself; Options.Holdout needs rows that are not fitted", settings.Holdout.Name)
 	}
 	progress := &progress{runner: settings.Run.Runner, report: settings.Run.Progress}
 	settings.Run.Runner = progress
@@ -61,7 +61,7 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 type finding struct {
 	*crossval.Choice
 	preset crossval.Preset
-	cut    cutShort // "" unless the run was ended early
+	cut    CutShort // "" unless the run was ended early
 }
 
 func (p *Plan) search(ctx context.Context, plain *crossval.Encoding, progress *progress) (finding, error) {
@@ -81,7 +81,7 @@ func (p *Plan) search(ctx context.Context, plain *crossval.Encoding, progress *p
 }
 
 // refit first cross-validates a winner that a criterion chose, since a model cannot be saved without a score.
-func (p *Plan) refit(ctx context.Context, found finding) (*crossval.Final, cutShort, error) {
+func (p *Plan) refit(ctx context.Context, found finding) (*crossval.Final, CutShort, error) {
 	if len(found.Best.Results) == 0 {
 		folds := p.Problem.Folds
 		if found.cut != "" {
@@ -119,7 +119,7 @@ func scoreHoldout(m *model.Model, holdout *table.Table) error {
 func diagnoseInBackground(m model.Model, final *crossval.Final, seed uint64) <-chan model.Diagnostics {
 	var folds []diagnose.Fold
 	for _, fold := range final.HeldOut {
-		folds = append(folds, diagnose.Fold{Network: &fold.Networks[0], Rows: fold.Rows})
+		folds = append(folds, diagnose.Fold{Network: &fold.Networks[0], Transform: fold.Transform, Data: fold.Data, Rows: fold.Rows})
 	}
 	done := make(chan model.Diagnostics, 1)
 	go func() { done <- diagnose.Run(&m, final.Data, folds, seed) }()
