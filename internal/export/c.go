@@ -3,12 +3,13 @@ package export
 import (
 	"cmp"
 	"fmt"
-	"maps"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/kernel"
 )
 
 const _ = uint16(feature.MaxInputs) // the C code numbers inputs in 16 bits
@@ -18,9 +19,7 @@ type cPlan struct {
 	*plan
 	Cells           []cCell
 	Floats, Doubles []cCell // the two arrays that the numeric entry point takes
-	Scaled          []cCell // the floats that make a value input
-	ScaledDoubles   bool
-	Folds           []cFold
+	Folds           map[string]string
 	Spaces          []string // padding outside ASCII
 }
 
@@ -32,20 +31,16 @@ type cCell struct {
 	Labels string // the field whose table of labels it uses; columns with the same labels share one
 }
 
-// A cFold maps a capital outside ASCII to its lower case.
-type cFold struct{ Capital, Lower string }
-
 func renderC(p *plan) ([]byte, error) {
 	if err := refuseNUL(p); err != nil {
 		return nil, err
 	}
 	p.nameFields(cField)
 	c := &cPlan{plan: p, Folds: cFolds(p.Columns)}
-	gains := p.gains()
-	tables := map[string]string{}
-	for _, column := range p.Columns {
+	doubles, tables := p.doubleColumns(), map[string]string{}
+	for i, column := range p.Columns {
 		array := &c.Floats
-		cell := cCell{column: column, Double: column.needsDouble(gains[column.At])}
+		cell := cCell{column: column, Double: doubles[i]}
 		if cell.Double {
 			array = &c.Doubles
 		}
@@ -56,35 +51,27 @@ func renderC(p *plan) ([]byte, error) {
 		}
 		cell.Index = len(*array)
 		*array, c.Cells = append(*array, cell), append(c.Cells, cell)
-		if hasValue := cell.Number != nil && !cell.Number.NoValue; hasValue && cell.Double {
-			c.ScaledDoubles = true
-		} else if hasValue {
-			c.Scaled = append(c.Scaled, cell)
-		}
 	}
 	for _, r := range p.Padding() {
 		if r >= utf8.RuneSelf {
 			c.Spaces = append(c.Spaces, cCharacter(r))
 		}
 	}
-	return fill("c.tmpl", syntax{quote: quoteC, floatSuffix: "f"}, c)
+	return fill("c.tmpl", quoteC, "f", p, c)
 }
 
 func refuseNUL(p *plan) error {
-	check := func(column string, labels []string) error {
-		if slices.ContainsFunc(labels, func(label string) bool { return strings.Contains(label, "\x00") }) {
-			return fmt.Errorf("column %q has a label with a NUL character, which a C string cannot hold", column)
-		}
-		return nil
-	}
 	var err error
-	for _, c := range p.Columns {
-		if c.Category != nil {
-			err = cmp.Or(err, check(c.Column, c.Category.Levels))
+	check := func(column string, labels []string) {
+		if strings.Contains(strings.Join(labels, ""), "\x00") {
+			err = fmt.Errorf("column %q has a label with a NUL character, which a C string cannot hold", column)
 		}
+	}
+	for _, c := range p.Columns {
+		check(c.Column, each(c.LevelSpellings(), func(s label) string { return s.Text }))
 	}
 	for _, t := range p.Targets {
-		err = cmp.Or(err, check(t.Name, t.Classes))
+		check(t.Name, t.Classes)
 	}
 	return err
 }
@@ -97,54 +84,47 @@ func (c cCell) Sorted() []label {
 // Blank is the level of a missing cell.
 func (c cCell) Blank() int { return slices.Index(c.Category.Levels, "") }
 
-// Factor, Low and High restate the scaling as clamp((x-Origin)·Factor, Low, High),
-// so that limiting never needs double.
-func (c cCell) Factor() float64 { return 1 / c.Divisor() }
-
-// LogFactor multiplies the logarithm of that, and is 0 for a column that takes none.
-func (c cCell) LogFactor() float64 {
-	if c.Number.Log == 0 {
-		return 0
+// String is the cell as an expression.
+func (c cCell) String() string {
+	if c.Double {
+		return fmt.Sprintf("doubles[%d]", c.Index)
 	}
-	return 1 / c.Number.Scale
+	return fmt.Sprintf("floats[%d]", c.Index)
 }
 
-func (c cCell) Low() float64 { return c.standardise(c.Number.Low) }
-
-func (c cCell) High() float64 { return c.standardise(c.Number.High) }
-
-func (c cCell) standardise(x float64) float64 {
-	return min(max((x-c.Origin())/c.Divisor(), -largestFloat), largestFloat)
+// A cScale restates a scale as clamp((cell-Center)·Factor, Low, High), so that
+// limiting never needs double.
+type cScale struct {
+	Factor, Low, High float64
+	Narrows           bool // a double can be narrowed as soon as it is centred
 }
 
-// Steps is each period's angle per second, where 2⁶⁴ is a whole turn.
-func (c cCell) Steps() []uint64 {
-	var steps []uint64
-	for _, period := range c.Number.Periods {
-		steps = append(steps, uint64(0x1p64/period))
-	}
-	return steps
+// Restate puts a scale as the C code applies it.
+func (*cPlan) Restate(s kernel.Scale) cScale {
+	limit := func(x float64) float64 { return min(max((x-s.Center)/s.Unit, -largestFloat), largestFloat) }
+	return cScale{1 / s.Unit, limit(s.Low), limit(s.High), fitsFloat(s.Unit) && (s.Center == 0 || math.Abs(s.Center) >= smallestFloat)}
 }
 
-// cFolds lists the only capitals outside ASCII that could make a label match.
-func cFolds(columns []*column) []cFold {
-	capitalsOf, lowerOf := capitals(), map[rune]rune{}
+// Bends reports whether the table of scales needs a column for that.
+func (c *cPlan) Bends() bool {
+	return slices.ContainsFunc(c.Scales, func(op feature.Scale) bool { return op.Bend != 0 })
+}
+
+// Step is a period's angle per second, where 2⁶⁴ is a whole turn.
+func (*cPlan) Step(period float64) uint64 { return uint64(0x1p64 / period) }
+
+// cFolds gives the lower case of the only capitals outside ASCII that could make a label match.
+func cFolds(columns []*column) map[string]string {
+	capitalsOf, folds := capitals(), map[string]string{}
 	for _, c := range columns {
-		if c.Category == nil || c.Category.ExactCase {
-			continue
-		}
 		for _, s := range c.LevelSpellings() {
 			for _, lower := range s.Text {
 				for _, capital := range capitalsOf[lower] {
-					lowerOf[capital] = lower
+					if capital >= utf8.RuneSelf && !c.Category.ExactCase {
+						folds[cCharacter(capital)] = cCharacter(lower)
+					}
 				}
 			}
-		}
-	}
-	var folds []cFold
-	for _, capital := range slices.Sorted(maps.Keys(lowerOf)) {
-		if capital >= utf8.RuneSelf {
-			folds = append(folds, cFold{cCharacter(capital), cCharacter(lowerOf[capital])})
 		}
 	}
 	return folds
@@ -195,10 +175,8 @@ func cField(name, fallback string) string {
 		words = slices.Insert(words, 0, fallback)
 	}
 	field := strings.ToLower(strings.Join(words, "_"))
-	for reserved := range strings.FieldsSeq(cReserved) {
-		if field == reserved {
-			return field + "_" + fallback
-		}
+	if slices.Contains(strings.Fields(cReserved), field) {
+		return field + "_" + fallback
 	}
 	return field
 }

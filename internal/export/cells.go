@@ -30,6 +30,9 @@ const noLevel = -1
 // spellings lists a category's levels, its pooled labels and its synonyms.
 // A label with accents is listed decomposed too, for formats that cannot normalise text.
 func spellings(c *feature.Category) []label {
+	if c == nil {
+		return nil
+	}
 	var list []label
 	seen := map[string]bool{}
 	add := func(text string, level int) {

@@ -11,7 +11,7 @@ import (
 
 func renderGo(p *plan) ([]byte, error) {
 	p.nameFields(goField, "Notes")
-	source, err := fill("go.tmpl", syntax{quote: strconv.Quote}, p)
+	source, err := fill("go.tmpl", strconv.Quote, "", p, p)
 	if err != nil {
 		return nil, err
 	}

@@ -3,23 +3,25 @@ package export
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/program"
 )
 
 // renderONNX uses the oldest operator set that can express the model, so that
 // the most runtimes load it.
 func renderONNX(p *plan) ([]byte, error) {
 	version := onnxVersion{operators: 13, format: 7}
-	if p.Needs().Category {
+	if p.needs().Category {
 		version = onnxVersion{operators: 20, format: 9} // for RegexFullMatch
 	}
 	g := &graph{names: nameSet{}}
 	nameTensors(p, g.names)
 	x := encodeColumns(g, p)
 	perTarget := make([][]string, len(p.Targets))
-	for _, layers := range p.Networks {
+	for _, layers := range p.Committee.Weights() {
 		for i, head := range forward(g, p, layers, x) {
 			perTarget[i] = append(perTarget[i], head)
 		}
@@ -27,7 +29,7 @@ func renderONNX(p *plan) ([]byte, error) {
 	var properties []property
 	for i, t := range p.Targets {
 		y := perTarget[i][0]
-		if len(p.Networks) > 1 {
+		if len(perTarget[i]) > 1 {
 			y = g.apply("Mean", perTarget[i]...)
 		}
 		if t.Kind == network.Linear {
@@ -49,14 +51,11 @@ func renderONNX(p *plan) ([]byte, error) {
 func nameTensors(p *plan, names nameSet) {
 	// Runtimes take names as C strings, and an empty one means "no tensor".
 	usable := func(name string) string { return cmp.Or(strings.ReplaceAll(name, "\x00", "_"), "_") }
-	for _, c := range p.Columns {
-		if c.Column == usable(c.Column) {
-			c.Field = names.claim(c.Column)
-		}
-	}
-	for _, c := range p.Columns {
-		if c.Field == "" {
-			c.Field = names.claim(usable(c.Column))
+	for _, renamed := range []bool{false, true} {
+		for _, c := range p.Columns {
+			if (c.Column != usable(c.Column)) == renamed {
+				c.Field = names.claim(usable(c.Column))
+			}
 		}
 	}
 	if only := p.Targets[0]; len(p.Targets) == 1 && only.Kind != network.Linear {
@@ -72,26 +71,23 @@ func nameTensors(p *plan, names nameSet) {
 }
 
 // forward runs one network, and returns each target's outputs after its head.
-func forward(g *graph, p *plan, layers []layer, x networkInputs) []string {
+func forward(g *graph, p *plan, layers []program.Layer, x *onnxInputs) []string {
 	dense := func(input string, rows [][]float32, bias []float32) string {
-		var weights []float32
-		for _, row := range rows {
-			weights = append(weights, row...)
-		}
 		return g.applyWith("Gemm", integerAttribute("transB", 1),
-			input, g.constant(floatTensor(weights, len(rows), len(rows[0]))), g.constant(floatVector(bias...)))
+			input, g.floats(slices.Concat(rows...), len(rows), len(rows[0])), g.floats(bias))
 	}
 	current, rows := x.tensor, x.reorder(layers[0].Rows)
-	for i := range p.Hidden {
+	for i := range p.Committee.Hidden {
 		sum := dense(current, rows, layers[i].Bias)
-		if current = g.apply("Sigmoid", sum); p.Activation == network.SiLU {
+		current = g.apply("Sigmoid", sum)
+		if p.Committee.Activation == network.SiLU {
 			current = g.apply("Mul", sum, current)
 		}
 		rows = layers[i+1].Rows
 	}
 	var heads []string
 	for _, t := range p.Targets {
-		head := dense(current, rows[t.At:t.End()], layers[len(p.Hidden)].Bias[t.At:t.End()])
+		head := dense(current, rows[t.At:t.End()], layers[len(p.Committee.Hidden)].Bias[t.At:t.End()])
 		switch t.Kind {
 		case network.Logistic:
 			head = g.apply("Sigmoid", head)
@@ -104,8 +100,8 @@ func forward(g *graph, p *plan, layers []layer, x networkInputs) []string {
 }
 
 func answerNumber(g *graph, t *target, y string) {
-	scaled := g.apply("Mul", g.cast(y, onnxDouble), g.constant(doubleVector(t.Scale)))
-	g.node(t.Field, "Add", []string{scaled, g.constant(doubleVector(t.Center))})
+	scaled := g.apply("Mul", g.cast(y, onnxDouble), g.doubles(t.Scale))
+	g.node(t.Field, "Add", []string{scaled, g.doubles(t.Center)})
 	g.declare(graphOutput, t.Field, onnxDouble, 1)
 }
 
@@ -115,9 +111,9 @@ func answerClass(g *graph, t *target, y string) {
 	if t.Kind == network.Softmax {
 		class = g.node(g.newName("ArgMax"), "ArgMax", parts, integerAttribute("axis", 1), integerAttribute("keepdims", 0))
 	} else {
-		parts = []string{g.apply("Sub", g.constant(floatVector(1)), y), y}
-		below := g.apply("Less", g.cast(parts[t.Positive], onnxDouble), g.constant(doubleVector(t.Threshold)))
-		class = g.apply("Squeeze", g.cast(below, onnxInt64), g.constant(integerVector(1)))
+		parts = []string{g.apply("Sub", g.floats([]float32{1}), y), y}
+		below := g.apply("Less", g.cast(parts[t.Positive], onnxDouble), g.doubles(t.Threshold))
+		class = g.apply("Squeeze", g.cast(below, onnxInt64), g.integers(1))
 		classes = []string{t.Classes[t.Positive], t.Classes[t.Negative()]}
 	}
 	g.node(t.Field, "Gather", []string{g.constant(stringVector(classes)), class})

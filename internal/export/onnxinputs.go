@@ -4,163 +4,132 @@ import (
 	"math"
 	"math/bits"
 	"regexp"
-	"slices"
 	"strings"
+
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/kernel"
 )
 
-// networkInputs is x, grouped by kind and not by column, so that one operator
-// serves every numeric column.
-type networkInputs struct {
-	tensor string
-	blocks []string
-	places []int // each input's place in the model's own x, or unused
+// onnxInputs is x, grouped by operation and not by column, so that one operator
+// serves all of an operation's entries.
+type onnxInputs struct {
+	*graph
+	columns []*column
+	matcher labelMatcher
+	tensor  string
+	blocks  []string
+	places  []int // each input's place in the model's own x
 }
-
-const unused = -1
 
 // reorder rearranges the first layer's weights to suit the grouping.
-func (x networkInputs) reorder(rows [][]float32) [][]float32 {
-	reordered := make([][]float32, len(rows))
-	for unit, row := range rows {
-		reordered[unit] = make([]float32, len(x.places))
-		for i, place := range x.places {
-			if place != unused {
-				reordered[unit][i] = row[place]
-			}
+func (x *onnxInputs) reorder(rows [][]float32) [][]float32 {
+	return each(rows, func(row []float32) []float32 { return each(x.places, func(place int) float32 { return row[place] }) })
+}
+
+// add takes a tensor that holds so many inputs for each place.
+func (x *onnxInputs) add(block string, width int, places ...feature.Place) {
+	x.blocks = append(x.blocks, block)
+	for _, place := range places {
+		for i := range width {
+			x.places = append(x.places, place.At+i)
 		}
 	}
-	return reordered
 }
 
-func (x *networkInputs) add(block string, places []int) {
-	x.blocks, x.places = append(x.blocks, block), append(x.places, places...)
-}
-
-func encodeColumns(g *graph, p *plan) networkInputs {
-	var x networkInputs
-	var numbers []*column
-	matcher := labelMatcher{capitals: capitals(), padding: "[" + escapeNUL(p.Padding()) + "]*"}
+func encodeColumns(g *graph, p *plan) *onnxInputs {
+	x := &onnxInputs{graph: g, columns: p.Columns, matcher: labelMatcher{capitals: capitals(), padding: "[" + escapeNUL(p.Padding()) + "]*"}}
 	for _, c := range p.Columns {
-		if c.Category != nil {
-			g.declare(graphInput, c.Field, onnxString, 1)
-			x.addCategory(g, c, matcher)
-		} else {
+		if c.Number != nil {
 			g.declare(graphInput, c.Field, onnxDouble, 1)
-			numbers = append(numbers, c)
+		} else {
+			g.declare(graphInput, c.Field, onnxString, 1)
 		}
 	}
-	for _, isLog := range []bool{false, true} {
-		if alike := slices.DeleteFunc(slices.Clone(numbers), func(c *column) bool { return c.Number.Log > 0 != isLog }); len(alike) > 0 {
-			x.addValues(g, alike, p.Needs().Bend)
-		}
+	if ops := p.Scales; ops != nil {
+		places := each(ops, func(op feature.Scale) feature.Place { return op.Place })
+		cells := x.numbers(places)
+		v := x.standardise(cells, each(ops, func(op feature.Scale) kernel.Scale { return op.Scale }))
+		bent := g.apply("Mul", g.apply("Abs", v), settings(g, ops, func(op feature.Scale) float64 { return op.Bend }))
+		x.addPresent(cells, g.apply("Div", v, g.apply("Add", bent, g.doubles(1))), places)
 	}
-	if p.Needs().Periods {
-		x.addWaves(g, numbers)
+	if ops := p.Logarithms; ops != nil {
+		places := each(ops, func(op feature.Logarithm) feature.Place { return op.Place })
+		cells := x.numbers(places)
+		v := x.standardise(cells, each(ops, func(op feature.Logarithm) kernel.Scale { return op.Scale }))
+		x.addPresent(cells, g.apply("Div", g.apply("Log", v), settings(g, ops, func(op feature.Logarithm) float64 { return op.Divisor })), places)
+	}
+	if ops := p.Waves; ops != nil { // within one turn first, since onnxruntime has long lacked a cosine for doubles
+		sines := each(ops, func(op feature.Wave) feature.Place { return op.Place })
+		cells := x.numbers(sines)
+		phase := g.applyWith("Mod", integerAttribute("fmod", 1), cells, settings(g, ops, func(op feature.Wave) float64 { return op.Period }))
+		angle := g.cast(g.apply("Mul", phase, settings(g, ops, func(op feature.Wave) float64 { return 2 * math.Pi / op.Period })), onnxFloat)
+		x.addPresent(cells, g.apply("Sin", angle), sines)
+		x.addPresent(cells, g.apply("Cos", angle), each(sines, func(sine feature.Place) feature.Place { return feature.Place{At: sine.At + 1} }))
+	}
+	if p.Flags != nil {
+		x.add(g.cast(g.apply("Not", g.isFinite(x.numbers(p.Flags))), onnxFloat), 1, p.Flags...)
+	}
+	for _, op := range p.OneHots {
+		numbers := make([]int64, op.Levels)
+		for level := range numbers {
+			numbers[level] = int64(level + 1)
+		}
+		x.add(g.cast(g.apply("Equal", x.level(op.Place), g.integers(numbers...)), onnxFloat), op.Levels, op.Place)
+	}
+	for _, op := range p.Lookups {
+		rows := g.floats(append(make([]float32, op.Width), op.Values...), 1+len(op.Values)/op.Width, op.Width)
+		x.add(g.apply("Flatten", g.apply("Gather", rows, x.level(op.Place))), op.Width, op.Place)
 	}
 	x.tensor = g.sideBySide(x.blocks...)
 	return x
 }
 
+// settings stores one of each entry's numbers, as a vector.
+func settings[Entry any](g *graph, entries []Entry, of func(Entry) float64) string {
+	return g.doubles(each(entries, of)...)
+}
+
+func (x *onnxInputs) numbers(places []feature.Place) string {
+	return x.sideBySide(each(places, func(place feature.Place) string { return x.columns[place.Feature].Field })...)
+}
+
 // isFinite is false for NaN too, in fewer operators than IsNaN and IsInf take.
 func (g *graph) isFinite(input string) string {
-	return g.apply("Less", g.apply("Abs", input), g.constant(doubleVector(math.Inf(1))))
+	return g.apply("Less", g.apply("Abs", input), g.doubles(math.Inf(1)))
 }
 
-// addValues adds scaled numbers that are all of one form, and the flags for missing ones.
-func (x *networkInputs) addValues(g *graph, columns []*column, bend bool) {
-	setting := func(of func(*column) float64) string {
-		values := make([]float64, len(columns))
-		for i, c := range columns {
-			values[i] = of(c)
-		}
-		return g.constant(doubleVector(values...))
-	}
-	var fields []string
-	var valuePlaces, flagPlaces []int
-	flagged := false
-	for _, c := range columns {
-		value, flag := c.At, unused
-		if c.Number.NoValue {
-			value = unused
-		}
-		if c.Number.FlagMissing {
-			flag, flagged = c.FlagAt(), true
-		}
-		fields, valuePlaces, flagPlaces = append(fields, c.Field), append(valuePlaces, value), append(flagPlaces, flag)
-	}
-	cells := g.sideBySide(fields...)
-	v := g.apply("Max", cells, setting(func(c *column) float64 { return c.Number.Low }))
-	v = g.apply("Min", v, setting(func(c *column) float64 { return c.Number.High }))
-	v = g.apply("Sub", v, setting((*column).Origin))
-	v = g.apply("Div", v, setting((*column).Divisor))
-	if columns[0].Number.Log > 0 {
-		v = g.apply("Div", g.apply("Log", v), setting(func(c *column) float64 { return c.Number.Scale }))
-	} else if bend {
-		bent := g.apply("Mul", g.apply("Abs", v), setting(func(c *column) float64 { return c.Number.Bend }))
-		v = g.apply("Div", v, g.apply("Add", bent, g.constant(doubleVector(1))))
-	}
-	present := g.isFinite(cells)
-	x.add(g.apply("Where", present, g.cast(v, onnxFloat), g.constant(floatVector(0))), valuePlaces)
-	if flagged {
-		x.add(g.cast(g.apply("Not", present), onnxFloat), flagPlaces)
-	}
+// addPresent adds values, with 0 where their cells are missing.
+func (x *onnxInputs) addPresent(cells, values string, places []feature.Place) {
+	x.add(x.apply("Where", x.isFinite(cells), x.cast(values, onnxFloat), x.floats([]float32{0})), 1, places...)
 }
 
-// addWaves takes each angle within one turn first, since onnxruntime has long
-// lacked a cosine for doubles.
-func (x *networkInputs) addWaves(g *graph, columns []*column) {
-	var fields []string
-	var periods, radians []float64
-	var sines, cosines []int
-	for _, c := range columns {
-		for i, period := range c.Number.Periods {
-			fields, periods, radians = append(fields, c.Field), append(periods, period), append(radians, 2*math.Pi/period)
-			sines, cosines = append(sines, c.WaveAt(i)), append(cosines, c.WaveAt(i)+1)
-		}
-	}
-	cells := g.sideBySide(fields...)
-	phase := g.applyWith("Mod", integerAttribute("fmod", 1), cells, g.constant(doubleVector(periods...)))
-	angle := g.cast(g.apply("Mul", phase, g.constant(doubleVector(radians...))), onnxFloat)
-	present, zero := g.isFinite(cells), g.constant(floatVector(0))
-	x.add(g.apply("Where", present, g.apply("Sin", angle), zero), sines)
-	x.add(g.apply("Where", present, g.apply("Cos", angle), zero), cosines)
+func (g *graph) standardise(cells string, scales []kernel.Scale) string {
+	v := g.apply("Max", cells, settings(g, scales, func(s kernel.Scale) float64 { return s.Low }))
+	v = g.apply("Min", v, settings(g, scales, func(s kernel.Scale) float64 { return s.High }))
+	v = g.apply("Sub", v, settings(g, scales, func(s kernel.Scale) float64 { return s.Center }))
+	return g.apply("Div", v, settings(g, scales, func(s kernel.Scale) float64 { return s.Unit }))
 }
 
-// addCategory matches labels by regular expression, the only standard operator
-// that can ignore padding, or case without a locale. Each match gives one bit
-// of the level's number, counted from 1, so a thousand levels take ten.
-func (x *networkInputs) addCategory(g *graph, c *column, matcher labelMatcher) {
-	levels := len(c.Category.Levels)
+// level numbers a label's level from 1, with 0 for none. It matches by regular
+// expression, the only standard operator that can ignore padding, or case without
+// a locale. Each match gives one bit of the number, so a thousand levels take ten.
+func (x *onnxInputs) level(place feature.Place) string {
+	c := x.columns[place.Feature]
 	var matches []string
 	var worth []float32
-	for bit := range bits.Len(uint(levels)) {
-		patterns := matcher.patterns(c, func(level int) bool { return (level+1)>>bit&1 == 1 })
-		matches = append(matches, g.matchesAny(c.Field, patterns))
-		worth = append(worth, float32(int(1)<<bit))
+	for bit := range bits.Len(uint(len(c.Category.Levels))) {
+		patterns := x.matcher.patterns(c, func(level int) bool { return (level+1)>>bit&1 == 1 })
+		matches, worth = append(matches, x.matchesAny(c.Field, patterns)), append(worth, float32(int(1)<<bit))
 	}
-	total := func(worth ...float32) string {
-		return g.apply("MatMul", g.cast(g.sideBySide(matches...), onnxFloat), g.constant(floatTensor(worth, len(worth), 1)))
-	}
-	if c.Category.Signed {
-		x.add(total(-1, 1), []int{c.At})
-		return
-	}
-	numbers, places := make([]float32, levels), make([]int, levels)
-	for level := range levels {
-		numbers[level], places[level] = float32(level+1), c.At+level
-	}
-	x.add(g.cast(g.apply("Equal", total(worth...), g.constant(floatVector(numbers...))), onnxFloat), places)
+	return x.cast(x.apply("MatMul", x.cast(x.sideBySide(matches...), onnxFloat), x.floats(worth, len(worth), 1)), onnxInt64)
 }
 
 func (g *graph) matchesAny(input string, patterns []string) string {
-	match := func(pattern string) string {
-		return g.applyWith("RegexFullMatch", stringAttribute("pattern", pattern), input)
+	matched := g.applyWith("RegexFullMatch", stringAttribute("pattern", patterns[0]), input)
+	if len(patterns) == 1 {
+		return matched
 	}
-	matched := match(patterns[0])
-	for _, pattern := range patterns[1:] {
-		matched = g.apply("Or", matched, match(pattern))
-	}
-	return matched
+	return g.apply("Or", matched, g.matchesAny(input, patterns[1:]))
 }
 
 // escapeNUL keeps a pattern whole in a runtime that takes it as a C string.

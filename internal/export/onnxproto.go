@@ -1,7 +1,7 @@
 package export
 
 import (
-	"math"
+	"encoding/binary"
 	"strconv"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -54,33 +54,24 @@ func newTensor(element elementType, dims ...int) message {
 	return m.integer(tensorType, int(element))
 }
 
-func floatTensor(values []float32, dims ...int) tensor {
-	var raw []byte
-	for _, value := range values {
-		raw = protowire.AppendFixed32(raw, math.Float32bits(value))
+// numberTensor is a vector, unless it is given dims.
+func numberTensor[T float32 | float64 | int64](element elementType, values []T, dims ...int) tensor {
+	if dims == nil {
+		dims = []int{len(values)}
 	}
-	return tensor(newTensor(onnxFloat, dims...).nested(tensorRawData, raw))
+	raw, _ := binary.Append(nil, binary.LittleEndian, values) // fails only for types of no fixed size
+	return tensor(newTensor(element, dims...).nested(tensorRawData, raw))
 }
 
-func doubleVector(values ...float64) tensor {
-	var raw []byte
-	for _, value := range values {
-		raw = protowire.AppendFixed64(raw, math.Float64bits(value))
-	}
-	return tensor(newTensor(onnxDouble, len(values)).nested(tensorRawData, raw))
+func (g *graph) floats(values []float32, dims ...int) string {
+	return g.constant(numberTensor(onnxFloat, values, dims...))
 }
 
-func floatVector(values ...float32) tensor {
-	return floatTensor(values, len(values))
+func (g *graph) doubles(values ...float64) string {
+	return g.constant(numberTensor(onnxDouble, values))
 }
 
-func integerVector(values ...int) tensor {
-	var raw []byte
-	for _, value := range values {
-		raw = protowire.AppendFixed64(raw, uint64(value))
-	}
-	return tensor(newTensor(onnxInt64, len(values)).nested(tensorRawData, raw))
-}
+func (g *graph) integers(values ...int64) string { return g.constant(numberTensor(onnxInt64, values)) }
 
 func stringVector(values []string) tensor {
 	m := newTensor(onnxString, len(values))

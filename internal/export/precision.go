@@ -23,25 +23,21 @@ const (
 
 func fitsFloat(size float64) bool { return size >= smallestFloat && size <= largestFloat }
 
-// needsDouble takes the most that a unit change in the column's input moves an answer.
-func (c *column) needsDouble(gain float64) bool {
-	n := c.Number
-	if n == nil {
-		return false
+// doubleColumns says which columns a float would blur.
+func (p *plan) doubleColumns() []bool {
+	doubles, gains := make([]bool, len(p.Columns)), p.gains()
+	for i, c := range p.Columns {
+		doubles[i] = c.Number != nil && (c.IsDate() || len(c.Number.Periods) > 0 || max(-c.Number.Min, c.Number.Max) > largestFloat)
 	}
-	if c.IsDate() || len(n.Periods) > 0 || !c.ScalesInFloat() || max(-n.Min, n.Max) > largestFloat {
-		return true
+	for _, op := range p.Scales {
+		offset := math.Abs(op.Center) / op.Unit
+		blurred := offset > harmlessOffset && 2*offset*floatRounding*gains[op.At] > allowedError // the cell and the centre are both narrowed
+		doubles[op.Feature] = doubles[op.Feature] || blurred || !fitsFloat(op.Unit)
 	}
-	if n.Log > 0 { // a logarithm needs only the relative precision that a float has
-		return false
+	for _, op := range p.Logarithms { // which need only the relative precision that a float has
+		doubles[op.Feature] = doubles[op.Feature] || !fitsFloat(op.Unit) || !fitsFloat(-op.Center)
 	}
-	offset := math.Abs(n.Center) / n.Scale
-	return offset > harmlessOffset && 2*offset*floatRounding*gain > allowedError // the cell and the centre are both narrowed
-}
-
-// ScalesInFloat reports whether a double can be narrowed as soon as it is centred.
-func (c *column) ScalesInFloat() bool {
-	return fitsFloat(c.Divisor()) && (c.Number.Log == 0 || fitsFloat(c.Number.Log))
+	return doubles
 }
 
 // NeedsDouble reports whether a float would blur a numeric target.
@@ -52,12 +48,12 @@ func (t *target) NeedsDouble() bool {
 // gains bounds, for each network input, the slope of any probability or
 // standardised target with respect to it.
 func (p *plan) gains() []float64 {
-	steepestUnit := map[network.Activation]float64{network.Sigmoid: 0.25, network.SiLU: 1.1}[p.Activation]
+	steepestUnit := map[network.Activation]float64{network.Sigmoid: 0.25, network.SiLU: 1.1}[p.Committee.Activation]
 	steepestHead := map[network.HeadKind]float64{network.Linear: 1, network.Logistic: 0.25, network.Softmax: 0.5}
-	gains := make([]float64, p.Inputs)
-	for _, layers := range p.Networks {
+	gains := make([]float64, p.Committee.Inputs)
+	for _, layers := range p.Committee.Weights() {
 		last := len(layers) - 1
-		slopes := make([]float64, layers[last].Inputs)
+		slopes := make([]float64, len(layers[last].Rows[0]))
 		for _, t := range p.Targets {
 			for _, row := range layers[last].Rows[t.At:t.End()] {
 				for i, weight := range row {
@@ -66,7 +62,7 @@ func (p *plan) gains() []float64 {
 			}
 		}
 		for _, hidden := range slices.Backward(layers[:last]) {
-			earlier := make([]float64, hidden.Inputs)
+			earlier := make([]float64, len(hidden.Rows[0]))
 			for unit, row := range hidden.Rows {
 				for i, weight := range row {
 					earlier[i] += slopes[unit] * steepestUnit * math.Abs(float64(weight))
@@ -75,7 +71,7 @@ func (p *plan) gains() []float64 {
 			slopes = earlier
 		}
 		for i, slope := range slopes {
-			gains[i] += slope / float64(len(p.Networks))
+			gains[i] += slope / float64(len(p.Committee.Members))
 		}
 	}
 	return gains

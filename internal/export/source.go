@@ -2,8 +2,10 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 	"text/template"
@@ -12,40 +14,49 @@ import (
 //go:embed templates
 var templates embed.FS
 
-// A syntax is how one language writes literals. Users' text reaches source code
-// only through quote or, in a line comment, through the template's "show".
-type syntax struct {
-	quote       func(string) string
-	floatSuffix string
-}
-
-// fill runs a template on a plan, or on a value that embeds one.
-func fill[Plan any](file string, s syntax, p Plan) ([]byte, error) {
-	float := func(x float32) string { return decimal(float64(x), 32) + s.floatSuffix }
-	t, err := template.New(file).Funcs(template.FuncMap{
-		"quote":   s.quote,
-		"show":    quoteJavaScript, // safe in a line comment of any language
-		"double":  func(x float64) string { return decimal(x, 64) },
-		"float":   func(x float64) string { return float(float32(x)) },
-		"quotes":  func(texts []string) []string { return each(texts, s.quote) },
-		"floats":  func(values []float32) []string { return each(values, float) },
-		"doubles": func(values []float64) []string { return each(values, func(x float64) string { return decimal(x, 64) }) },
-		"join":    func(items []string) string { return strings.Join(items, ", ") },
-		"wrap":    wrap,
-		"upper":   strings.ToUpper,
+// fill runs a template on a plan, or on a value that embeds one. For each
+// operation that has entries, {{operations ""}} runs the template of that name on
+// them, and {{operations " definitions"}} the one that prints what its code refers to.
+// Users' text reaches source code only through quote or, in a line comment, show.
+func fill[Plan any](file string, quote func(string) string, floatSuffix string, p *plan, root Plan) ([]byte, error) {
+	float := func(x float32) string { return decimal(float64(x), 32) + floatSuffix }
+	t, needed := template.New(file), p.needs()
+	_, err := t.Funcs(template.FuncMap{
+		"plan":  func() Plan { return root },
+		"needs": func() needs { return needed },
+		"operations": func(suffix string) (string, error) {
+			var source strings.Builder
+			var err error
+			for operation, entries := range reflect.ValueOf(p.Operations).Fields() {
+				if entries.Len() > 0 {
+					err = cmp.Or(err, t.ExecuteTemplate(&source, operation.Name+suffix, entries.Interface()))
+				}
+			}
+			return source.String(), err
+		},
+		"quote":  quote,
+		"show":   quoteJavaScript, // safe in a line comment of any language
+		"double": func(x float64) string { return decimal(x, 64) },
+		"float":  func(x float64) string { return float(float32(x)) },
+		"quotes": func(texts []string) []string { return each(texts, quote) },
+		"floats": func(values []float32) []string { return each(values, float) },
+		"join":   func(items []string) string { return strings.Join(items, ", ") },
+		"add":    func(a, b int) int { return a + b },
+		"wrap":   wrap,
+		"upper":  strings.ToUpper,
 	}).ParseFS(templates, "templates/"+file, "templates/weights.tmpl")
 	if err != nil {
 		return nil, err
 	}
 	var source bytes.Buffer
-	err = t.Execute(&source, p)
+	err = t.Execute(&source, root)
 	return source.Bytes(), err
 }
 
-func each[T any](values []T, spell func(T) string) []string {
-	items := make([]string, len(values))
+func each[From, To any](values []From, convert func(From) To) []To {
+	items := make([]To, len(values))
 	for i, value := range values {
-		items[i] = spell(value)
+		items[i] = convert(value)
 	}
 	return items
 }
@@ -97,9 +108,9 @@ func quoteJavaScript(text string) string {
 }
 
 func renderJavaScript(p *plan) ([]byte, error) {
-	return fill("js.tmpl", syntax{quote: quoteJavaScript}, p)
+	return fill("js.tmpl", quoteJavaScript, "", p, p)
 }
 
 func renderPython(p *plan) ([]byte, error) {
-	return fill("python.tmpl", syntax{quote: strconv.Quote}, p) // Python has all of Go's escapes
+	return fill("python.tmpl", strconv.Quote, "", p, p) // Python has all of Go's escapes
 }

@@ -2,6 +2,7 @@ package feature
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,18 +15,16 @@ import (
 type Encoder struct {
 	features        []compiled
 	width           int
-	numbers, labels int            // features of each sort
-	scaler          *kernel.Scaler // nil unless every feature is a number that makes one input, its value
-	logs            []int          // the features that the scaler leaves to be done
+	numbers, labels int // features of each sort
+	operations      Operations
+	scaler          *kernel.Scaler // stands in for the Scales, if every feature makes only its value
 }
 
-// A feature is a Feature with its place among the inputs and its levels indexed.
+// A compiled is a Feature with its levels indexed.
 type compiled struct {
 	Feature
-	start, end int
-	plain      bool             // a number that makes one input, its value, with no logarithm
-	scale      kernel.Scale     // of a number
-	slots      map[string]int32 // by spelling, and in lower case unless case is exact
+	cell  int              // its place among a row's numbers, or among its labels
+	slots map[string]int32 // by spelling, and in lower case unless case is exact
 }
 
 // A label's slot is its level's number, or one of these.
@@ -36,27 +35,22 @@ const (
 
 // NewEncoder prepares a valid transform, which must not change afterwards.
 func NewEncoder(t Transform) *Encoder {
-	e := &Encoder{features: make([]compiled, len(t))}
-	var plain []kernel.Scale
-	for i, described := range t {
-		f := compiled{Feature: described, start: e.width, end: e.width + described.Width()}
+	e := &Encoder{features: make([]compiled, len(t)), width: t.Width(), operations: t.Lower()}
+	for i, f := range t {
 		if f.Category != nil {
-			f.slots = indexLevels(f.Category)
+			e.features[i] = compiled{Feature: f, cell: e.labels, slots: indexLevels(f.Category)}
 			e.labels++
 		} else {
-			onlyValue := !f.Number.NoValue && f.Width() == 1
-			f.plain, f.scale = onlyValue && f.Number.Log == 0, f.Number.scale()
-			if f.plain {
-				plain = append(plain, f.scale)
-			} else if onlyValue {
-				plain, e.logs = append(plain, kernel.Scale{Unit: 1}), append(e.logs, i)
-			}
+			e.features[i] = compiled{Feature: f, cell: e.numbers}
 			e.numbers++
 		}
-		e.features[i], e.width = f, f.end
 	}
-	if len(plain) == len(t) && len(t) > 0 {
-		e.scaler = kernel.NewScaler(plain)
+	if o := &e.operations; len(o.Scales)+len(o.Logarithms) == e.width && e.width > 0 {
+		scales := slices.Repeat([]kernel.Scale{{Unit: 1}}, e.width) // which gives 0
+		for _, op := range o.Scales {
+			scales[op.At] = op.Scale
+		}
+		e.scaler, o.Scales = kernel.NewScaler(scales), nil
 	}
 	return e
 }
@@ -95,34 +89,15 @@ func (e *Encoder) Row(numbers []float64, labels []string, x []float32) {
 
 // Rows is Row for rows that follow one another, until x is full.
 func (e *Encoder) Rows(numbers []float64, labels []string, x []float32) {
-	if e.scaler != nil {
-		if e.scaler.Rows(x, numbers[:len(x)]); e.logs != nil {
-			e.takeLogarithms(numbers, x)
-		}
-		return
-	}
-	for ; len(x) > 0; x = x[e.width:] {
-		for i := range e.features {
-			switch f := &e.features[i]; {
-			case f.plain:
-				x[f.start], numbers = f.scale.Apply(numbers[0]), numbers[1:]
-			case f.Number != nil:
-				f.encodeNumber(numbers[0], x[f.start:f.end])
-				numbers = numbers[1:]
-			default:
-				f.Category.encode(f.slot(labels[0]), x[f.start:f.end])
-				labels = labels[1:]
-			}
+	if e.scaler == nil {
+		clear(x)
+	} else {
+		e.scaler.Rows(x, numbers[:len(x)])
+		if e.operations.Logarithms == nil {
+			return
 		}
 	}
-}
-
-func (e *Encoder) takeLogarithms(numbers []float64, x []float32) {
-	for _, i := range e.logs {
-		for n := e.features[i].Number; i < len(x); i += e.width {
-			x[i] = n.logarithm(numbers[i])
-		}
-	}
+	e.operations.apply(&block{Encoder: e, x: x, byRow: numbers, labelsByRow: labels})
 }
 
 // absent reports NaN and the infinities.
@@ -137,13 +112,6 @@ func (n *Number) ratio(x float64) float64 {
 	return (min(max(x, n.Low), n.High) + n.Log) / (n.Center + n.Log)
 }
 
-func (n *Number) logarithm(x float64) float32 {
-	if absent(x) {
-		return 0
-	}
-	return float32(math.Log(n.ratio(x)) / n.Scale)
-}
-
 // Cell is the number, within the training range, that gives a value input.
 func (n *Number) Cell(input float64) float64 {
 	const leastDivisor = 1e-30 // rounding can take an input to the bend's limit
@@ -152,39 +120,6 @@ func (n *Number) Cell(input float64) float64 {
 		x = (n.Center+n.Log)*math.Exp(n.Scale*input) - n.Log
 	}
 	return min(max(x, n.Min), n.Max)
-}
-
-func (f *compiled) encodeNumber(x float64, inputs []float32) {
-	n := f.Number
-	clear(inputs)
-	if absent(x) {
-		if n.FlagMissing {
-			inputs[len(inputs)-1] = 1
-		}
-		return
-	}
-	switch {
-	case n.NoValue:
-	case n.Log > 0:
-		inputs[0], inputs = n.logarithm(x), inputs[1:]
-	default:
-		inputs[0], inputs = f.scale.Apply(x), inputs[1:]
-	}
-	for i, period := range n.Periods {
-		sin, cos := math.Sincos(2 * math.Pi * (x / period))
-		inputs[2*i], inputs[2*i+1] = float32(sin), float32(cos)
-	}
-}
-
-func (c *Category) encode(slot int32, inputs []float32) {
-	clear(inputs)
-	switch {
-	case slot < 0:
-	case c.Signed:
-		inputs[0] = float32(2*slot - 1)
-	default:
-		inputs[slot] = 1
-	}
 }
 
 func (f *compiled) slot(label string) int32 {

@@ -31,7 +31,7 @@ func (e *Encoder) Read(t *table.Table) (*Source, error) {
 	for i := range e.features {
 		f := &e.features[i]
 		column, err := t.Column(f.Column)
-		if err == nil && column.Name != f.Column && e.hasFeature(column.Name) {
+		if err == nil && column.Name != f.Column && slices.ContainsFunc(e.features, func(f compiled) bool { return f.Column == column.Name }) {
 			err = &table.NoColumnError{File: t.Name, Name: f.Column, Nearest: column.Name}
 		}
 		if err != nil {
@@ -60,15 +60,6 @@ func (e *Encoder) Source(read []Cells) *Source {
 		}
 	}
 	return &Source{Encoder: e, columns: columns}
-}
-
-func (e *Encoder) hasFeature(column string) bool {
-	for i := range e.features {
-		if e.features[i].Column == column {
-			return true
-		}
-	}
-	return false
 }
 
 // cells is a column ready for encoding: numbers, or labels with their slots.
@@ -108,20 +99,22 @@ func (s *Source) Encode(first int, x []float32) {
 	if s.width == 0 {
 		return
 	}
-	for block := range slices.Chunk(x, max(16, 2048/s.width)*s.width) {
-		last := first + len(block)/s.width
+	for x := range slices.Chunk(x, max(16, 2048/s.width)*s.width) {
+		last := first + len(x)/s.width
 		if s.scaler != nil {
-			s.scaleBlock(first, last, block)
+			s.Rows(s.transpose(first, last), nil, x)
 		} else {
-			s.encodeBlock(first, last, block)
+			clear(x)
+			s.operations.apply(&block{Encoder: s.Encoder, x: x, columns: s.columns, first: first})
 		}
 		first = last
 	}
 }
 
-func (s *Source) scaleBlock(first, last int, x []float32) {
-	s.byRow = slices.Grow(s.byRow[:0], len(x))[:len(x)]
-	byRow, width := s.byRow, s.width
+// transpose lays some rows' numbers out as the scaler takes them.
+func (s *Source) transpose(first, last int) []float64 {
+	s.byRow = slices.Grow(s.byRow[:0], (last-first)*s.width)
+	byRow, width := s.byRow[:(last-first)*s.width], s.width
 	for i := range s.columns {
 		at := i
 		for _, number := range s.columns[i].numbers[first:last] {
@@ -129,27 +122,5 @@ func (s *Source) scaleBlock(first, last int, x []float32) {
 			at += width
 		}
 	}
-	s.scaler.Rows(x, byRow)
-	s.takeLogarithms(byRow, x)
-}
-
-func (s *Source) encodeBlock(first, last int, x []float32) {
-	for i := range s.features {
-		f, c := &s.features[i], &s.columns[i]
-		width := f.end - f.start
-		switch {
-		case f.plain:
-			for k, number := range c.numbers[first:last] {
-				x[f.start+k*s.width] = f.scale.Apply(number)
-			}
-		case f.Number != nil:
-			for k, number := range c.numbers[first:last] {
-				f.encodeNumber(number, x[f.start+k*s.width:][:width])
-			}
-		default:
-			for k, code := range c.codes[first:last] {
-				f.Category.encode(c.slots[code+1], x[f.start+k*s.width:][:width])
-			}
-		}
-	}
+	return byRow
 }

@@ -103,12 +103,15 @@ func (f Feature) Width() int {
 }
 
 // Width is the number of network inputs.
-func (t Transform) Width() int {
-	width := 0
-	for _, f := range t {
-		width += f.Width()
+func (t Transform) Width() int { return t.Starts()[len(t)] }
+
+// Columns names each feature's column.
+func (t Transform) Columns() []string {
+	names := make([]string, len(t))
+	for i, f := range t {
+		names[i] = f.Column
 	}
-	return width
+	return names
 }
 
 // Starts gives each feature's first input, and then the number of inputs.

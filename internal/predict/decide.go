@@ -3,23 +3,18 @@ package predict
 import (
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/program"
 )
 
 // Decide turns rows of network outputs into each target's answers and probabilities.
 func Decide(targets []objective.Target, outputs []float32) []*metrics.Outcome {
-	outcomes := newOutcomes(targets, len(outputs)/outputsPerRow(targets), true)
-	decideRows(outcomes, 0, targets, outputs)
+	answers := program.Answers(targets)
+	outcomes := newOutcomes(answers, len(outputs)/answers[len(answers)-1].End(), true)
+	decideRows(outcomes, 0, answers, outputs)
 	return outcomes
 }
 
-func outputsPerRow(targets []objective.Target) (count int) {
-	for i := range targets {
-		count += targets[i].Head().Size
-	}
-	return count
-}
-
-func newOutcomes(targets []objective.Target, rows int, probabilities bool) []*metrics.Outcome {
+func newOutcomes(targets []program.Answer, rows int, probabilities bool) []*metrics.Outcome {
 	outcomes := make([]*metrics.Outcome, len(targets))
 	for i, target := range targets {
 		outcomes[i] = &metrics.Outcome{Target: target.Name, Classes: target.Classes, Positive: target.Positive, Answers: make([]float64, rows)}
@@ -31,12 +26,12 @@ func newOutcomes(targets []objective.Target, rows int, probabilities bool) []*me
 }
 
 // decideRows fills in the outcomes from row first on.
-func decideRows(outcomes []*metrics.Outcome, first int, targets []objective.Target, outputs []float32) {
-	stride, offset := outputsPerRow(targets), 0
+func decideRows(outcomes []*metrics.Outcome, first int, targets []program.Answer, outputs []float32) {
+	stride := targets[len(targets)-1].End()
 	for i, o := range outcomes {
 		target := &targets[i]
-		size, classes := target.Head().Size, len(target.Classes)
-		for row, at := first, offset; at < len(outputs); row, at = row+1, at+stride {
+		size, classes := target.Size, len(target.Classes)
+		for row, at := first, target.At; at < len(outputs); row, at = row+1, at+stride {
 			head := outputs[at:][:size]
 			switch classes {
 			case 0:
@@ -50,6 +45,5 @@ func decideRows(outcomes []*metrics.Outcome, first int, targets []objective.Targ
 			}
 			o.Answers[row] = float64(target.Class(head))
 		}
-		offset += size
 	}
 }

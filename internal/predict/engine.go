@@ -12,26 +12,28 @@ import (
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/program"
 	"github.com/mostnet/mostnet/table"
 )
 
 // An Engine predicts from a valid model. It is safe for concurrent use.
 type Engine struct {
 	*model.Model
+	program                *program.Program
 	encoder                *feature.Encoder
-	members                committee
+	members                []*network.Predictor
 	inputs, outputs        int
-	numbers, labels, width int        // the lengths of Row's arguments
-	blockRows              int        // how many rows to work on at a time, so that they stay in the cache
-	scratch                *sync.Pool // of *[]float32
+	numbers, labels, width int       // the lengths of Row's arguments
+	blockRows              int       // how many rows to work on at a time, so that they stay in the cache
+	scratch                sync.Pool // of *[]float32
 }
 
 // NewEngine prepares m for prediction. m must not change afterwards.
 func NewEngine(m *model.Model) *Engine {
-	e := &Engine{Model: m, encoder: feature.NewEncoder(m.Transform), inputs: m.Networks[0].Inputs, outputs: m.Networks[0].Outputs()}
-	e.scratch = new(sync.Pool)
-	for i := range m.Networks {
-		e.members = append(e.members, network.NewPredictor(&m.Networks[i]))
+	p := program.Lower(m)
+	e := &Engine{Model: m, program: p, encoder: feature.NewEncoder(p.Features), inputs: p.Committee.Inputs, outputs: p.Committee.Outputs()}
+	for _, member := range p.Committee.Members {
+		e.members = append(e.members, network.NewPredictor(&member))
 	}
 	e.numbers, e.labels = e.encoder.Cells()
 	for _, target := range m.Targets {
@@ -54,11 +56,13 @@ func (e *Engine) eachBlock(rows int, fill func(first int, x []float32), use func
 		inputs, outputs := count*e.inputs, count*e.outputs
 		block := (*buffer)[:inputs+2*outputs]
 		fill(first, block[:inputs])
-		predict := (*network.Predictor).Rows
-		if count == 1 {
-			predict = (*network.Predictor).One
-		}
-		e.members.mean(predict, block[:inputs], block[inputs:][:outputs], block[inputs+outputs:])
+		network.Average(len(e.members), block[inputs:][:outputs], block[inputs+outputs:], func(member int, y []float32) {
+			if count == 1 {
+				e.members[member].One(block[:inputs], y)
+			} else {
+				e.members[member].Rows(block[:inputs], y)
+			}
+		})
 		use(first, block[:inputs], block[inputs:][:outputs])
 	}
 	e.scratch.Put(buffer)
@@ -92,19 +96,17 @@ func (e *Engine) spread(out []float64, outputs []float32) {
 		kernel.Widen(out[:len(outputs)], outputs)
 		return
 	}
-	for len(outputs) > 0 {
-		for i := range e.Targets {
-			target := &e.Targets[i]
-			switch classes := len(target.Classes); classes {
+	for ; len(outputs) > 0; outputs = outputs[e.outputs:] {
+		for i := range e.program.Answers {
+			switch a := &e.program.Answers[i]; len(a.Classes) {
 			case 0:
-				out[0], outputs = target.Value(outputs[0]), outputs[1:]
+				out[0], out = a.Value(outputs[a.At]), out[1:]
 			case 2:
-				out[0], out[1], outputs = float64(1-outputs[0]), float64(outputs[0]), outputs[1:]
+				out[0], out[1], out = float64(1-outputs[a.At]), float64(outputs[a.At]), out[2:]
 			default:
-				kernel.Widen(out[:classes], outputs[:classes])
-				outputs = outputs[classes:]
+				kernel.Widen(out[:a.Size], outputs[a.At:a.End()])
+				out = out[a.Size:]
 			}
-			out = out[target.Width():]
 		}
 	}
 }
@@ -117,30 +119,13 @@ func (e *Engine) decide(t *table.Table, targets []objective.Target, probabilitie
 	if err != nil {
 		return nil, nil, err
 	}
-	outcomes := newOutcomes(targets, t.Rows(), probabilities)
+	answers := program.Answers(targets)
+	outcomes := newOutcomes(answers, t.Rows(), probabilities)
 	e.eachBlock(t.Rows(), source.Encode, func(first int, x, outputs []float32) {
-		if decideRows(outcomes, first, targets, outputs); observe != nil {
+		decideRows(outcomes, first, answers, outputs)
+		if observe != nil {
 			observe(first, x, outcomes)
 		}
 	})
 	return outcomes, source.Remarks(), nil
-}
-
-// A committee is networks whose answers are averaged.
-type committee []*network.Predictor
-
-func (c committee) mean(predict func(*network.Predictor, []float32, []float32), x, outputs, spare []float32) {
-	predict(c[0], x, outputs)
-	if len(c) == 1 {
-		return
-	}
-	for _, member := range c[1:] {
-		predict(member, x, spare)
-		for i, output := range spare {
-			outputs[i] += output
-		}
-	}
-	for i := range outputs {
-		outputs[i] /= float32(len(c))
-	}
 }

@@ -22,17 +22,13 @@ type reason struct {
 type explainer struct {
 	engine  *Engine
 	first   network.Layer
-	columns []string
-	ends    []int       // of each column's inputs
-	fanOuts [][]float32 // each network's first weights, input after input
-	tails   committee   // each network, from its first layer's sums on
+	ends    []int                // of each column's inputs
+	fanOuts [][]float32          // each network's first weights, input after input
+	tails   []*network.Predictor // each network, from its first layer's sums on
 }
 
 func newExplainer(e *Engine) *explainer {
 	x := &explainer{engine: e, first: e.Networks[0].Layers()[0], ends: e.Transform.Starts()[1:]}
-	for _, feature := range e.Transform {
-		x.columns = append(x.columns, feature.Column)
-	}
 	for i := range e.Networks {
 		fanOut := make([]float32, x.first.Biases)
 		for at, weight := range e.Networks[i].Weights[:x.first.Biases] {
@@ -50,7 +46,7 @@ func (x *explainer) into(reasons [][]reason, rows, count int) func(first int, in
 	for t := range reasons {
 		reasons[t] = make([]reason, 0, rows*count)
 	}
-	variants := len(x.columns) + 1 // the last is the row as it is
+	variants := len(x.ends) + 1 // the last is the row as it is
 	sumsPerRow, outputsPerRow := variants*x.first.Units, variants*e.outputs
 	together := min(rows, max(1, 8*kernel.Lanes/variants)) // few lanes are then left empty
 	sums := make([]float32, together*sumsPerRow)
@@ -58,21 +54,12 @@ func (x *explainer) into(reasons [][]reason, rows, count int) func(first int, in
 	return func(row int, inputs []float32, outcomes []*metrics.Outcome) {
 		for group := range slices.Chunk(inputs, together*e.inputs) {
 			size := len(group) / e.inputs
-			for member, tail := range x.tails {
+			network.Average(len(x.tails), means, outputs, func(member int, y []float32) {
 				for i := range size {
 					x.firstSums(member, group[i*e.inputs:][:e.inputs], sums[i*sumsPerRow:][:sumsPerRow])
 				}
-				if len(x.tails) == 1 {
-					tail.Rows(sums[:size*sumsPerRow], means)
-					break
-				}
-				if tail.Rows(sums[:size*sumsPerRow], outputs); member == 0 {
-					clear(means)
-				}
-				for i, output := range outputs {
-					means[i] += output / float32(len(x.tails))
-				}
-			}
+				x.tails[member].Rows(sums[:size*sumsPerRow], y)
+			})
 			for i := range size {
 				x.rank(reasons, count, means[i*outputsPerRow:][:outputsPerRow], outcomes, row+i)
 			}
@@ -85,21 +72,21 @@ func (x *explainer) into(reasons [][]reason, rows, count int) func(first int, in
 // number itself, on the probability of the positive class of two, or on the
 // probability of the answer among more.
 func (x *explainer) rank(reasons [][]reason, count int, outputs []float32, outcomes []*metrics.Outcome, row int) {
-	e, offset := x.engine, 0
-	for t := range e.Targets {
-		target := &e.Targets[t]
-		output, scale := offset, target.Scale
+	e := x.engine
+	for t := range e.program.Answers {
+		target := &e.program.Answers[t]
+		output, scale := target.At, target.Scale
 		if len(target.Classes) == 2 {
 			scale = float64(2*target.Positive - 1)
 		} else if len(target.Classes) > 2 {
-			output, scale = offset+int(outcomes[t].Answers[row]), 1
+			output, scale = target.At+int(outcomes[t].Answers[row]), 1
 		}
-		kept, actual := reasons[t], outputs[len(x.columns)*e.outputs+output]
-		for feature := range x.columns {
+		kept, actual := reasons[t], outputs[len(x.ends)*e.outputs+output]
+		for feature := range x.ends {
 			effect := scale * float64(actual-outputs[feature*e.outputs+output])
 			kept = keepStrongest(kept, row*count, count, reason{feature, effect})
 		}
-		reasons[t], offset = kept, offset+target.Head().Size
+		reasons[t] = kept
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
@@ -37,15 +39,15 @@ func (e *Engine) NewJob(options PredictOptions) (*Job, error) {
 	}
 	switch name := e.Targets[0].Name; {
 	case !(options.Threshold >= 0 && options.Threshold < 1):
-		return nil, fmt.Errorf("--threshold must be between 0 and 1, not %v", options.Threshold)
+		return nil, fmt.Errorf("PredictOptions.Threshold must be between 0 and 1, not %v", options.Threshold)
 	case !(options.Interval >= 0 && options.Interval < 1):
-		return nil, fmt.Errorf("--interval must be between 0 and 1, such as 0.9, not %v", options.Interval)
+		return nil, fmt.Errorf("PredictOptions.Interval must be between 0 and 1, such as 0.9, not %v", options.Interval)
 	case options.Explain < 0:
-		return nil, fmt.Errorf("--explain must be positive, not %d", options.Explain)
+		return nil, fmt.Errorf("PredictOptions.Explain must be positive, not %d", options.Explain)
 	case options.Threshold > 0 && !hasTarget(func(n int) bool { return n == 2 }):
-		return nil, fmt.Errorf("--threshold needs a target of exactly two classes, and %q is not one", name)
+		return nil, fmt.Errorf("PredictOptions.Threshold needs a target of exactly two classes, and %q is not one", name)
 	case options.Interval > 0 && !hasTarget(func(n int) bool { return n == 0 }):
-		return nil, fmt.Errorf("--interval needs a numeric target, and %q has classes; --probabilities says how sure each answer is", name)
+		return nil, fmt.Errorf("PredictOptions.Interval needs a numeric target, and %q has classes; PredictOptions.Probabilities says how sure each answer is", name)
 	}
 	job := &Job{engine: e, options: options, targets: slices.Clone(e.Targets), margins: make([]float64, len(e.Targets))}
 	for i := range job.targets {
@@ -89,9 +91,10 @@ func (j *Job) Predict(t *table.Table) (*table.Table, []feature.Remark, error) {
 			columns = append(columns, probabilityColumns(record.Probabilities[i], outcome)...)
 		}
 		if j.options.Interval > 0 && len(outcome.Classes) == 0 {
-			columns = append(columns,
-				table.Numbers(record.Claim(outcome.Target+"_low"), shifted(outcome.Answers, -j.margins[i])),
-				table.Numbers(record.Claim(outcome.Target+"_high"), shifted(outcome.Answers, j.margins[i])))
+			low, high := slices.Clone(outcome.Answers), slices.Clone(outcome.Answers)
+			floats.AddConst(-j.margins[i], low)
+			floats.AddConst(j.margins[i], high)
+			columns = append(columns, table.Numbers(record.Claim(outcome.Target+"_low"), low), table.Numbers(record.Claim(outcome.Target+"_high"), high))
 		}
 	}
 	if j.options.Notes {
@@ -153,14 +156,6 @@ func probabilityColumns(names []string, o *metrics.Outcome) []*table.Column {
 	return columns
 }
 
-func shifted(values []float64, by float64) []float64 {
-	moved := make([]float64, len(values))
-	for i, value := range values {
-		moved[i] = value + by
-	}
-	return moved
-}
-
 func (e *Engine) notes(remarks []feature.Remark, rows int) []string {
 	notes := make([]string, rows)
 	for len(remarks) > 0 {
@@ -175,7 +170,7 @@ func (e *Engine) notes(remarks []feature.Remark, rows int) []string {
 
 func (j *Job) reasonColumns(record *model.Record, reasons [][]reason) []*table.Column {
 	var columns []*table.Column
-	count, names := j.options.Explain, j.explainer.columns
+	count, names := j.options.Explain, j.engine.Transform.Columns()
 	for t, target := range j.targets {
 		prefix, rows := "", len(reasons[t])/count
 		if len(j.targets) > 1 {
