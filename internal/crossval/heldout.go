@@ -18,13 +18,9 @@ type Committee struct {
 // Outputs gives the committee's mean outputs for some of the problem's rows.
 func (c Committee) Outputs(rows []int32) []float32 {
 	mean := make([]float32, len(rows)*c.Networks[0].Outputs())
-	one := make([]float32, len(mean))
-	for i := range c.Networks {
-		network.NewPredictor(&c.Networks[i]).Select(c.Data.X, rows, one)
-		for j, output := range one {
-			mean[j] += output / float32(len(c.Networks))
-		}
-	}
+	network.Average(len(c.Networks), mean, make([]float32, len(mean)), func(member int, outputs []float32) {
+		network.NewPredictor(&c.Networks[member]).Select(c.Data.X, rows, outputs)
+	})
 	return mean
 }
 
