@@ -107,15 +107,12 @@ func (*plan) ClockPattern() string {
 }
 
 // NumberPattern matches the numbers that mean the same in any file, such as
-// -1.5e3, $1,234.50 and 12.5%. Removing NumberDress leaves a plain number.
+// -1.5e3, $1,234.50 and 12.5%. Removing its signs and commas leaves a plain number.
 // Python and JavaScript read these patterns alike.
 func (*plan) NumberPattern() string {
 	const plain, grouped = `(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?`, `[1-9][0-9]{0,2}(?:,[0-9]{3})+\.[0-9]+`
 	return `[+-]?(?:[$€£¥](?!.*%))?(?:` + plain + `|` + grouped + `)%?`
 }
-
-// NumberDress matches a character that has no bearing on a number's value.
-func (*plan) NumberDress() string { return `[$€£¥,%]` }
 
 // DatePattern matches an ISO 8601 date. Its groups are the year, month, day,
 // hour, minute and second, and the zone's signed hours and its minutes.

@@ -107,7 +107,6 @@ func stringAttribute(name, value string) attribute {
 type graph struct {
 	fields message
 	names  nameSet
-	count  int
 }
 
 const (
@@ -118,10 +117,8 @@ const (
 	graphOutput      = 12
 )
 
-func (g *graph) newName(stem string) string {
-	g.count++
-	return g.names.claim(stem + strconv.Itoa(g.count))
-}
+// newName numbers a stem by how many names are taken.
+func (g *graph) newName(stem string) string { return g.names.claim(stem + strconv.Itoa(len(g.names))) }
 
 // constant stores a tensor and returns its name.
 func (g *graph) constant(t tensor) string {

@@ -90,17 +90,6 @@ func (n needs) Math() bool { return n.Number || n.Logistic || n.Softmax }
 // IsDate reports whether the column's numbers are seconds since 1970.
 func (c *column) IsDate() bool { return c.Role == feature.Date }
 
-// UnitNote is what a comment on the column's field says of its unit, before which it has a comma.
-func (c *column) UnitNote() string {
-	switch {
-	case c.Number == nil || c.Number.Unit == "":
-		return ""
-	case c.IsClock():
-		return ", in seconds"
-	}
-	return ", in " + quoteJavaScript(c.Number.Unit)
-}
-
 func (t *target) probability(class int) string {
 	switch {
 	case t.Kind == network.Softmax:

@@ -44,7 +44,7 @@ func fill[Plan any](file string, quote func(string) string, floatSuffix string, 
 		"add":    func(a, b int) int { return a + b },
 		"wrap":   wrap,
 		"upper":  strings.ToUpper,
-	}).ParseFS(templates, "templates/"+file, "templates/weights.tmpl")
+	}).ParseFS(templates, "templates/"+file, "templates/shared.tmpl")
 	if err != nil {
 		return nil, err
 	}
