@@ -189,14 +189,12 @@ func areRare(exceptions, byChance float64) bool {
 
 // weigh pairs x with y, and gives the strength of x, or 0 if it is low or could be luck.
 func (c *leakCheck) weigh(x, y *variable) (pair, float64) {
-	if !ablation.On("leak-by-value") || newPair(x, y, c.screen).strength() < worthALook {
-		return pair{}, 0
+	if ablation.On("leak-by-value") && newPair(x, y, c.screen).strength() >= worthALook {
+		if p := newPair(x, y, c.confirm); p.strength() > 0 && p.enoughEvidence() {
+			return p, p.strength()
+		}
 	}
-	p := newPair(x, y, c.confirm)
-	if strength := p.strength(); strength > 0 && p.enoughEvidence() {
-		return p, strength
-	}
-	return p, 0
+	return pair{}, 0
 }
 
 // judgeForClass takes a few names for each class to restate it. Many, like the towns of each region, may be its cause.

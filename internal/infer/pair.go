@@ -95,31 +95,10 @@ func (p pair) strengthForNumber() float64 {
 	if len(p.runs) < 2 || !p.ordered && 2*len(p.runs) > len(p.y) {
 		return 0
 	}
-	y := ranks(p.y)
-	rising := slices.Sorted(slices.Values(y))
-	var within, ifRising, ifFalling float64
-	before := 0
-	for _, run := range p.runs {
-		var mean, low, high float64
-		for k, i := range run {
-			mean, low, high = mean+y[i], low+rising[before+k], high+rising[len(y)-1-before-k]
-		}
-		n := float64(len(run))
-		for _, i := range run {
-			within += square(y[i] - mean/n)
-			ifRising += square(y[i] - low/n)
-			ifFalling += square(y[i] - high/n)
-		}
-		before += len(run)
-	}
-	left := within / float64(len(y)-len(p.runs))
 	if p.ordered {
-		left = min(ifRising, ifFalling) / float64(len(y))
+		return square(stat.Correlation(ranks(p.x), ranks(p.y), nil))
 	}
-	if variance := stat.Variance(y, nil); variance > 0 {
-		return 1 - left/variance
-	}
-	return 0
+	return 1 - newDispersion(&variable{numbers: ranks(p.y)}, partitionNumbers(p.x), resample.AllRows(len(p.y))).within
 }
 
 func square(x float64) float64 { return x * x }

@@ -1,6 +1,9 @@
 package infer
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // mix scrambles 64 bits one to one (the finaliser of SplitMix64).
 func mix(x uint64) uint64 {
@@ -52,15 +55,15 @@ func partitionBy(rows int, key func(row int) uint64) partition {
 // partitionNumbers groups rows by value, leaving missing cells in no set.
 func partitionNumbers(values []float64) partition {
 	p := partitionBy(len(values), func(row int) uint64 { return numberKey(values[row]) })
-	missing := int32(-1)
-	for row, x := range values {
-		if math.IsNaN(x) {
-			missing, p.codes[row] = p.codes[row], -1
-		} else if missing >= 0 && p.codes[row] > missing {
-			p.codes[row]--
+	if row := slices.IndexFunc(values, math.IsNaN); row >= 0 {
+		missing := p.codes[row]
+		for row, set := range p.codes {
+			if set == missing {
+				p.codes[row] = -1
+			} else if set > missing {
+				p.codes[row]--
+			}
 		}
-	}
-	if missing >= 0 {
 		p.recount(len(p.counts) - 1)
 	}
 	return p
@@ -100,15 +103,7 @@ func (p partition) effectiveSets() float64 {
 }
 
 // largest is the set with most rows.
-func (p partition) largest() int32 {
-	best := 0
-	for set, n := range p.counts {
-		if n > p.counts[best] {
-			best = set
-		}
-	}
-	return int32(best)
-}
+func (p partition) largest() int32 { return int32(slices.Index(p.counts, slices.Max(p.counts))) }
 
 // groups gives every row a group: its set, or one of its own.
 func (p partition) groups() []int32 {

@@ -111,19 +111,12 @@ func (v *variable) terms(rows []int32) [][]float64 {
 	bins := v.bins(rows)
 	terms := make([][]float64, slices.Max(bins)+1)
 	for bin := range terms {
-		terms[bin] = indicator(bins, uint8(bin))
+		terms[bin] = make([]float64, len(rows))
+	}
+	for i, bin := range bins {
+		terms[bin][i] = 1
 	}
 	return terms
-}
-
-func indicator(bins []uint8, wanted uint8) []float64 {
-	term := make([]float64, len(bins))
-	for i, bin := range bins {
-		if bin == wanted {
-			term[i] = 1
-		}
-	}
-	return term
 }
 
 // standardised rescales the values in place, with 0 for missing ones and outliers pulled in.
