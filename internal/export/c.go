@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/mostnet/mostnet/internal/feature"
@@ -168,10 +170,12 @@ const cReserved = ` alignas alignof and and_eq asm auto bitand bitor bool break 
 	complex errno far i386 imaginary interface linux math_errhandling mips near noreturn small sparc stderr stdin
 	stdout sun unix `
 
+var asciiWord = regexp.MustCompile(`[A-Za-z0-9]+`)
+
 // cField spells "Flow rate" as flow_rate.
 func cField(name, fallback string) string {
-	words := strings.FieldsFunc(name, func(r rune) bool { return !isASCIIWord(r) })
-	if len(words) == 0 || !isASCIILetter(rune(words[0][0])) {
+	words := asciiWord.FindAllString(name, -1)
+	if len(words) == 0 || unicode.IsDigit(rune(words[0][0])) {
 		words = slices.Insert(words, 0, fallback)
 	}
 	field := strings.ToLower(strings.Join(words, "_"))

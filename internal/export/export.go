@@ -20,12 +20,12 @@ func Validate(format, name string) error {
 	switch {
 	case renderers[format] == nil:
 		return fmt.Errorf("unknown export format %q: choose onnx, c, go, python or js", format)
-	case name == "":
-		return nil
+	case name != "" && !validName.MatchString(name):
+		return fmt.Errorf("the name %q must start with a letter and have at most 40 ASCII letters, digits and underscores", name)
 	case format == "go" && token.IsKeyword(name):
 		return fmt.Errorf("the name %q is a keyword, and cannot name a Go package", name)
 	}
-	return validateName(name)
+	return nil
 }
 
 // Write exports a valid model as "onnx", "c", "go", "python" or "js". Name is the

@@ -1,24 +1,13 @@
 package export
 
 import (
-	"fmt"
+	"regexp"
 	"strconv"
-	"strings"
 )
 
-func isASCIILetter(r rune) bool { return r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' }
-
-func isASCIIWord(r rune) bool { return isASCIILetter(r) || r >= '0' && r <= '9' }
-
-// validateName accepts what can begin an identifier in every format.
-func validateName(name string) error {
-	const longest = 40 // leaves room for a suffix in the 63 characters that C99 tells apart
-	isOther := func(r rune) bool { return !isASCIIWord(r) && r != '_' }
-	if len(name) > longest || !isASCIILetter(rune(name[0])) || strings.ContainsFunc(name, isOther) {
-		return fmt.Errorf("the name %q must start with a letter and have at most %d ASCII letters, digits and underscores", name, longest)
-	}
-	return nil
-}
+// validName is what can begin an identifier in every format. Its length leaves
+// room for a suffix in the 63 characters that C99 tells apart.
+var validName = regexp.MustCompile(`^[A-Za-z]\w{0,39}$`)
 
 // A nameSet is the names that are taken in one scope.
 type nameSet map[string]bool

@@ -116,7 +116,7 @@ func answerClass(g *graph, t *target, y string) {
 		class = g.apply("Squeeze", g.cast(below, onnxInt64), g.integers(1))
 		classes = []string{t.Classes[t.Positive], t.Classes[t.Negative()]}
 	}
-	g.node(t.Field, "Gather", []string{g.constant(stringVector(classes)), class})
+	g.node(t.Field, "Gather", []string{g.texts(classes), class})
 	g.declare(graphOutput, t.Field, onnxString)
 	g.node(t.ProbabilitiesField, "Concat", parts, integerAttribute("axis", 1))
 	g.declare(graphOutput, t.ProbabilitiesField, onnxFloat, len(t.Classes))

@@ -35,9 +35,6 @@ const (
 	onnxDouble elementType = 11
 )
 
-// A tensor is a TensorProto that has no name yet.
-type tensor message
-
 const (
 	tensorDims       = 1
 	tensorType       = 2
@@ -46,6 +43,7 @@ const (
 	tensorRawData    = 9
 )
 
+// newTensor begins a TensorProto, which has no name yet.
 func newTensor(element elementType, dims ...int) message {
 	var m message
 	for _, size := range dims {
@@ -55,12 +53,12 @@ func newTensor(element elementType, dims ...int) message {
 }
 
 // numberTensor is a vector, unless it is given dims.
-func numberTensor[T float32 | float64 | int64](element elementType, values []T, dims ...int) tensor {
+func numberTensor[T float32 | float64 | int64](element elementType, values []T, dims ...int) message {
 	if dims == nil {
 		dims = []int{len(values)}
 	}
 	raw, _ := binary.Append(nil, binary.LittleEndian, values) // fails only for types of no fixed size
-	return tensor(newTensor(element, dims...).nested(tensorRawData, raw))
+	return newTensor(element, dims...).nested(tensorRawData, raw)
 }
 
 func (g *graph) floats(values []float32, dims ...int) string {
@@ -73,12 +71,12 @@ func (g *graph) doubles(values ...float64) string {
 
 func (g *graph) integers(values ...int64) string { return g.constant(numberTensor(onnxInt64, values)) }
 
-func stringVector(values []string) tensor {
+func (g *graph) texts(values []string) string {
 	m := newTensor(onnxString, len(values))
 	for _, value := range values {
 		m = m.text(tensorStringData, value)
 	}
-	return tensor(m)
+	return g.constant(m)
 }
 
 // An attribute is an AttributeProto.
@@ -121,9 +119,9 @@ const (
 func (g *graph) newName(stem string) string { return g.names.claim(stem + strconv.Itoa(len(g.names))) }
 
 // constant stores a tensor and returns its name.
-func (g *graph) constant(t tensor) string {
+func (g *graph) constant(tensor message) string {
 	name := g.newName("constant")
-	g.fields = g.fields.nested(graphInitializer, message(t).text(tensorName, name))
+	g.fields = g.fields.nested(graphInitializer, tensor.text(tensorName, name))
 	return name
 }
 

@@ -2,8 +2,6 @@ package export
 
 import (
 	"fmt"
-	"strconv"
-	"time"
 
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
@@ -105,14 +103,3 @@ func (t *target) Negative() int { return 1 - t.Positive }
 
 // Chance is the probability that the threshold applies to, in terms of y.
 func (t *target) Chance() string { return t.probability(t.Positive) }
-
-// Example is a typical cell of the column, for the call that heads each source file.
-func (c *column) Example() string {
-	switch {
-	case c.Category != nil:
-		return c.Category.Levels[len(c.Category.Levels)-1]
-	case c.IsDate():
-		return time.Unix(int64(c.Number.Max), 0).UTC().Format(time.DateOnly)
-	}
-	return strconv.FormatFloat(c.Number.Max, 'g', -1, 64)
-}

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -72,21 +73,11 @@ func decimal(x float64, bits int) string {
 
 // wrap writes items on indented lines, with a comma after each.
 func wrap(indent int, items []string) string {
-	const width = 100
-	var text strings.Builder
-	margin, used := strings.Repeat(" ", indent), 0
-	for _, item := range items {
-		separator := " "
-		switch {
-		case used == 0:
-			separator, used = margin, indent
-		case used+len(item)+2 > width:
-			separator, used = "\n"+margin, indent
-		}
-		text.WriteString(separator + item + ",")
-		used += len(item) + 2
-	}
-	return text.String()
+	const perLine = 8
+	lines := each(slices.Collect(slices.Chunk(items, perLine)), func(line []string) string {
+		return strings.Repeat(" ", indent) + strings.Join(line, ", ") + ","
+	})
+	return strings.Join(lines, "\n")
 }
 
 // quoteJavaScript also escapes "<", so that the code can stand inside a script element.
