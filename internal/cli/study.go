@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -59,7 +58,7 @@ The preset defaults to 2009. Ctrl-C stops, and reports the finished part.`,
 }
 
 func printStudy(out *console, result *study.Study) {
-	out.paragraph("", "Preset "+result.Preset+": "+describeSetting(result.Average.Setting)+".")
+	out.paragraph("", "Preset "+result.Preset+": "+result.Average.Setting.Describe()+".")
 	for _, dataset := range result.Datasets {
 		out.blank()
 		heading(out, dataset.Table, ", "+counted(len(dataset.Architectures), "architecture"))
@@ -83,13 +82,6 @@ func printStudy(out *console, result *study.Study) {
 	if len(result.Sweep) > 0 {
 		printSweep(out, result.Sweep)
 	}
-}
-
-func describeSetting(s study.Setting) string {
-	if s.Criterion != "" {
-		return "the " + strings.ToUpper(s.Criterion) + " criterion"
-	}
-	return fmt.Sprintf("%s resampling, test %s, confidence %v, correction %s", s.Resampling, s.Test, s.Confidence, s.Correction)
 }
 
 func printAverage(out *console, average study.Average) {

@@ -54,7 +54,10 @@ func (e *Engine) Evaluate(t *table.Table, rival *Engine) (*Evaluation, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.Rows, result.Scores, result.Warnings = len(rows), score(outcomes), append(result.Warnings, warnings...)
+	result.Rows, result.Warnings = len(rows), append(result.Warnings, warnings...)
+	for _, outcome := range outcomes {
+		result.Scores = append(result.Scores, metrics.Score(outcome))
+	}
 	if rival == nil {
 		return result, nil
 	}
@@ -63,14 +66,6 @@ func (e *Engine) Evaluate(t *table.Table, rival *Engine) (*Evaluation, error) {
 	}
 	result.Against, err = e.pairedTest(t, hash, outcomes, rival)
 	return result, err
-}
-
-func score(outcomes []*metrics.Outcome) []metrics.Scores {
-	scores := make([]metrics.Scores, len(outcomes))
-	for i, outcome := range outcomes {
-		scores[i] = metrics.Score(outcome)
-	}
-	return scores
 }
 
 // labelledRows lists the rows that have every target, and a weight if there is a column of them.

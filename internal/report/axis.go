@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -43,10 +44,7 @@ func (a *axis) tick(value float64, text string) {
 // padded leaves a margin around a range, and gives a single value some room.
 func padded(r model.Range, share float64) model.Range {
 	if r.Low == r.High {
-		room := math.Abs(r.Low) / 10
-		if room == 0 {
-			room = 1
-		}
+		room := cmp.Or(math.Abs(r.Low)/10, 1)
 		return model.Range{Low: r.Low - room, High: r.High + room}
 	}
 	return model.Range{Low: r.At(-share), High: r.At(1 + share)}

@@ -48,15 +48,11 @@ func nearBest(dataset *study.Compared, name string) bool {
 func describeWinner(dataset *study.Compared) string {
 	best := lowestError(dataset)
 	sentence := best.Name + " had the lowest error"
+	tied := slices.DeleteFunc(slices.Clone(dataset.Methods), func(m study.Method) bool { return m.Name == best.Name || !nearBest(dataset, m.Name) })
+	smallest := slices.MinFunc(append([]study.Method{best}, tied...), func(a, b study.Method) int { return cmp.Compare(a.Parameters, b.Parameters) })
 	var rivals []string
-	smallest := best
-	for _, method := range dataset.Methods {
-		if method.Name != best.Name && nearBest(dataset, method.Name) {
-			rivals = append(rivals, method.Name)
-			if method.Parameters < smallest.Parameters {
-				smallest = method
-			}
-		}
+	for _, method := range tied {
+		rivals = append(rivals, method.Name)
 	}
 	switch {
 	case len(dataset.Methods) == 1:

@@ -58,7 +58,10 @@ func responseFigures(m *model.Model, t int) []figure {
 		response.Lines = nil
 		for _, line := range lines {
 			if line.Target == t {
-				line.Values = inUnits(target, line.Values)
+				line.Values = slices.Clone(line.Values)
+				for i := 0; i < len(line.Values) && len(target.Classes) == 0; i++ {
+					line.Values[i] = target.Value(float32(line.Values[i]))
+				}
 				response.Lines, values = append(response.Lines, line), append(values, line.Values...)
 			}
 		}
@@ -79,17 +82,6 @@ func responseFigures(m *model.Model, t int) []figure {
 		figures[i] = figure{Title: feature.Column, Width: third, Chart: responseChart(response, feature, target, answers)}
 	}
 	return figures
-}
-
-func inUnits(target *objective.Target, values []float64) []float64 {
-	if len(target.Classes) > 0 {
-		return values
-	}
-	converted := make([]float64, len(values))
-	for i, value := range values {
-		converted[i] = target.Value(float32(value))
-	}
-	return converted
 }
 
 func responseChart(r model.Response, f *feature.Feature, target *objective.Target, answers axis) *chart {

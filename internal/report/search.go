@@ -26,7 +26,7 @@ func plottedNetworks(visited []model.Candidate, chosen []int) []plottedNetwork {
 		c.mean, c.margin = meanAndMargin(candidate.Losses)
 		all[i] = c
 	}
-	return bySize(all)
+	return slices.SortedStableFunc(slices.Values(all), bySize)
 }
 
 func (p *page) addSearch(m *model.Model) {

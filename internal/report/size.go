@@ -27,10 +27,7 @@ func (n *plottedNetwork) intervalEnds() (top, bottom point) {
 	return point{x, n.mean + n.margin}, point{x, max(n.mean-n.margin, 0)}
 }
 
-func bySize(all []plottedNetwork) []plottedNetwork {
-	slices.SortStableFunc(all, func(a, b plottedNetwork) int { return a.Parameters - b.Parameters })
-	return all
-}
+func bySize(a, b plottedNetwork) int { return a.Parameters - b.Parameters }
 
 // meanAndMargin gives the mean of a value per fold, and half its 95% t interval.
 func meanAndMargin(values []float64) (mean, margin float64) {

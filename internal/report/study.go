@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/study"
@@ -63,15 +62,8 @@ func studyVerdict(s *study.Study) []string {
 		"Every network was scored and put in order: a simpler one comes first unless a larger one is clearly better. " +
 			"A strategy's order is the place of the network that it found, so 1 is optimal. " +
 			"Its rank compares it with the other strategies, by order and then by networks tried.",
-		fmt.Sprintf("Settings: preset %s, %s.", s.Preset, describeSetting(average.Setting)),
+		fmt.Sprintf("Settings: preset %s, %s.", s.Preset, average.Setting.Describe()),
 	}
-}
-
-func describeSetting(s study.Setting) string {
-	if s.Criterion != "" {
-		return strings.ToUpper(s.Criterion)
-	}
-	return fmt.Sprintf("%s, test %s, confidence %g, correction %s", s.Resampling, s.Test, s.Confidence, s.Correction)
 }
 
 func averageFigures(average study.Average) []figure {
@@ -102,7 +94,7 @@ func sweepFigure(sweep []study.Average) figure {
 		t.Head = append(t.Head, numeral(s.Name))
 	}
 	for _, average := range sweep {
-		cells := []cell{plain(describeSetting(average.Setting)), numeral(words.Tenths(average.OptimalUnits))}
+		cells := []cell{plain(average.Setting.Describe()), numeral(words.Tenths(average.OptimalUnits))}
 		for _, s := range average.Strategies {
 			cells = append(cells, cell{Text: words.Tenths(s.Order), Detail: "(" + words.Tenths(s.Rank) + ")", Class: "num"})
 		}
@@ -127,7 +119,7 @@ func architectureFigure(dataset *study.Searched) figure {
 	}
 	return figure{
 		Title: "Error against size", Caption: "Each dot is a network. Those that a strategy found are labelled with their hidden units. Any bars are 95% intervals over the folds.",
-		Chart: sizeChart(bySize(all), lossTitle(dataset.Loss, dataset.Criterion), "optimal"),
+		Chart: sizeChart(slices.SortedStableFunc(slices.Values(all), bySize), lossTitle(dataset.Loss, dataset.Criterion), "optimal"),
 	}
 }
 

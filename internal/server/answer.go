@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -30,34 +31,23 @@ func (m *servedModel) answer(body []byte) ([]byte, error) {
 		independent = independent && cellsStandAlone(input, columns[i])
 	}
 
-	reply := append(make([]byte, 0, 256), '[')
+	var answers *table.Table
 	if independent {
-		answers, err := m.Predict(rows, withEveryField)
-		if err != nil {
+		if answers, err = m.Predict(rows, withEveryField); err != nil {
 			return nil, err
 		}
-		reply = appendAnswers(reply, answers)
-	} else {
-		for row := range rows.Rows() {
-			answers, err := m.predictAlone(columns, row)
-			if err != nil {
+	}
+	reply := append(make([]byte, 0, 256), '[')
+	for row := range rows.Rows() {
+		if !independent {
+			if answers, err = m.predictAlone(columns, row); err != nil {
 				return nil, err
 			}
-			reply = appendAnswers(reply, answers)
+			row = 0
 		}
+		reply = append(table.AppendJSONRow(reply, answers, row), ',')
 	}
-	return append(reply, "]\n"...), nil
-}
-
-// appendAnswers adds elements to an open JSON array.
-func appendAnswers(array []byte, answers *table.Table) []byte {
-	for row := range answers.Rows() {
-		if len(array) > len("[") {
-			array = append(array, ',')
-		}
-		array = table.AppendJSONRow(array, answers, row)
-	}
-	return array
+	return append(bytes.TrimSuffix(reply, []byte(",")), "]\n"...), nil
 }
 
 // cellsStandAlone reports whether no cell's reading can depend on another's.
@@ -68,8 +58,6 @@ func cellsStandAlone(input mostnet.Input, column *table.Column) bool {
 	case feature.Role(input.Role) == feature.Date:
 		p := column.Profile()
 		return !p.DayFirst && !p.MonthFirst && !p.AmbiguousDates
-	case input.Unit == "%" || input.Unit == table.Clock: // bare numbers may be taken for fractions
-		return false
 	}
 	for row := range column.Len() {
 		if _, isNumber := column.Number(row); !isNumber && column.KindAt(row) != table.Empty {

@@ -3,6 +3,11 @@
 // side by side on the same outer folds.
 package study
 
+import (
+	"fmt"
+	"strings"
+)
+
 // An Ending says whether an experiment ran to its end.
 type Ending struct {
 	Complete   bool     `json:"complete"`
@@ -153,4 +158,12 @@ func (c *Comparison) Outline() (Ending, []Table) {
 		tables = append(tables, dataset.Table)
 	}
 	return c.Ending, tables
+}
+
+// Describe puts a setting into words.
+func (s Setting) Describe() string {
+	if s.Criterion != "" {
+		return "the " + strings.ToUpper(s.Criterion) + " criterion"
+	}
+	return fmt.Sprintf("%s resampling, test %s, confidence %v, correction %s", s.Resampling, s.Test, s.Confidence, s.Correction)
 }
