@@ -118,8 +118,3 @@ func relatedTo(v *variable, tries int, rows []int32) func(other *variable) bool 
 func serialCorrelation(values []float64) float64 {
 	return stat.Correlation(values[1:], values[:len(values)-1], nil)
 }
-
-// rankCorrelation is Spearman's, on the given rows.
-func rankCorrelation(x, y *variable, rows []int32) float64 {
-	return stat.Correlation(ranks(resample.Gather(x.numbers, rows)), ranks(resample.Gather(y.numbers, rows)), nil)
-}

@@ -20,10 +20,6 @@ func (v *variable) cellHash(place, row int) uint64 {
 	return mix(numberKey(v.numbers[row]) + salt)
 }
 
-func partitionHashes(hashes []uint64) partition {
-	return partitionBy(len(hashes), func(row int) uint64 { return hashes[row] })
-}
-
 // repeats are the sets of rows with equal inputs.
 type repeats struct {
 	partition

@@ -82,7 +82,8 @@ func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
 			v.setAsideAsIdentifier(sets)
 		case named.calendar():
 		case looksIssued(v, sets), named.postal() && v.lowest >= 100:
-			readCodes(f, v, "its name says that the numbers are codes")
+			readLabels(f, v)
+			v.Reason += "; its name says that the numbers are codes (Columns.Numeric overrides; Columns.Group validates on unseen ones)"
 		}
 		return false
 	}
@@ -93,43 +94,12 @@ func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
 		v.leaveOut("an identifier: every value is different, and its name suggests one")
 	case isDense(v, sets):
 		return true
-	case ablation.On("long-identifiers") && v.lowest >= 1e5 && sameLength(v) && f.rows >= 5*fewestForEvidence &&
-		evenlySpread(v) && unrelatedToTargets(f, v):
-		v.leaveOut("an identifier: long numbers that are all different and say nothing of the target")
 	}
 	return false
 }
 
-func readCodes(f *frame, v *variable, why string) {
-	readLabels(f, v)
-	v.Reason += "; " + why + " (Columns.Numeric overrides; Columns.Group validates on unseen ones)"
-	judgeText(f, v)
-}
-
 func sameLength(v *variable) bool {
 	return v.lowest > 0 && math.Floor(math.Log10(v.lowest)) == math.Floor(math.Log10(v.highest))
-}
-
-// evenlySpread reports whether each quarter of the range holds about a quarter
-// of the values, as with issued numbers and few measurements.
-func evenlySpread(v *variable) bool {
-	var quarters [4]int
-	for _, x := range v.numbers {
-		if !math.IsNaN(x) {
-			quarters[min(3, int(4*(x-v.lowest)/(v.highest-v.lowest)))]++
-		}
-	}
-	return 2*slices.Min(quarters[:]) > slices.Max(quarters[:])
-}
-
-// unrelatedToTargets reports a column that tells nothing, alone or together with another input.
-func unrelatedToTargets(f *frame, v *variable) bool {
-	others := f.where(func(other *variable) bool { return other.isInput() && other != v })
-	return len(f.targets) > 0 && len(others) > 0 && !anyRelated(v, f.targets, f.sample) &&
-		!slices.ContainsFunc(f.targets, func(target *variable) bool {
-			fit := newRoughFit(target, others, f.sample)
-			return fit.improvesWith(func() { fit.addCurve(v) })
-		})
 }
 
 // isSweep tells a quantity that was stepped through 1, 2, 3, … from a row

@@ -14,7 +14,8 @@ import (
 // identifiesIndividuals reports a column whose values will be new at predict time, or by which
 // a network could recognise rows: each value's rows lie together, are very few, or share fixed measurements.
 func identifiesIndividuals(f *frame, v *variable, sets partition) bool {
-	named, levels, effective := splitName(v.Name), len(sets.counts), sets.effectiveSets()
+	named, levels, filled := splitName(v.Name), len(sets.counts), float64(sets.filled())
+	effective := filled * filled / (2*sets.pairs() + filled) // 1/Σp², the number of equal sets that would be as diverse
 	fewDominate := effective < float64(levels)/4 && effective < 2*manyLevels
 	if levels < fewestForEvidence/2 || fewDominate || named.has(categoryWords) || named.postal() || named.calendar() {
 		return false

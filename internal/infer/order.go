@@ -5,8 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
@@ -186,9 +189,9 @@ func sweptInput(f *frame, time *variable) *variable {
 	}
 	settings := f.where(func(v *variable) bool { return v.Role == feature.Numeric && v != time && !splitName(v.Name).calendar() })
 	var closest *variable
-	best := closeCorrelation
+	best, when := closeCorrelation, ranks(resample.Gather(time.numbers, f.sample))
 	for _, v := range settings {
-		if r := math.Abs(rankCorrelation(time, v, f.sample)); r > best {
+		if r := math.Abs(stat.Correlation(when, ranks(resample.Gather(v.numbers, f.sample)), nil)); r > best {
 			closest, best = v, r
 		}
 	}

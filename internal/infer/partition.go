@@ -96,12 +96,6 @@ func (p partition) pairs() float64 {
 	return total
 }
 
-// effectiveSets is 1/Σp²: the number of equal sets that would be as diverse.
-func (p partition) effectiveSets() float64 {
-	filled := float64(p.filled())
-	return filled * filled / (2*p.pairs() + filled)
-}
-
 // largest is the set with most rows.
 func (p partition) largest() int32 { return int32(slices.Index(p.counts, slices.Max(p.counts))) }
 
@@ -137,4 +131,8 @@ func (p partition) ofOneSize() bool {
 		}
 	}
 	return 10*ofUsualSize >= 8*len(p.counts)
+}
+
+func partitionHashes(hashes []uint64) partition {
+	return partitionBy(len(hashes), func(row int) uint64 { return hashes[row] })
 }

@@ -41,10 +41,6 @@ var misleading = []scenario{
 		s.classes(0)
 		s.numbers(c, func(row int) float64 { return float64(1000 + s.IntN(50)*s.rows + row) })
 	}},
-	{"long numbers under an unknown name: kundennr", func(s *sheet, c string) {
-		s.classes(0)
-		s.numbers(c, func(int) float64 { return float64(40_000_000 + s.IntN(9_000_000)) })
-	}},
 	{"hashes: token", func(s *sheet, c string) {
 		s.classes(0)
 		s.text(c, func(int) string { return fmt.Sprintf("x%016x", s.Uint64()) })
