@@ -23,7 +23,7 @@ import (
 // and refits the winner on all rows. The model depends only on the table's
 // cells and the options, never on the number of threads.
 func Train(ctx context.Context, t *table.Table, options Options) (*Model, error) {
-	settings, err := options.settings(ctx)
+	settings, err := options.resolve(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -131,15 +131,20 @@ const (
 
 // Validate refuses impossible options without looking at any data. The error is an *OptionError.
 func (o Options) Validate() error {
-	_, err := o.settings(context.Background())
+	_, err := o.resolve(context.Background())
 	return err
 }
 
-// settings checks o and fills in its defaults.
-func (o Options) settings(ctx context.Context) (train.Settings, error) {
+// resolve checks o and fills in its defaults.
+func (o Options) resolve(ctx context.Context) (train.Settings, error) {
 	if len(o.Targets) == 0 && o.Columns.Like == nil {
 		return train.Settings{}, &OptionError{errors.New("name the column to predict with Options.Targets")}
 	}
+	settings, err := o.settings(ctx).Resolve()
+	return settings, public(err)
+}
+
+func (o Options) settings(ctx context.Context) train.Settings {
 	progress, like := o.Run.Progress, o.Columns.Like
 	o.Run.Progress = nil
 	settings := mirror.To[train.Settings](o)
@@ -150,8 +155,7 @@ func (o Options) settings(ctx context.Context) (train.Settings, error) {
 	if like != nil {
 		settings.Earlier = like.engine.Model
 	}
-	settings, err := settings.Resolve()
-	return settings, public(err)
+	return settings
 }
 
 func (o Options) columns() infer.Options {

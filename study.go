@@ -1,11 +1,11 @@
 package mostnet
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/study"
-	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -24,26 +24,20 @@ type StudyOptions struct {
 // sees where each strategy would have ended. A deadline or an interruption gives
 // the finished part, marked as incomplete.
 func Study(ctx context.Context, tables []*table.Table, options StudyOptions) (*StudyResult, error) {
-	plan, err := options.plan(ctx)
-	if err != nil {
+	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	result, err := study.Run(ctx, tables, plan)
+	result, err := study.Run(ctx, tables, options.plan(ctx))
 	return mirror.To[*StudyResult](result), public(err)
 }
 
 // Validate refuses impossible options without looking at any data. The error is an *OptionError.
 func (o StudyOptions) Validate() error {
-	plan, err := o.plan(context.Background())
-	if err != nil {
-		return err
-	}
-	return public(plan.Validate())
+	return cmp.Or(o.Options.Validate(), public(o.plan(context.Background()).Validate()))
 }
 
-func (o StudyOptions) plan(ctx context.Context) (study.Plan, error) {
-	settings, err := o.openSettings(ctx)
-	return study.Plan{Settings: settings, Strategies: o.Strategies, Sweep: o.Sweep, Progress: o.follow(o.Progress)}, err
+func (o StudyOptions) plan(ctx context.Context) study.Plan {
+	return study.Plan{Settings: o.settings(ctx), Strategies: o.Strategies, Sweep: o.Sweep, Progress: o.follow(o.Progress)}
 }
 
 // CompareOptions tunes Compare. Method applies to every search. Holdout, if set,
@@ -61,33 +55,20 @@ type CompareOptions struct {
 // it is scored on. A deadline or an interruption gives the finished part, marked
 // as incomplete.
 func Compare(ctx context.Context, tables []*table.Table, options CompareOptions) (*CompareResult, error) {
-	contest, err := options.contest(ctx)
-	if err != nil {
+	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	result, err := study.Compare(ctx, tables, contest)
+	result, err := study.Compare(ctx, tables, options.contest(ctx))
 	return mirror.To[*CompareResult](result), public(err)
 }
 
 // Validate refuses impossible options without looking at any data. The error is an *OptionError.
 func (o CompareOptions) Validate() error {
-	contest, err := o.contest(context.Background())
-	if err != nil {
-		return err
-	}
-	return public(contest.Validate())
+	return cmp.Or(o.Options.Validate(), public(o.contest(context.Background()).Validate()))
 }
 
-func (o CompareOptions) contest(ctx context.Context) (study.Contest, error) {
-	settings, err := o.openSettings(ctx)
-	return study.Contest{Settings: settings, Methods: o.Methods, Outer: string(o.Outer), Progress: o.follow(o.Progress)}, err
-}
-
-// openSettings leaves the method's defaults open, as an experiment fills them in several ways.
-func (o Options) openSettings(ctx context.Context) (train.Settings, error) {
-	settings, err := o.settings(ctx)
-	settings.Method = mirror.To[train.Method](o.Method)
-	return settings, err
+func (o CompareOptions) contest(ctx context.Context) study.Contest {
+	return study.Contest{Settings: o.settings(ctx), Methods: o.Methods, Outer: string(o.Outer), Progress: o.follow(o.Progress)}
 }
 
 // follow passes an experiment's progress to its own listener and to Run.Progress.

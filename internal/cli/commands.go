@@ -28,26 +28,18 @@ func (a *app) rootCommand() *cobra.Command {
 		Args:                       knownCommand,
 		RunE:                       printHelp,
 	}
-	add := func(heading string, cmd *cobra.Command) {
-		if !root.ContainsGroup(heading) {
-			root.AddGroup(&cobra.Group{ID: heading, Title: heading})
+	add := func(heading string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: heading, Title: heading})
+		for _, cmd := range commands {
+			cmd.GroupID = heading
+			cmd.DisableFlagsInUseLine, cmd.Flags().SortFlags = true, false
+			root.AddCommand(cmd)
 		}
-		cmd.GroupID = heading
-		cmd.DisableFlagsInUseLine = true
-		root.AddCommand(cmd)
 	}
 
-	add(everydayCommands, a.trainCommand())
-	add(everydayCommands, a.predictCommand())
-	add(everydayCommands, a.evaluateCommand())
-	add(everydayCommands, a.inspectCommand())
-	add(everydayCommands, a.showCommand())
-	add(deployCommands, a.exportCommand())
-	add(deployCommands, a.serveCommand())
-	add(deployCommands, a.workerCommand())
-	add(researchCommands, a.compareCommand())
-	add(researchCommands, a.studyCommand())
-	add(researchCommands, a.multitestCommand())
+	add(everydayCommands, a.trainCommand(), a.predictCommand(), a.evaluateCommand(), a.inspectCommand(), a.showCommand())
+	add(deployCommands, a.exportCommand(), a.serveCommand(), a.workerCommand())
+	add(researchCommands, a.compareCommand(), a.studyCommand(), a.multitestCommand())
 	add(otherCommands, a.versionCommand())
 
 	a.setUpHelp(root)

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/mirror"
@@ -15,15 +14,11 @@ import (
 )
 
 func (a *app) compareCommand() *cobra.Command {
-	var flags experimentFlags
 	var options mostnet.CompareOptions
+	flags := experimentFlags{options: &options.Options, progress: &options.Progress}
 	e := experiment[*study.Comparison]{
-		validate: func(shared mostnet.Options) error {
-			options.Options = shared
-			return options.Validate()
-		},
-		run: func(ctx context.Context, tables []*table.Table, shared mostnet.Options, follow func(mostnet.StudyProgress)) (*study.Comparison, error) {
-			options.Options, options.Progress = shared, follow
+		validate: func() error { return options.Validate() },
+		run: func(ctx context.Context, tables []*table.Table) (*study.Comparison, error) {
 			result, err := mostnet.Compare(ctx, tables, options)
 			return mirror.To[*study.Comparison](result), err
 		},
@@ -44,13 +39,11 @@ to every search. Ctrl-C stops, and reports the finished part.`,
 		Args: arguments("DATA..."),
 		RunE: func(cmd *cobra.Command, args []string) error { return e.execute(cmd.Context(), a, args, &flags) },
 	}
-	addTargetFlag(cmd, &flags.options.Targets)
-	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		methods := newValue(&options.Methods, "LIST", listOf(nonEmpty[string]), "auto", "2009", "2003", "1-fwd", "multifwd", "dnc", "cascade", "fixed:10")
-		f.Var(methods, "methods", "the methods to compare, with commas between")
-		f.Var(resampling(&options.Outer), "outer", "the outer folds: 10-fold (the default; any k), 5x2 or holdout")
-		f.Var(file(&flags.holdout), "holdout", "score on these rows instead, training each method with ten seeds")
-	})
+	addTargetFlag(cmd, &options.Targets)
+	methods := newValue(&options.Methods, "LIST", listOf(nonEmpty[string]), "auto", "2009", "2003", "1-fwd", "multifwd", "dnc", "cascade", "fixed:10")
+	cmd.Flags().Var(methods, "methods", "the methods to compare, with commas between")
+	cmd.Flags().Var(resampling(&options.Outer), "outer", "the outer folds: 10-fold (the default; any k), 5x2 or holdout")
+	cmd.Flags().Var(file(&flags.holdout), "holdout", "score on these rows instead, training each method with ten seeds")
 	a.addExperimentFlags(cmd, &flags)
 	return cmd
 }

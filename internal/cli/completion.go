@@ -38,7 +38,7 @@ func completeColumns(cmd *cobra.Command, args []string, _ string) ([]string, cob
 	if strings.Contains(cmd.Use, "MODEL") && len(args) > 0 {
 		args = args[1:]
 	}
-	if len(args) == 0 || args[0] == standard || !isFile(args[0]) {
+	if len(args) == 0 || !isFile(args[0]) {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	reader, err := openTable(args[0], table.Options{})

@@ -20,18 +20,17 @@ import (
 
 // experimentFlags are what study and compare share.
 type experimentFlags struct {
-	options                 mostnet.Options
+	options                 *mostnet.Options
+	progress                *func(mostnet.StudyProgress)
 	files                   table.Options
 	run                     runFlags
 	output, report, holdout string
 }
 
 func (a *app) addExperimentFlags(cmd *cobra.Command, flags *experimentFlags) {
-	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		f.VarP(file(&flags.output), "output", "o", "also save the result here, as JSON")
-	})
+	cmd.Flags().VarP(file(&flags.output), "output", "o", "also save the result here, as JSON")
 	addReportFlag(cmd, &flags.report)
-	addRunFlags(cmd, &flags.options, &flags.run)
+	addRunFlags(cmd, flags.options, &flags.run)
 	a.addJSONFlag(cmd)
 	addFlags(cmd, goalFlags, func(f *pflag.FlagSet) {
 		f.Var(count(&flags.options.Goal.MaxParameters, 1), "max-parameters", "search no networks with more weights and biases than this")
@@ -43,8 +42,8 @@ func (a *app) addExperimentFlags(cmd *cobra.Command, flags *experimentFlags) {
 
 // An experiment is a long command over several tables, with a result of type R.
 type experiment[R any] struct {
-	validate func(mostnet.Options) error
-	run      func(context.Context, []*table.Table, mostnet.Options, func(mostnet.StudyProgress)) (R, error)
+	validate func() error
+	run      func(context.Context, []*table.Table) (R, error)
 	outline  func(R) (study.Ending, []study.Table)
 	print    func(*console, R)
 	page     func(io.Writer, R) error
@@ -53,7 +52,7 @@ type experiment[R any] struct {
 func (e experiment[R]) execute(ctx context.Context, a *app, paths []string, flags *experimentFlags) error {
 	liftTimeLimit := a.enforceTimeLimit(&flags.run)
 	inputs := append([]string{flags.holdout}, paths...)
-	if err := cmp.Or(e.validate(flags.options), a.checkFiles(inputs, flags.output, flags.report)); err != nil {
+	if err := cmp.Or(e.validate(), a.checkFiles(inputs, flags.output, flags.report)); err != nil {
 		return err
 	}
 	run, err := a.claimRun(&flags.run, flags.output)
@@ -63,14 +62,15 @@ func (e experiment[R]) execute(ctx context.Context, a *app, paths []string, flag
 	defer run.end()
 	progress := a.startProgress("reading")
 	defer progress.stop()
-	tables, options, err := flags.read(paths, progress)
+	tables, err := flags.read(paths, progress)
 	if err != nil {
 		return err
 	}
-	if ctx, options.Run, err = run.start(ctx); err != nil {
+	if ctx, flags.options.Run, err = run.start(ctx); err != nil {
 		return err
 	}
-	result, err := e.run(ctx, tables, options, progress.followExperiment)
+	*flags.progress = progress.followExperiment
+	result, err := e.run(ctx, tables)
 	liftTimeLimit()
 	progress.stop()
 	if err != nil {
@@ -84,20 +84,20 @@ func (e experiment[R]) execute(ctx context.Context, a *app, paths []string, flag
 	return nil
 }
 
-func (flags *experimentFlags) read(paths []string, progress *progress) (tables []*table.Table, options mostnet.Options, err error) {
+func (flags *experimentFlags) read(paths []string, progress *progress) (tables []*table.Table, err error) {
 	for _, path := range paths {
 		progress.update("reading " + inputName(path))
 		data, err := readTable(path, flags.files)
 		if err != nil {
-			return nil, options, err
+			return nil, err
 		}
 		tables = append(tables, data)
 	}
-	options = forTable(flags.options, tables[0])
+	*flags.options = forTable(*flags.options, tables[0])
 	if flags.holdout != "" {
-		options.Holdout, err = readTable(flags.holdout, flags.files)
+		flags.options.Holdout, err = readTable(flags.holdout, flags.files)
 	}
-	return tables, options, err
+	return tables, err
 }
 
 // deliver prints the result before it saves it, so that a full disk does not lose hours of work.

@@ -155,8 +155,6 @@ func readError(err error) error {
 	return err
 }
 
-func stdinIsTerminal() bool { return term.IsTerminal(int(os.Stdin.Fd())) }
-
 // loadOptionalModel returns nil when no path was given.
 func loadOptionalModel(path string) (loaded *mostnet.Model, err error) {
 	if path != "" {

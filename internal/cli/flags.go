@@ -15,31 +15,23 @@ import (
 // This file holds the flags that several commands share.
 
 func (a *app) addJSONFlag(cmd *cobra.Command) {
-	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		f.BoolVar(&a.json, "json", false, "print one JSON object in place of the text")
-	})
+	cmd.Flags().BoolVar(&a.json, "json", false, "print one JSON object in place of the text")
 }
 
 func addTargetFlag(cmd *cobra.Command, targets *[]string) {
-	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		f.VarP(columns(targets), "target", "t", "the column to predict; repeat it for several")
-	})
+	cmd.Flags().VarP(columns(targets), "target", "t", "the column to predict; repeat it for several")
 }
 
 func addReportFlag(cmd *cobra.Command, path *string) {
-	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		f.Var(file(path), "report", "also write the evidence as one HTML page")
-	})
+	cmd.Flags().Var(file(path), "report", "also write the evidence as one HTML page")
 }
 
 // addRunFlags adds the flags of a command that runs many fits.
 func addRunFlags(cmd *cobra.Command, o *mostnet.Options, run *runFlags) {
-	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		f.Var(choice(&o.Effort, "quick", "normal", "thorough"), "effort", "quick, normal (the default) or thorough")
-		f.Var(duration(&run.timeLimit), "time-limit", "end within this time, such as 10m, with the best so far")
-		f.Var(seed(&o.Seed), "seed", "for the folds and the first weights (default 0)")
-		f.VarP(count(&run.jobs, 0), "jobs", "j", "fits to run at once (default: one per core)")
-	})
+	cmd.Flags().Var(choice(&o.Effort, "quick", "normal", "thorough"), "effort", "quick, normal (the default) or thorough")
+	cmd.Flags().Var(duration(&run.timeLimit), "time-limit", "end within this time, such as 10m, with the best so far")
+	cmd.Flags().Var(seed(&o.Seed), "seed", "for the folds and the first weights (default 0)")
+	cmd.Flags().VarP(count(&run.jobs, 0), "jobs", "j", "fits to run at once (default: one per core)")
 	addClusterFlags(cmd, &run.cluster, "run the fits on the workers of this NATS server")
 	run.command = cmd
 }

@@ -30,7 +30,6 @@ func addFlags(cmd *cobra.Command, heading string, define func(*pflag.FlagSet)) {
 	flags := newFlagSet()
 	define(flags)
 	flags.VisitAll(func(flag *pflag.Flag) { _ = flags.SetAnnotation(flag.Name, headingKey, []string{heading}) })
-	cmd.Flags().SortFlags = false
 	cmd.Flags().AddFlagSet(flags)
 }
 

@@ -15,6 +15,7 @@ import (
 type progress struct {
 	app  *app
 	done chan struct{}
+	stop func() // removes the status line; it may be called more than once
 	drew sync.WaitGroup
 
 	mu     sync.Mutex
@@ -24,6 +25,10 @@ type progress struct {
 // startProgress shows status until the next update. Call stop before printing results.
 func (a *app) startProgress(status string) *progress {
 	p := &progress{app: a, done: make(chan struct{}), status: status}
+	p.stop = sync.OnceFunc(func() {
+		close(p.done)
+		p.drew.Wait()
+	})
 	if !a.quiet {
 		p.drew.Go(p.draw)
 	}
@@ -69,16 +74,6 @@ func (p *progress) line(format string, args ...any) {
 	}
 }
 
-// stop removes the status line. It may be called more than once.
-func (p *progress) stop() {
-	select {
-	case <-p.done:
-	default:
-		close(p.done)
-	}
-	p.drew.Wait()
-}
-
 // followSearch returns a function that draws a search's events. A terminal gets
 // every candidate; a log gets each new best.
 func (p *progress) followSearch() func(mostnet.Event) {
@@ -86,16 +81,11 @@ func (p *progress) followSearch() func(mostnet.Event) {
 	var best *mostnet.Candidate
 	const pipePause = 2 * time.Second // keeps a quick search to a few lines
 	var said time.Time
-	tried := 0
+	var heading sync.Once
 	return func(event mostnet.Event) {
 		if c := event.Tried; c != nil && p.app.stderr.terminal {
-			if tried == 0 {
-				p.line(columns, "hidden units", "parameters", errorHeading(event.Metric))
-			}
+			heading.Do(func() { p.line(columns, "hidden units", "parameters", errorHeading(event.Metric)) })
 			p.line(columns, shape(c.Hidden), thousands(c.Parameters), errorValue(event.Metric, c.Error))
-		}
-		if event.Tried != nil {
-			tried++
 		}
 		if c := event.Best; c != nil && (best == nil || !slices.Equal(c.Hidden, best.Hidden)) {
 			why := ""

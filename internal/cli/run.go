@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/cluster"
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/journal"
 )
@@ -16,7 +17,7 @@ import (
 type runFlags struct {
 	jobs      int
 	timeLimit time.Duration
-	cluster   clusterFlags
+	cluster   cluster.Config
 	command   *cobra.Command
 }
 

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -41,7 +42,7 @@ func (a *app) claimJournal(cmd *cobra.Command, output string) (kept *journal.Jou
 
 // machines returns this machine's threads or the cluster, and a function to call when done with them.
 func (a *app) machines(ctx context.Context, flags *runFlags) (runner fit.Runner, leave func(), err error) {
-	if flags.cluster == (clusterFlags{}) {
+	if reflect.ValueOf(flags.cluster).IsZero() {
 		return fit.NewPool(flags.jobs), func() {}, nil
 	}
 	config, err := a.clusterConfig(flags.cluster)

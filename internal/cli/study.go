@@ -18,15 +18,11 @@ import (
 )
 
 func (a *app) studyCommand() *cobra.Command {
-	var flags experimentFlags
 	var options mostnet.StudyOptions
+	flags := experimentFlags{options: &options.Options, progress: &options.Progress}
 	e := experiment[*study.Study]{
-		validate: func(shared mostnet.Options) error {
-			options.Options = shared
-			return options.Validate()
-		},
-		run: func(ctx context.Context, tables []*table.Table, shared mostnet.Options, follow func(mostnet.StudyProgress)) (*study.Study, error) {
-			options.Options, options.Progress = shared, follow
+		validate: func() error { return options.Validate() },
+		run: func(ctx context.Context, tables []*table.Table) (*study.Study, error) {
 			result, err := mostnet.Study(ctx, tables, options)
 			return mirror.To[*study.Study](result), err
 		},
@@ -45,10 +41,8 @@ The preset defaults to 2009. Ctrl-C stops, and reports the finished part.`,
 		Args: arguments("DATA..."),
 		RunE: func(cmd *cobra.Command, args []string) error { return e.execute(cmd.Context(), a, args, &flags) },
 	}
-	addTargetFlag(cmd, &flags.options.Targets)
-	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		f.BoolVar(&options.Sweep, "sweep", false, "also try each resampling, test, confidence and correction that no flag fixes")
-	})
+	addTargetFlag(cmd, &options.Targets)
+	cmd.Flags().BoolVar(&options.Sweep, "sweep", false, "also try each resampling, test, confidence and correction that no flag fixes")
 	addFlags(cmd, methodFlags, func(f *pflag.FlagSet) {
 		strategies := spelt(search.Strategies())
 		f.Var(choices(&options.Strategies, strategies...), "strategy", "those to rank, from "+alternatives(strategies)+" (default: the first five)")

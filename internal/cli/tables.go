@@ -14,7 +14,7 @@ import (
 
 // openTable opens a table in any format that the command reads.
 func openTable(path string, o table.Options) (*table.Reader, error) {
-	if path == standard && stdinIsTerminal() {
+	if path == standard && newConsole(os.Stdin).terminal {
 		return nil, usagef("no table to read: name a file, or pipe one in")
 	}
 	o.Formats = []table.Format{xlsx.Format, parquet.Format}

@@ -10,33 +10,26 @@ import (
 	"github.com/mostnet/mostnet/internal/cluster"
 )
 
-// clusterFlags says how to reach a cluster. Passwords and tokens come from the
-// environment, since other users of a machine can read a command line.
-type clusterFlags struct {
-	url, credentials, seed, authorities, certificate, key string
-}
-
-func addClusterFlags(cmd *cobra.Command, c *clusterFlags, purpose string) {
+// addClusterFlags leaves passwords and tokens to the environment, since other users of a machine can read a command line.
+func addClusterFlags(cmd *cobra.Command, c *cluster.Config, purpose string) {
 	addFlags(cmd, longRunFlags, func(f *pflag.FlagSet) {
-		f.Var(text(&c.url, "URL"), "cluster", purpose)
-		f.Var(file(&c.credentials), "cluster-creds", "a NATS credentials file")
-		f.Var(file(&c.seed), "cluster-nkey", "a file holding an NKey seed")
-		f.Var(file(&c.authorities), "cluster-ca", "use TLS, and trust the certificates in this file")
-		f.Var(file(&c.certificate), "cluster-cert", "a TLS client certificate")
-		f.Var(file(&c.key), "cluster-key", "that certificate's private key")
+		f.Var(text(&c.URL, "URL"), "cluster", purpose)
+		f.Var(file(&c.CredentialsFile), "cluster-creds", "a NATS credentials file")
+		f.Var(file(&c.SeedFile), "cluster-nkey", "a file holding an NKey seed")
+		f.Var(file(&c.CAFile), "cluster-ca", "use TLS, and trust the certificates in this file")
+		f.Var(file(&c.CertFile), "cluster-cert", "a TLS client certificate")
+		f.Var(file(&c.KeyFile), "cluster-key", "that certificate's private key")
 	})
 	cmd.MarkFlagsRequiredTogether("cluster-cert", "cluster-key")
 }
 
-func (a *app) clusterConfig(c clusterFlags) (cluster.Config, error) {
-	if c.url == "" {
-		return cluster.Config{}, usagef("say where the NATS server is, with --cluster nats://HOST")
+func (a *app) clusterConfig(c cluster.Config) (cluster.Config, error) {
+	if c.URL == "" {
+		return c, usagef("say where the NATS server is, with --cluster nats://HOST")
 	}
-	return cluster.Config{
-		URL: c.url, Version: a.sourceVersion(), Log: a.logEvent,
-		User: os.Getenv("MOSTNET_CLUSTER_USER"), Password: os.Getenv("MOSTNET_CLUSTER_PASSWORD"), Token: os.Getenv("MOSTNET_CLUSTER_TOKEN"),
-		CredentialsFile: c.credentials, SeedFile: c.seed, CAFile: c.authorities, CertFile: c.certificate, KeyFile: c.key,
-	}, nil
+	c.Version, c.Log = a.sourceVersion(), a.logEvent
+	c.User, c.Password, c.Token = os.Getenv("MOSTNET_CLUSTER_USER"), os.Getenv("MOSTNET_CLUSTER_PASSWORD"), os.Getenv("MOSTNET_CLUSTER_TOKEN")
+	return c, nil
 }
 
 func clusterError(err error) error {
@@ -47,7 +40,7 @@ func clusterError(err error) error {
 }
 
 func (a *app) workerCommand() *cobra.Command {
-	var flags clusterFlags
+	var flags cluster.Config
 	var jobs int
 	cmd := &cobra.Command{
 		Use:   "worker --cluster URL",
@@ -73,9 +66,7 @@ MOSTNET_CLUSTER_PASSWORD and MOSTNET_CLUSTER_TOKEN.`,
 			return clusterError(cluster.Work(a.untilSignal(cmd.Context(), "Handing back the unfinished fits."), config, jobs))
 		},
 	}
-	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		f.VarP(count(&jobs, 0), "jobs", "j", "fits to run at once (default: one per core)")
-	})
+	cmd.Flags().VarP(count(&jobs, 0), "jobs", "j", "fits to run at once (default: one per core)")
 	addClusterFlags(cmd, &flags, "the NATS server to take fits from")
 	return cmd
 }
