@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 )
 
 // monthNames is English, then German, French, Spanish, Italian, Portuguese, Dutch and the Scandinavian languages.
@@ -41,13 +42,7 @@ var months = sync.OnceValue(func() map[string]int {
 
 // word is the letters that come next, if there are enough to be a name.
 func (s *dateScanner) word() string {
-	end := 0
-	for end < len(s.rest) && (s.rest[end]-'a' < 26 || s.rest[end] == 0xC3 && end+1 < len(s.rest)) {
-		if s.rest[end] == 0xC3 { // an accented Latin letter takes two bytes
-			end++
-		}
-		end++
-	}
+	end := len(s.rest) - len(strings.TrimLeftFunc(s.rest, unicode.IsLower))
 	if end < 3 {
 		return ""
 	}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,19 +15,8 @@ import (
 
 // isMarker reports the ways in which people and programs write "no value".
 func isMarker(text string) bool {
-	if len(text) > 14 || isDigit(text[0]) || isDigit(text[len(text)-1]) {
-		return false
-	}
-	return markers[strings.ToLower(text)]
+	return len(text) <= 14 && !isDigit(text[len(text)-1]) && slices.Contains(spelling.Markers, strings.ToLower(text))
 }
-
-var markers = func() map[string]bool {
-	set := map[string]bool{}
-	for _, marker := range spelling.Markers {
-		set[marker] = true
-	}
-	return set
-}()
 
 // A unit is a sign or word beside a number, as its position in unitNames. 0 is none.
 type unit uint8

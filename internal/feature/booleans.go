@@ -61,11 +61,8 @@ func readBits(column *table.Column, lenient bool) ([]float64, error) {
 	})
 }
 
-// HoldsBits reports numbers with text among them, all of which are true or false.
-func HoldsBits(column *table.Column) bool {
-	if column.Profile().Kind != table.Text {
-		return false
-	}
+// holdsBits reports a column whose cells are all true, false or missing.
+func holdsBits(column *table.Column) bool {
 	_, levels := column.Labels()
 	return !slices.ContainsFunc(levels, func(level string) bool { return !IsBoolean(level) && KindOf(level) != table.Empty })
 }

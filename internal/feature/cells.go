@@ -9,7 +9,7 @@ import (
 
 // ReadNumbers reads a column as numbers. If lenient, other cells count as missing.
 func ReadNumbers(column *table.Column, lenient bool) ([]float64, error) {
-	if HoldsBits(column) {
+	if column.Profile().Kind == table.Text && holdsBits(column) {
 		return readBits(column, lenient)
 	}
 	return readAs(table.Number, column, lenient, (*table.Column).Numbers)

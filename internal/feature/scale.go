@@ -20,11 +20,8 @@ const (
 func FitScale(values []float64, scaling Scaling) Number {
 	n := Number{Min: math.Inf(1), Max: math.Inf(-1)}
 	for _, x := range values {
-		if x < n.Min {
-			n.Min = x
-		}
-		if x > n.Max {
-			n.Max = x
+		if !math.IsNaN(x) {
+			n.Min, n.Max = min(n.Min, x), max(n.Max, x)
 		}
 	}
 	if n.Min > n.Max {

@@ -153,7 +153,7 @@ func newSortKey(label string, code int32) sortKey {
 	}
 	text := make([]byte, 0, 64)
 	for rest := strings.ToLower(label); rest != ""; {
-		after := strings.TrimLeftFunc(rest, isDigit)
+		after := strings.TrimLeft(rest, digits)
 		if len(after) == len(rest) {
 			text, after = append(text, rest[0]), rest[1:]
 		} else { // led by its length, a longer number sorts later
@@ -170,5 +170,3 @@ func (a sortKey) compare(b sortKey) int {
 }
 
 const digits = "0123456789"
-
-func isDigit(r rune) bool { return r >= '0' && r <= '9' }

@@ -143,21 +143,15 @@ func readValues(f *frame, out *findings, v *variable, role feature.Role) (err er
 		v.describeDates()
 	}
 	if unreadable := v.Missing - p.Blank - p.Marker; unreadable > 0 {
-		row := firstUnreadable(v)
+		row := 0
+		for !math.IsNaN(values[row]) || v.cells.KindAt(row) == table.Empty {
+			row++
+		}
 		out.warnf("%s is read as %s, with %s unreadable and counted as missing; the first is %s, on line %d. "+
 			"Correct the file, or use Columns.Categorical or Columns.Ignore.", words.Quote(v.Name), role, words.Counted(unreadable, "cell"),
 			words.Quote(v.cells.Text(row)), f.table.Line(row))
 	}
 	return nil
-}
-
-func firstUnreadable(v *variable) int {
-	for row, x := range v.numbers {
-		if math.IsNaN(x) && v.cells.KindAt(row) != table.Empty {
-			return row
-		}
-	}
-	return 0
 }
 
 func (v *variable) describeDates() {

@@ -39,12 +39,7 @@ func (v *variable) setNumbers(numbers []float64) {
 			missing++
 			continue
 		}
-		if x < lowest {
-			lowest = x
-		}
-		if x > highest {
-			highest = x
-		}
+		lowest, highest = min(lowest, x), max(highest, x)
 		whole = whole && x == math.Trunc(x)
 	}
 	v.numbers, v.lowest, v.highest, v.whole, v.Missing = numbers, lowest, highest, whole, missing
