@@ -35,7 +35,7 @@ func trainRival(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
 		}
 		result.Hidden, result.Weights = net.Hidden, net.Weights
 	} else {
-		cascade, err := growth.CascadeCorrelation{Validation: inner.Test}.Grow(ctx, data.Data, inner.Train, spec.seed())
+		cascade, err := growth.CascadeCorrelation(ctx, data.Data, inner.Train, inner.Test, spec.seed())
 		if err != nil {
 			return Result{}, err
 		}

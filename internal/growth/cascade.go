@@ -2,19 +2,13 @@ package growth
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/kernel"
 	"github.com/mostnet/mostnet/internal/network"
 )
-
-// CascadeCorrelation is Fahlman and Lebiere's method (1990). Each new unit reads
-// the inputs and all earlier units, is trained to follow the remaining error,
-// and is then frozen.
-type CascadeCorrelation struct {
-	Validation []int32 // rows that choose the size; may be empty
-}
 
 // A Cascade is a trained network.
 type Cascade struct {
@@ -24,15 +18,17 @@ type Cascade struct {
 	Weights []float32
 }
 
-// Grow trains on the given rows of data.
-func (cc CascadeCorrelation) Grow(ctx context.Context, data *network.Data, rows []int32, seed uint64) (Cascade, error) {
+// CascadeCorrelation is Fahlman and Lebiere's method (1990). Each new unit reads
+// the inputs and all earlier units, is trained on rows to follow the remaining
+// error, and is then frozen. The heldOut rows, if there are any, choose the size.
+func CascadeCorrelation(ctx context.Context, data *network.Data, rows, heldOut []int32, seed uint64) (Cascade, error) {
 	const maxUnits, outputRate = 30, 0.35
-	training, validation := newBlocks(data, rows, maxUnits), newBlocks(data, cc.Validation, maxUnits)
+	training, validation := newBlocks(data, rows, maxUnits), newBlocks(data, heldOut, maxUnits)
 	random := rand.New(rand.NewPCG(seed, 0))
 	top := newOutputLayer(data)
 	var best Cascade
 	var frozen []float32
-	lowest := newRecord()
+	lowest := record{loss: math.Inf(1)}
 	for units := 0; ; units++ {
 		if err := top.train(ctx, training, float32(outputRate/float64(len(rows)))); err != nil {
 			return Cascade{}, err

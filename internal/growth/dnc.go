@@ -31,7 +31,7 @@ type DNC struct {
 func (d DNC) Grow(shape network.Shape, seed uint64) (*network.Network, error) {
 	const maxUnits = 20
 	shape.Hidden = []int{1}
-	net, lowest := network.New(shape, seed), newRecord()
+	net, lowest := network.New(shape, seed), record{loss: math.Inf(1)}
 	best, epochsLeft := net, cmp.Or(d.MaxEpochs, 2500)
 	target := cmp.Or(d.Target, 0.001)
 	for units := 1; ; units++ {

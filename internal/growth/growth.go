@@ -5,8 +5,6 @@
 // learnt. Given validation rows, they keep the size that did best on those.
 package growth
 
-import "math"
-
 // patience is how many units in a row may be added, without lowering the
 // validation loss, before growth ends.
 const patience = 5
@@ -16,8 +14,6 @@ type record struct {
 	loss  float64
 	units int
 }
-
-func newRecord() record { return record{loss: math.Inf(1)} }
 
 // brokenBy reports whether the loss is the lowest yet, and if so notes it. A
 // larger network must gain a hundredth.

@@ -131,9 +131,9 @@ func TestDNCKeepsTheSizeThatValidatesBest(t *testing.T) {
 	}
 }
 
-func growCascade(t testing.TB, cc CascadeCorrelation, data *network.Data, rows []int32, seed uint64) Cascade {
+func growCascade(t testing.TB, heldOut []int32, data *network.Data, rows []int32, seed uint64) Cascade {
 	t.Helper()
-	cascade, err := cc.Grow(t.Context(), data, rows, seed)
+	cascade, err := CascadeCorrelation(t.Context(), data, rows, heldOut, seed)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,7 +143,7 @@ func growCascade(t testing.TB, cc CascadeCorrelation, data *network.Data, rows [
 func TestCascadeSolvesTwoSpirals(t *testing.T) {
 	data, rows := spirals(), span(0, 194)
 	for seed := range uint64(5) {
-		cascade := growCascade(t, CascadeCorrelation{}, data, rows, seed)
+		cascade := growCascade(t, nil, data, rows, seed)
 		net, flat := cascade.Flatten(data, rows)
 		t.Logf("seed %d: %d units", seed, cascade.Units)
 		if _, worst := misses(net, flat, rows); worst >= 0.4 {
@@ -162,7 +162,7 @@ func TestCascadeGrowsOnlyAsFarAsValidationSupports(t *testing.T) {
 		"valley": {func(x []float32, noise float32) float32 { return max(x[0], -x[0]) + noise/4 }, 1, 30},
 	} {
 		data := sampled(1500, 4, number, c.rule)
-		cascade := growCascade(t, CascadeCorrelation{Validation: span(800, 1000)}, data, span(0, 800), 1)
+		cascade := growCascade(t, span(800, 1000), data, span(0, 800), 1)
 		net, flat := cascade.Flatten(data, span(1000, 1500))
 		loss, _ := misses(net, flat, span(1000, 1500))
 		if units := cascade.Units; units < c.minUnits || units > c.maxUnits || loss > 1.5/16 {
@@ -175,7 +175,7 @@ func TestCascadeIgnoresRowsOfNoWeight(t *testing.T) {
 	data := parity(3)
 	data.X, data.Y = slices.Repeat(data.X, 2), append(data.Y, 1, 0, 0, 1, 0, 1, 1, 0)
 	data.Rows, data.Weights = 16, append(slices.Repeat([]float32{2}, 8), make([]float32, 8)...)
-	net, flat := growCascade(t, CascadeCorrelation{}, data, span(0, 16), 1).Flatten(data, span(0, 8))
+	net, flat := growCascade(t, nil, data, span(0, 16), 1).Flatten(data, span(0, 8))
 	if _, worst := misses(net, flat, span(0, 8)); worst >= 0.4 {
 		t.Errorf("mislabelled rows of no weight leave an error of %.2f", worst)
 	}
@@ -184,13 +184,13 @@ func TestCascadeIgnoresRowsOfNoWeight(t *testing.T) {
 func TestCascadeStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := (CascadeCorrelation{}).Grow(ctx, spirals(), span(0, 194), 1); !errors.Is(err, context.Canceled) {
+	if _, err := CascadeCorrelation(ctx, spirals(), span(0, 194), nil, 1); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func BenchmarkCascadeOnSpirals(b *testing.B) {
 	for b.Loop() {
-		growCascade(b, CascadeCorrelation{}, spirals(), span(0, 194), 1)
+		growCascade(b, nil, spirals(), span(0, 194), 1)
 	}
 }
