@@ -75,26 +75,13 @@ func (p *Preset) Describe(crossval.History) (loss, training string) {
 	return loss, "SiLU units, Adam, and a weight penalty tuned for each depth"
 }
 
-// Refit tunes the winner once more, carries on from its best fold, and calibrates the result.
+// Refit carries on from the winner's best fold, and calibrates the result.
 func (p *Preset) Refit(ctx context.Context, choice *crossval.Choice) (*crossval.Final, error) {
-	winner, standIns := *choice.Best, p.StandIns(p, choice)
-	var tuning error
-	if len(winner.Hidden) > 0 && len(winner.Results) == p.Folds && choice.Stopped != search.Interrupted && ablation.On("retune") {
-		winner.Recipe, tuning = p.retune(ctx, choice.Best)
-	}
-	if tuning != nil && ctx.Err() == nil {
-		return nil, tuning
-	}
-	for fold, c := range standIns {
-		if c == choice.Best {
-			standIns[fold] = &winner
-		}
-	}
-	final, err := p.Problem.Refit(ctx, &winner, standIns, p.refitJob)
+	final, err := p.Problem.Refit(ctx, choice.Best, p.StandIns(p, choice), p.refitJob)
 	if ablation.On("calibrate") {
 		calibrate(final)
 	}
-	return final, cmp.Or(tuning, err)
+	return final, err
 }
 
 // refitJob can afford to take twice as long as the search's fits.

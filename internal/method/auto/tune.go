@@ -9,7 +9,6 @@ import (
 	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/feature"
-	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/stats"
 )
 
@@ -82,30 +81,6 @@ func (p *Preset) tryMoreJitter(ctx context.Context, c *crossval.Candidate) error
 	_, err := t.try(ctx, trial)
 	c.Recipe, c.Results = t.best.Recipe, t.best.Results
 	return err
-}
-
-// retune suits the refit to the winner, which may be far wider or narrower than
-// the probe. It tries noise on the inputs, which evens out a network that has
-// learnt its rows by heart, and then one more move of the penalty.
-func (p *Preset) retune(ctx context.Context, winner *crossval.Candidate) (fit.Recipe, error) {
-	t := tuner{p, winner.Variant()}
-	t.best.Parent = winner
-	if err := t.fit(ctx, t.best); err != nil {
-		return winner.Recipe, err
-	}
-	for _, jitter := range []float64{0.1, 0.2, 0.4, 0.8} {
-		trial := t.best.Variant()
-		trial.Recipe.Jitter, trial.Recipe.Penalty = jitter, winner.Recipe.Penalty/2
-		better, err := t.try(ctx, trial)
-		if err != nil {
-			return winner.Recipe, err
-		}
-		if !better {
-			break
-		}
-	}
-	err := t.climb(ctx, 1)
-	return t.best.Recipe, err
 }
 
 // A tuner looks for the best penalty for one architecture.
