@@ -19,10 +19,6 @@ type cachingRunner struct {
 	owed  time.Duration
 }
 
-func newCachingRunner(runner fit.Runner) *cachingRunner {
-	return &cachingRunner{runner: runner, known: map[string]fit.Result{}}
-}
-
 // Run implements fit.Runner.
 func (c *cachingRunner) Run(ctx context.Context, data *fit.Dataset, specs []fit.Spec, done func(int, fit.Result)) error {
 	var fresh []fit.Spec

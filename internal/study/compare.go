@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/stats"
 	"github.com/mostnet/mostnet/table"
@@ -63,7 +64,7 @@ func (o *outerSplit) compare(ctx context.Context, e *experiment, entrants []entr
 		e.doing("%s", entrant.name)
 		preset := entrant.settings.Method.Preset + string(entrant.rival)
 		for len(runners[preset]) < len(o.rounds) {
-			runners[preset] = append(runners[preset], newCachingRunner(e))
+			runners[preset] = append(runners[preset], &cachingRunner{runner: e, known: map[string]fit.Result{}})
 		}
 		var method Method
 		if method, err = o.run(ctx, entrant, runners[preset]); err != nil {

@@ -112,9 +112,15 @@ func (o *outerSplit) errorOf(learner learner, r round) (float64, error) {
 	if _, err := feature.NewEncoder(learner.transform).Table(test, x); err != nil {
 		return 0, err
 	}
-	weights, err := o.weightsOf(test)
-	if err != nil {
-		return 0, err
+	weights := slices.Repeat([]float64{1}, test.Rows())
+	if o.weight != "" {
+		column, err := test.Column(o.weight)
+		if err == nil {
+			weights, err = column.Numbers()
+		}
+		if err != nil {
+			return 0, err
+		}
 	}
 	var errors []float64
 	for i, outcome := range predict.Decide(learner.targets, learner.outputs(x)) {
@@ -141,15 +147,4 @@ func (o *outerSplit) errorOf(learner learner, r round) (float64, error) {
 		errors = append(errors, sum/total)
 	}
 	return stats.Mean(errors), nil
-}
-
-func (o *outerSplit) weightsOf(test *table.Table) ([]float64, error) {
-	if o.weight == "" {
-		return slices.Repeat([]float64{1}, test.Rows()), nil
-	}
-	column, err := test.Column(o.weight)
-	if err != nil {
-		return nil, err
-	}
-	return column.Numbers()
 }

@@ -2,7 +2,6 @@ package study
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/train"
@@ -58,7 +57,7 @@ func (p Plan) resolve() (design, error) {
 	switch {
 	case method.Committee > 1 || p.Settings.Goal.Tolerance > 0 || p.Settings.Holdout != nil:
 		return d, refuse("a study scores single networks by resampling, so it takes no Method.Committee, Goal.Tolerance or Options.Holdout")
-	case countArchitectures(method.MaxUnits, method.MaxLayers) > maxArchitectures:
+	case len(architectures(method.MaxUnits, method.MaxLayers)) > maxArchitectures:
 		return d, refuse("Method.MaxLayers %d with Method.MaxUnits %d makes more than %d architectures; lower one of them",
 			method.MaxLayers, method.MaxUnits, maxArchitectures)
 	case p.Sweep && method.Criterion != "":
@@ -104,18 +103,10 @@ func levels[T comparable](given T, all ...T) []T {
 	return []T{given}
 }
 
-func countArchitectures(maxUnits, maxLayers int) float64 {
-	count := 0.0
-	for layers := range maxLayers + 1 {
-		count += math.Pow(float64(maxUnits), float64(layers))
-	}
-	return count
-}
-
-// architectures lists every network within the limits.
+// architectures lists every network within the limits, but stops once past maxArchitectures.
 func architectures(maxUnits, maxLayers int) [][]int {
 	all := [][]int{{}}
-	for next := 0; len(all[next]) < maxLayers; next++ {
+	for next := 0; len(all[next]) < maxLayers && len(all) <= maxArchitectures; next++ {
 		for units := 1; units <= maxUnits; units++ {
 			all = append(all, append(slices.Clone(all[next]), units))
 		}

@@ -52,6 +52,7 @@ func (m *Method) resolve() error {
 // checkGiven refuses numbers out of range, and options that contradict each other.
 func (m *Method) checkGiven() error {
 	searching := m.Strategy != "" || m.Start != nil || m.Operators != nil
+	given := slices.Concat(layers(m.Hidden), layers(m.Start))
 	switch {
 	case !(m.Confidence > 0 && m.Confidence < 1):
 		return fmt.Errorf("Method.Confidence must be between 0 and 1, not %v", m.Confidence)
@@ -67,17 +68,10 @@ func (m *Method) checkGiven() error {
 		return errors.New("Method.Hidden leaves nothing to search, so it cannot be combined with Method.Strategy, Method.Start or Method.Operators")
 	case m.Criterion != "" && m.Test != "" && m.Test != string(stats.NoTest):
 		return errors.New("Method.Criterion takes the place of a test, so it cannot be combined with Method.Test")
-	case m.Criterion != "":
-		return cmp.Or(stats.Criterion(m.Criterion).Validate(), m.checkLimits())
-	}
-	return m.checkLimits()
-}
-
-// checkLimits keeps the layers that were given within the limits that were given.
-func (m *Method) checkLimits() error {
-	given := slices.Concat(layers(m.Hidden), layers(m.Start))
-	if m.MaxLayers > 0 && len(given) > m.MaxLayers || m.MaxUnits > 0 && len(given) > 0 && slices.Max(given) > m.MaxUnits {
+	case m.MaxLayers > 0 && len(given) > m.MaxLayers || m.MaxUnits > 0 && len(given) > 0 && slices.Max(given) > m.MaxUnits:
 		return fmt.Errorf("a network with %s is past Method.MaxLayers or Method.MaxUnits", model.Describe(given))
+	case m.Criterion != "":
+		return stats.Criterion(m.Criterion).Validate()
 	}
 	return nil
 }

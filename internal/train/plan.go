@@ -48,10 +48,7 @@ func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
 	if err := scoreHoldout(untrained, s.Holdout); err != nil {
 		return nil, nil, err
 	}
-	resampling, err := ParseResampling("Method.Resampling", s.Method.Resampling)
-	if err != nil {
-		return nil, nil, err
-	}
+	resampling, _ := ParseResampling("", s.Method.Resampling) // Resolve has checked it
 	rows, folds := preset.validation(auto.Efforts[s.Effort], data)
 	if s.Method.Resampling == "" {
 		resampling.Folds = folds

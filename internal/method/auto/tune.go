@@ -72,15 +72,14 @@ func (p *Preset) tunePenalties(ctx context.Context, sofar crossval.History, cand
 // tryMoreJitter lets a widened classifier trade penalty for noise on its inputs.
 // A probe is too narrow to gain from that, and without it width can look useless.
 func (p *Preset) tryMoreJitter(ctx context.Context, c *crossval.Candidate) error {
-	t := tuner{p, c}
-	if err := t.fit(ctx, c); err != nil {
+	t, trial := tuner{p, c}, c.Variant()
+	trial.Recipe.Jitter, trial.Recipe.Penalty = max(0.25, 1.7*c.Recipe.Jitter), c.Recipe.Penalty/penaltyFactor
+	if err := t.fit(ctx, c, trial); err != nil {
 		return err
 	}
-	trial := t.best.Variant()
-	trial.Recipe.Jitter, trial.Recipe.Penalty = max(0.25, 1.7*c.Recipe.Jitter), c.Recipe.Penalty/penaltyFactor
-	_, err := t.try(ctx, trial)
-	c.Recipe, c.Results = t.best.Recipe, t.best.Results
-	return err
+	t.keepIfBetter(trial, penaltyGain)
+	*c = *t.best
+	return nil
 }
 
 // A tuner looks for the best penalty for one architecture.
@@ -120,35 +119,24 @@ func (t *tuner) climb(ctx context.Context, moves int) error {
 	}
 	first := t.best
 	for _, factor := range []float64{penaltyFactor, 1 / penaltyFactor} {
-		for range moves {
+		for move, better := 0, t.best == first; better && move < moves; move++ {
 			trial := t.best.Variant()
 			trial.Recipe.Penalty *= factor
-			better, err := t.try(ctx, trial)
-			if err != nil {
+			if err := t.fit(ctx, trial); err != nil {
 				return err
 			}
-			if !better {
-				break
-			}
-		}
-		if t.best != first {
-			break
+			better = t.keepIfBetter(trial, penaltyGain)
 		}
 	}
 	return nil
 }
 
-func (t *tuner) fit(ctx context.Context, c *crossval.Candidate) error {
+func (t *tuner) fit(ctx context.Context, candidates ...*crossval.Candidate) error {
 	folds := t.Folds
 	if t.SearchRows > tuneRows {
 		folds = t.screeningFolds()
 	}
-	return t.CrossValidate(ctx, folds, c)
-}
-
-func (t *tuner) try(ctx context.Context, trial *crossval.Candidate) (better bool, err error) {
-	err = t.fit(ctx, trial)
-	return err == nil && t.keepIfBetter(trial, penaltyGain), err
+	return t.CrossValidate(ctx, folds, candidates...)
 }
 
 func (t *tuner) keepIfBetter(trial *crossval.Candidate, gain float64) bool {
