@@ -3,7 +3,6 @@ package parquet
 import (
 	"encoding/binary"
 	"encoding/hex"
-	"math"
 	"math/big"
 	"strconv"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
+	"github.com/x448/float16"
 
 	"github.com/mostnet/mostnet/table"
 )
@@ -28,13 +28,13 @@ func converter(t parquet.Type) func(parquet.Value) table.Cell {
 	case *format.DateType:
 		return func(v parquet.Value) table.Cell { return table.TimeCell(time.Unix(whole(v)*secondsPerDay, 0)) }
 	case *format.TimestampType:
-		tick := tickOf(logical.Unit)
+		tick := logical.Unit.Value.Duration()
 		perSecond := int64(time.Second / tick)
 		return func(v parquet.Value) table.Cell {
 			return table.TimeCell(time.Unix(v.Int64()/perSecond, v.Int64()%perSecond*int64(tick)))
 		}
 	case *format.TimeType:
-		tick := tickOf(logical.Unit)
+		tick := logical.Unit.Value.Duration()
 		return func(v parquet.Value) table.Cell { return table.ClockCell(time.Duration(whole(v)) * tick) }
 	case *format.DecimalType:
 		return func(v parquet.Value) table.Cell { return decimalCell(v, logical.Scale) }
@@ -46,16 +46,6 @@ func converter(t parquet.Type) func(parquet.Value) table.Cell {
 		return func(v parquet.Value) table.Cell { return table.Cell{Text: uuid.UUID(v.ByteArray()).String()} }
 	}
 	return physicalCell
-}
-
-func tickOf(unit format.TimeUnit) time.Duration {
-	switch unit.Value.(type) {
-	case *format.MilliSeconds:
-		return time.Millisecond
-	case *format.MicroSeconds:
-		return time.Microsecond
-	}
-	return time.Nanosecond
 }
 
 // isPlainInt64 is false for a time or a timestamp, which has a unit of its own.
@@ -133,17 +123,5 @@ func decimalCell(v parquet.Value, scale int32) table.Cell {
 
 // halfCell decodes a 16-bit float.
 func halfCell(v parquet.Value) table.Cell {
-	bits := binary.LittleEndian.Uint16(v.ByteArray())
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	size := math.Ldexp(1024+fraction, exponent-25)
-	switch exponent {
-	case 0:
-		size = math.Ldexp(fraction, -24)
-	case 31: // infinity or NaN, and missing either way
-		return table.Cell{}
-	}
-	if bits>>15 == 1 {
-		size = -size
-	}
-	return table.NumberCell(size)
+	return table.NumberCell(float64(float16.Frombits(binary.LittleEndian.Uint16(v.ByteArray())).Float32()))
 }
