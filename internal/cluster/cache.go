@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,12 +16,7 @@ import (
 const cacheIdleTime = 30 * time.Minute
 
 // A cache holds what a worker has fetched, so that it fetches each table once.
-type cache struct {
-	tables   cacheOf[network.Data]
-	datasets cacheOf[fit.Dataset]
-}
-
-type cacheOf[T any] struct {
+type cache[T any] struct {
 	lock    sync.Mutex
 	entries map[objectName]*cacheEntry[T]
 }
@@ -37,13 +33,13 @@ type cacheEntry[T any] struct {
 }
 
 func (w *worker) dataset(ctx context.Context, j job) (*fit.Dataset, error) {
-	table, err := w.cache.tables.get(ctx, objectName{j.Run, j.Table}, func() (network.Data, error) {
+	table, err := w.tables.get(ctx, objectName{j.Run, j.Table}, func() (network.Data, error) {
 		return unpack[network.Data](ctx, w.link, j.Run, parcel{Object: j.Table})
 	})
 	if err != nil {
 		return nil, err
 	}
-	return w.cache.datasets.get(ctx, objectName{j.Run, j.Dataset}, func() (fit.Dataset, error) {
+	return w.datasets.get(ctx, objectName{j.Run, j.Dataset}, func() (fit.Dataset, error) {
 		dataset, err := unpack[fit.Dataset](ctx, w.link, j.Run, parcel{Object: j.Dataset})
 		if err != nil {
 			return dataset, err
@@ -56,7 +52,7 @@ func (w *worker) dataset(ctx context.Context, j job) (*fit.Dataset, error) {
 	})
 }
 
-func (c *cacheOf[T]) get(ctx context.Context, name objectName, fetch func() (T, error)) (value *T, err error) {
+func (c *cache[T]) get(ctx context.Context, name objectName, fetch func() (T, error)) (value *T, err error) {
 	c.lock.Lock()
 	if c.entries == nil {
 		c.entries = map[objectName]*cacheEntry[T]{}
@@ -84,26 +80,16 @@ func (c *cacheOf[T]) get(ctx context.Context, name objectName, fetch func() (T, 
 }
 
 // evict forgets what is idle, and all that belongs to runs that have ended.
-func (c *cache) evict(hasEnded func(runID) bool) {
-	ended := c.tables.runs()
-	for run := range ended {
-		ended[run] = hasEnded(run)
-	}
-	c.tables.evict(ended)
-	c.datasets.evict(ended)
-}
-
-func (c *cacheOf[T]) runs() map[runID]bool {
+func (c *cache[T]) evict(hasEnded func(runID) bool) {
 	c.lock.Lock()
-	defer c.lock.Unlock()
-	runs := map[runID]bool{}
-	for name := range c.entries {
-		runs[name.run] = false
+	names := slices.Collect(maps.Keys(c.entries))
+	c.lock.Unlock()
+	ended := map[runID]bool{} // found outside the lock, as asking takes a round trip
+	for _, name := range names {
+		if _, asked := ended[name.run]; !asked {
+			ended[name.run] = hasEnded(name.run)
+		}
 	}
-	return runs
-}
-
-func (c *cacheOf[T]) evict(ended map[runID]bool) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	maps.DeleteFunc(c.entries, func(name objectName, entry *cacheEntry[T]) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/wire"
 )
 
@@ -23,9 +24,10 @@ type fitFunc func(context.Context, *fit.Dataset, fit.Spec) (fit.Result, error)
 
 type worker struct {
 	*link
-	runFit  fitFunc
-	cache   cache
-	running sync.WaitGroup
+	runFit   fitFunc
+	tables   cache[network.Data]
+	datasets cache[fit.Dataset]
+	running  sync.WaitGroup
 }
 
 // Work runs fits, jobs at a time (0 means GOMAXPROCS), until ctx ends. It then
@@ -56,7 +58,9 @@ func work(parent context.Context, config Config, jobs int, runFit fitFunc) error
 	}
 	for {
 		w.sweep(ctx)
-		w.cache.evict(func(run runID) bool { return w.hasEnded(ctx, run) })
+		hasEnded := func(run runID) bool { return w.hasEnded(ctx, run) }
+		w.tables.evict(hasEnded)
+		w.datasets.evict(hasEnded)
 		if !pause(ctx, w.pace.silence) {
 			break
 		}
