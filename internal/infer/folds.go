@@ -15,7 +15,7 @@ type foldRules struct {
 	orderBy     string
 	byFileOrder bool
 
-	findGroup, findTime, findCopies bool
+	findGroup, findTime, findCopies, findNeighbours bool
 }
 
 // Folding is how the rows are divided for validation.
@@ -27,7 +27,7 @@ type Folding struct {
 }
 
 // chooseFolds settles the validation scheme: ordered if the rows have a time
-// order, else grouped if they belong to individuals or are copies, else random.
+// order, else grouped if they belong to individuals, resemble their neighbours or are copies, else random.
 func chooseFolds(f *frame, out *findings, rules foldRules) (Folding, error) {
 	group := groupColumn(f, rules)
 	time, err := orderColumn(f, out, rules, group)
@@ -54,17 +54,28 @@ func chooseFolds(f *frame, out *findings, rules foldRules) (Folding, error) {
 		}
 		folds.Scheme, folds.Layout.Groups = Grouped, group.individuals.groups()
 		useAsGroup(out, group)
-		if copies.areCopies {
-			folds.Layout.Groups = joinCopies(folds.Layout.Groups, copies.partition)
+	case rules.byFileOrder || rules.findNeighbours && !copies.areCopies && isLogWithoutClock(f):
+		folds.Scheme, folds.Layout.Times = Ordered, positions(f.rows)
+		out.notef("The target drifts down the file, as in a log, so validation rows come after their training rows; " +
+			"Columns.RandomSplit undoes this.")
+		return folds, nil
+	case rules.findNeighbours:
+		if blocks := findBlocks(f); blocks != nil {
+			folds.Scheme, folds.Layout.Groups = Grouped, blocks
+			out.notef("Rows resemble their neighbours in the file, as in recordings saved one after another. They are held out in " +
+				"blocks, so the score is for new recordings; Columns.RandomSplit undoes this, and Columns.Group names the recordings.")
 		}
-	case copies.areCopies:
+	}
+	switch {
+	case !copies.areCopies:
+		return folds, nil
+	case folds.Layout.Groups != nil:
+		folds.Layout.Groups = joinCopies(folds.Layout.Groups, copies.partition)
+	default:
 		folds.Layout.Groups = copies.groups()
 		if float64(len(copies.counts)) < nearlyAll*float64(f.rows) {
 			folds.Scheme = Grouped
 		}
-	case rules.byFileOrder:
-		folds.Scheme, folds.Layout.Times = Ordered, positions(f.rows)
-		out.notef("As for the earlier model, validation rows come after their training rows in the file; Columns.RandomSplit undoes this.")
 	}
 	noteCopies(out, copies)
 	return folds, nil
@@ -89,9 +100,6 @@ func positions(rows int) []float64 {
 }
 
 func noteCopies(out *findings, copies repeats) {
-	if !copies.areCopies {
-		return
-	}
 	apart := ""
 	if copies.differing != nil {
 		apart = ", apart from " + words.Quote(copies.differing.Name)

@@ -1,9 +1,11 @@
 package infer_test
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -340,4 +342,106 @@ func TestRowsWithEqualInputsShareAFoldWhateverTheirTargets(t *testing.T) {
 		a := analyse(t, s.table(t), infer.Options{})
 		wantApart(t, a, s.text("both", func(row int) string { return s.column("a")[row] + s.column("b")[row] }))
 	})
+}
+
+func TestALogWithNoClockIsValidatedOnLaterRows(t *testing.T) {
+	for _, sc := range []scenario{
+		{"a wandering input: pressure", func(s *sheet, c string) { s.numbers(c, s.walk()) }},
+		{"a clock under an unknown name: zeit", func(s *sheet, c string) { s.numbers(c, func(row int) float64 { return float64(row) / 2 }) }},
+	} {
+		eachSeed(t, sc.name, 600, func(t *testing.T, s *sheet) {
+			sc.invent(s, sc.column())
+			level := s.walk()
+			s.amounts(func(row int) float64 { return 3 * level(row) })
+			a := analyse(t, s.table(t), infer.Options{})
+			for _, fold := range tenFolds(t, a) {
+				if slices.Max(fold.Train) > slices.Min(fold.Test) {
+					t.Fatalf("%s folds train on later rows: %v", a.Scheme, a.Notes)
+				}
+			}
+			wantRandomOnRequest(t, s, a)
+			like := &infer.Like{Columns: a.Columns, Targets: a.Targets, Scheme: a.Scheme, OrderColumn: a.OrderColumn}
+			wantSameTraining(t, analyse(t, s.table(t), infer.Options{Like: like}), a)
+		})
+	}
+}
+
+// recordings adds runs of rows, each with readings near a centre of its own and an answer that they do not foretell.
+func recordings(s *sheet, length, readings int, noise float64, answer func(effect float64) string) {
+	for i := range readings {
+		centres := s.draws(s.rows)
+		s.numbers(fmt.Sprint("x", i), func(row int) float64 { return centres[row/length] + noise*s.NormFloat64() })
+	}
+	effects := s.draws(s.rows)
+	s.text("y", func(row int) string { return answer(effects[row/length]) })
+}
+
+func TestRowsThatResembleTheirNeighboursAreHeldOutInBlocks(t *testing.T) {
+	activity := func(effect float64) string { return choose(effect > 0, "walk", "sit") }
+	for name, c := range map[string]struct {
+		length int
+		invent func(s *sheet, length int)
+	}{
+		"classes":          {30, func(s *sheet, n int) { recordings(s, n, 6, 0.25, activity) }},
+		"short recordings": {4, func(s *sheet, n int) { recordings(s, n, 5, 0.1, activity) }},
+		"amounts, among noise": {20, func(s *sheet, n int) {
+			s.normal("a")
+			s.normal("b")
+			recordings(s, n, 3, 0.05, func(effect float64) string { return fmt.Sprint(3*effect + s.NormFloat64()) })
+		}},
+		"sorted by class": {30, func(s *sheet, n int) {
+			recordings(s, n, 6, 0.25, activity)
+			y := slices.Clone(s.column("y"))
+			s.sortBy(func(a, b int) int { return cmp.Or(strings.Compare(y[a], y[b]), a-b) })
+		}},
+		"a log of wandering readings": {1, func(s *sheet, _ int) {
+			s.numbers("pressure", s.walk())
+			s.numbers("flow", s.walk())
+			level := s.walk()
+			s.amounts(func(row int) float64 { return 3 * level(row) })
+		}},
+	} {
+		eachSeed(t, name, 1200, func(t *testing.T, s *sheet) {
+			c.invent(s, c.length)
+			a := analyse(t, s.table(t), infer.Options{})
+			if a.Scheme == infer.Random {
+				t.Fatal("the folds are random")
+			}
+			parted := 0
+			for row := 1; row < s.rows && a.Scheme == infer.Grouped; row++ {
+				if row%c.length != 0 && a.Layout.Groups[row] != a.Layout.Groups[row-1] {
+					parted++
+				}
+			}
+			if parted > s.rows/c.length/10 {
+				t.Errorf("recordings are cut in %d places", parted)
+			}
+			wantRandomOnRequest(t, s, a)
+		})
+	}
+}
+
+func TestSortedFilesAreNotBlocked(t *testing.T) {
+	for _, keys := range [][]string{{"y"}, {"a"}, {"kind", "a"}, {"class"}, {"class", "a"}} {
+		for _, target := range []string{"y", "class"} {
+			eachSeed(t, fmt.Sprint(target, " by ", keys), 600, func(t *testing.T, s *sheet) {
+				y := s.amounts(nothing)
+				s.numbers("echo", func(row int) float64 { return y[row] + s.NormFloat64() })
+				s.numbers("kind", func(int) float64 { return float64(s.IntN(8)) })
+				s.numbers("class", func(row int) float64 { return float64(int(y[row]+2*s.NormFloat64()) / 5 % 3) })
+				s.sortBy(func(a, b int) (order int) {
+					for _, key := range keys {
+						x, _ := strconv.ParseFloat(s.column(key)[a], 64)
+						y, _ := strconv.ParseFloat(s.column(key)[b], 64)
+						order = cmp.Or(order, cmp.Compare(x, y))
+					}
+					return order
+				})
+				other := choose(target == "y", "class", "y")
+				if a := analyse(t, s.table(t, other), infer.Options{Targets: []string{target}}); a.Scheme != infer.Random {
+					t.Errorf("the folds are %s: %v", a.Scheme, a.Notes)
+				}
+			})
+		}
+	}
 }

@@ -192,6 +192,7 @@ func (o *Options) foldRules() foldRules {
 		findTime:   !o.setsFolds() && o.Like == nil && ablation.On("ordered-folds"),
 		findCopies: !o.RandomSplit && !o.Literal && ablation.On("copies"),
 	}
+	rules.findNeighbours = !o.setsFolds() && !o.Literal && ablation.On("neighbours")
 	if o.Like != nil && o.Like.Scheme == Ordered && !o.setsFolds() {
 		rules.orderBy, rules.byFileOrder = o.Like.OrderColumn, o.Like.OrderColumn == ""
 	}

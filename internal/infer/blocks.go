@@ -1,0 +1,231 @@
+package infer
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mostnet/mostnet/internal/resample"
+)
+
+// findBlocks cuts the file into runs of rows that must share a fold, if a network could
+// look a row's answer up from its neighbours, as in recordings saved one after another.
+// It is nil for any other file.
+func findBlocks(f *frame) []int32 {
+	if f.rows < 6*fewestForEvidence {
+		return nil
+	}
+	slow := slowInputs(f)
+	if len(slow) == 0 || !slices.ContainsFunc(f.targets, slow.neighboursTell) {
+		return nil
+	}
+	return slow.blocks(f.rows, strata(f.targets))
+}
+
+// A slowInput is a number that changes little from one row to the next.
+type slowInput struct {
+	numbers []float64
+	spread  float64 // the mean difference between two rows of one class
+}
+
+// A slowSpace measures how far apart rows are in the slow inputs.
+type slowSpace []slowInput
+
+// slowInputs compares neighbouring rows with others of their class, so that a file sorted by class has none.
+// A number that the file is sorted by, or one with few values, shows only how the file was arranged.
+func slowInputs(f *frame) (slow slowSpace) {
+	const mostPairs, mostInputs, closer = 500, 16, 0.6
+	rows := resample.Spread(resample.AllRows(f.rows-1), mostPairs)
+	others := partnersOf(rows, strata(f.targets))
+	for _, v := range f.inputs() {
+		if v.labels != nil || v.numbers == nil || len(slow) == mostInputs {
+			continue
+		}
+		var next, other float64
+		for i, row := range rows {
+			if step, gap := v.numbers[row+1]-v.numbers[row], v.numbers[others[i]]-v.numbers[row]; !math.IsNaN(step + gap) {
+				next, other = next+math.Abs(step), other+math.Abs(gap)
+			}
+		}
+		if next < closer*other && !isArranged(v.numbers) {
+			slow = append(slow, slowInput{v.numbers, other / float64(len(rows))})
+		}
+	}
+	return slow
+}
+
+// partnersOf pairs each row with one of the rows, at random but of the same class.
+func partnersOf(rows, classes []int32) []int32 {
+	sets := partitionBy(len(rows), func(i int) uint64 {
+		if classes == nil {
+			return 0
+		}
+		return uint64(classes[rows[i]])
+	})
+	members := make([][]int32, len(sets.counts))
+	for i, set := range sets.codes {
+		members[set] = append(members[set], rows[i])
+	}
+	partners := make([]int32, len(rows))
+	for i, set := range sets.codes {
+		partners[i] = members[set][mix(uint64(i+1))%uint64(len(members[set]))]
+	}
+	return partners
+}
+
+// isArranged reports numbers that take few values, or that are sorted within each part of the file or throughout it.
+func isArranged(numbers []float64) bool {
+	_, few := fewValues(numbers, fewestForEvidence/2)
+	return few || direction(numbers) != 0 || movesOneWay(numbers)
+}
+
+// movesOneWay reports numbers that rise or fall from one end of the file to the other, whatever their noise.
+func movesOneWay(numbers []float64) bool {
+	const landmarks = 12
+	return direction(resample.Gather(numbers, resample.Spread(resample.AllRows(len(numbers)), landmarks))) != 0
+}
+
+func (s slowSpace) distance(a, b int32) float64 {
+	sum := 0.0
+	for _, input := range s {
+		if d := (input.numbers[a] - input.numbers[b]) / input.spread; !math.IsNaN(d) {
+			sum += d * d
+		} else {
+			sum++
+		}
+	}
+	return sum / float64(len(s))
+}
+
+// neighboursTell answers some rows with the target of the most similar row, first from far
+// away in the file and then from next door too. The neighbours tell if they remove nearly all
+// of a small error, or half of a large one.
+func (s slowSpace) neighboursTell(target *variable) bool {
+	const mostQueries, mostCandidates, reach = 300, 10_000, 4
+	if target.labels == nil && direction(target.numbers) != 0 {
+		return false // the file is sorted by the target
+	}
+	rows := len(s[0].numbers)
+	all := resample.AllRows(rows)
+	queries, candidates := resample.Spread(all[reach:rows-reach], mostQueries), resample.Spread(all, mostCandidates)
+	var fromAfar, fromAnywhere, atRandom float64
+	for i, row := range queries {
+		best, least := int32(0), math.Inf(1)
+		consider := func(other int32) {
+			if d := s.distance(row, other); d < least {
+				best, least = other, d
+			}
+		}
+		for _, other := range candidates {
+			if max(other-row, row-other) > int32(rows/10) {
+				consider(other)
+			}
+		}
+		fromAfar += target.difference(row, best)
+		for step := int32(1); step <= reach; step++ {
+			consider(row - step)
+			consider(row + step)
+		}
+		fromAnywhere += target.difference(row, best)
+		atRandom += target.difference(row, queries[mix(uint64(i+1))%uint64(len(queries))])
+	}
+	ofError, ofVariation := 1-fromAnywhere/fromAfar, (fromAfar-fromAnywhere)/atRandom
+	return ofVariation > 0.05 && ofError+ofVariation > 1
+}
+
+// difference is the squared difference between two rows' numbers, or 1 between different labels.
+func (v *variable) difference(a, b int32) float64 {
+	if v.labels != nil {
+		return float64(oneIf(v.labels.codes[a] != v.labels.codes[b]))
+	}
+	return square((v.numbers[a] - v.numbers[b]) / (v.highest - v.lowest))
+}
+
+// blocks cuts wherever the slow inputs jump. It then cuts, at its largest step, any block
+// that holds too much of the file or of one class for the other blocks to teach it.
+func (s slowSpace) blocks(rows int, classes []int32) []int32 {
+	const leastJump, jumpOverStep, fewJumps = 0.25, 16, 4 // squared distances
+	steps := make([]float64, rows)                        // from the row before
+	for row := int32(1); int(row) < rows; row++ {
+		steps[row] = s.distance(row-1, row)
+	}
+	usual := quantile(slices.Sorted(slices.Values(resample.Gather(steps, resample.Spread(resample.AllRows(rows), sampleRows)))), 0.5)
+	bounds := []int{0}
+	for row, step := range steps {
+		if step > max(leastJump, jumpOverStep*usual) {
+			bounds = append(bounds, row)
+		}
+	}
+	longest := rows / 3
+	if len(bounds) <= fewJumps {
+		longest = rows / 8
+	}
+	bounds = append(bounds, rows)
+	fillsClass := fillsClassTest(classes)
+	groups := make([]int32, rows)
+	var assign func(from, to int)
+	assign = func(from, to int) {
+		if margin := (to - from) / 4; to-from > longest || to-from > fewestForEvidence && fillsClass(from, to) {
+			cut := from + margin + floats.MaxIdx(steps[from+margin:to-margin])
+			assign(from, cut)
+			assign(cut, to)
+			return
+		}
+		for row := from; row < to; row++ {
+			groups[row] = int32(from)
+		}
+	}
+	for i := 1; i < len(bounds); i++ {
+		assign(bounds[i-1], bounds[i])
+	}
+	return groups
+}
+
+// fillsClassTest makes a test of whether a run of rows holds nearly all of some class that is not rare.
+func fillsClassTest(classes []int32) func(from, to int) bool {
+	sets := partitionBy(len(classes), func(row int) uint64 { return uint64(classes[row]) })
+	return func(from, to int) bool {
+		inside := map[int32]int32{}
+		for _, class := range sets.codes[min(from, len(classes)):min(to, len(classes))] {
+			inside[class]++
+			if size := sets.counts[class]; size >= fewestForEvidence && 10*inside[class] > 9*size {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+// isLogWithoutClock reports whether what the inputs leave of a numeric target moves like
+// a random walk down the file, while an input tells where a row is: it is sorted, or a walk too.
+func isLogWithoutClock(f *frame) bool {
+	inputs := f.inputs()
+	placesRows := func(v *variable) bool {
+		x := resample.Gather(v.numbers, f.sample)
+		return v.labels == nil && (isRandomWalk(standardised(slices.Clone(x))) || direction(x) != 0 && movesOneWay(x) && 2*len(partitionNumbers(x).counts) >= len(x))
+	}
+	return f.rows >= 10*fewestForEvidence && slices.ContainsFunc(f.targets, func(target *variable) bool {
+		return target.labels == nil && direction(target.numbers) == 0 &&
+			serialCorrelation(resample.Gather(target.numbers, f.sample)) > 0.1 && slices.ContainsFunc(inputs, placesRows) &&
+			isRandomWalk(newRoughFit(target, inputs, f.sample).residual)
+	})
+}
+
+// isRandomWalk looks at second differences. A walk's grow with the square root of their
+// lag, whereas those of noise do not grow, and those of a smooth curve grow far faster.
+func isRandomWalk(values []float64) bool {
+	usualBend := func(lag int) float64 {
+		bends := make([]float64, len(values)-2*lag)
+		for i := range bends {
+			bends[i] = math.Abs(values[i] - 2*values[i+lag] + values[i+2*lag])
+		}
+		slices.Sort(bends)
+		return quantile(bends, 0.5)
+	}
+	if !(serialCorrelation(values) > 0.8) {
+		return false
+	}
+	growth := usualBend(4) / usualBend(1)
+	return growth > 1.25 && growth < 3
+}
