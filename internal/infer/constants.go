@@ -1,6 +1,8 @@
 package infer
 
 import (
+	"strings"
+
 	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/words"
@@ -12,11 +14,22 @@ func leaveOutIfConstant(f *frame, v *variable) {
 	oneValue := v.labels != nil && len(v.labels.levels) == 1 || v.labels == nil && v.lowest == v.highest
 	switch {
 	case v.Missing == f.rows:
-		v.Role, v.Reason = feature.Ignored, "it is empty"
+		v.Role, v.Reason = feature.Ignored, emptyReason
 	case !oneValue || v.literal || v.override.keep || !ablation.On("constants"):
 	case v.Missing == 0:
-		v.leaveOut("it never varies")
+		v.leaveOut(constantReason)
 	case v.Missing < max(2, f.rows/10) && !anyRelated(v, f.targets, f.sample):
-		v.leaveOut("it never varies, but for " + words.Counted(v.Missing, "blank"))
+		v.leaveOut(constantReason + ", but for " + words.Counted(v.Missing, "blank"))
 	}
+}
+
+// Stored models give these reasons, by which wasConstant knows their columns.
+const (
+	emptyReason    = "it is empty"
+	constantReason = "it never varies"
+)
+
+// wasConstant reports a column that an earlier analysis left out only because its rows gave nothing to learn from.
+func wasConstant(earlier feature.Column) bool {
+	return earlier.Role == feature.Ignored && (earlier.Reason == emptyReason || strings.HasPrefix(earlier.Reason, constantReason))
 }

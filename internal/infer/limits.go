@@ -20,10 +20,12 @@ func checkSize(f *frame) error {
 		return nil
 	}
 	if len(inputs) == 0 {
-		for _, v := range f.variables {
-			if v.Role == feature.Ignored || v.Role == feature.Group {
-				return f.errorf("no column is left to predict from; %s is left out: %s", words.Quote(v.Name), v.Reason)
-			}
+		var reasons []string
+		for _, v := range f.where(func(v *variable) bool { return v.Role != feature.TargetRole }) {
+			reasons = append(reasons, words.Quote(v.Name)+": "+v.Reason)
+		}
+		if reasons != nil {
+			return f.errorf("no column is left to predict from, as these are left out: %s", words.Few(reasons))
 		}
 		return f.errorf("there is no column to predict from, only the target")
 	}

@@ -161,7 +161,9 @@ func applyEarlierTargets(f *frame, o Options) error {
 }
 
 // applyEarlierRoles gives the columns that no other option names their earlier roles.
+// One that was merely constant or empty is judged again.
 func applyEarlierRoles(f *frame, out *findings, o Options) error {
+	judgeAgain := map[*variable]bool{}
 	for _, earlier := range o.Like.Columns {
 		role := earlier.Role
 		if role == feature.TargetRole || role == feature.Weight && o.Weight != "" || role == feature.Group && o.setsFolds() {
@@ -171,12 +173,14 @@ func applyEarlierRoles(f *frame, out *findings, o Options) error {
 		switch {
 		case err != nil && role != feature.Ignored:
 			return err
+		case wasConstant(earlier):
+			judgeAgain[v] = true
 		case err == nil && v.override.option == "":
 			v.override = override{role: role, keep: role.MakesInputs(), option: "Columns.Like"}
 		}
 	}
 	for _, v := range f.variables {
-		if v.override.option == "" {
+		if v.override.option == "" && !judgeAgain[v] {
 			v.override = override{role: feature.Ignored, option: "Columns.Like"}
 			out.notef("%s is left out, as the earlier model did not have it; Columns.Keep uses it.", words.Quote(v.Name))
 		}

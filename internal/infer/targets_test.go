@@ -204,3 +204,28 @@ func TestLikeRepeatsEarlierChoices(t *testing.T) {
 		}
 	}
 }
+
+func TestLikeJudgesAgainWhatWasConstantOrEmpty(t *testing.T) {
+	month := func(quiet bool) *sheet {
+		s := newSheet(0, 200)
+		s.numbers("promo", func(int) float64 { return choose(quiet, 0, float64(s.IntN(2))) })
+		s.text("coupon", func(int) string { return choose(quiet, "", s.pick("a", "b")) })
+		s.text("plant", func(int) string { return "north" })
+		s.numbers("asked", func(int) float64 { return choose(quiet, 0, s.Float64()) })
+		s.amounts(nothing)
+		return s
+	}
+	a := analyse(t, month(true).table(t), infer.Options{Ignore: []string{"asked"}})
+	for _, quiet := range []bool{true, false} {
+		a = analyse(t, month(quiet).table(t), infer.Options{Like: &infer.Like{Columns: a.Columns, Targets: a.Targets, Scheme: a.Scheme}})
+	}
+	wantRole(t, a, "promo", feature.Numeric)
+	wantRole(t, a, "coupon", feature.Categorical)
+	wantRole(t, a, "plant", feature.Ignored)
+	wantRole(t, a, "asked", feature.Ignored)
+}
+
+func TestEveryColumnLeftOutIsNamedWhenNoneRemains(t *testing.T) {
+	_, err := infer.Analyse(parse(t, "k,plant,spare,y\na,n,,1.5\nb,n,,2.5\nc,n,,4\n"), infer.Options{Targets: []string{"y"}})
+	wantWords(t, fmt.Sprint(err), `"k"`, "identifier", `"plant"`, "never varies", `"spare"`, "empty")
+}
