@@ -229,3 +229,45 @@ func TestEveryColumnLeftOutIsNamedWhenNoneRemains(t *testing.T) {
 	_, err := infer.Analyse(parse(t, "k,plant,spare,y\na,n,,1.5\nb,n,,2.5\nc,n,,4\n"), infer.Options{Targets: []string{"y"}})
 	wantWords(t, fmt.Sprint(err), `"k"`, "identifier", `"plant"`, "never varies", `"spare"`, "empty")
 }
+
+func TestAmountsThatAreOftenRoundedAreNotClasses(t *testing.T) {
+	for name, minutes := range map[string]func(s *sheet, x float64) float64{
+		"following an input": func(s *sheet, x float64) float64 { return 40 + 4*x + 6*s.NormFloat64() },
+		"following none":     func(s *sheet, _ float64) float64 { return 40 + 6*s.NormFloat64() },
+		"skewed":             func(s *sheet, x float64) float64 { return min(90, 9*math.Exp(0.4*x)*s.ExpFloat64()) },
+	} {
+		eachSeed(t, name, 2000, func(t *testing.T, s *sheet) {
+			x, entry := s.normal("x"), s.text("entry", func(int) string { return s.pick("hand", "auto") })
+			s.numbers("y", func(row int) float64 {
+				step := choose(entry[row] == "hand", 5.0, 1)
+				return step * math.Round(minutes(s, x[row])/step)
+			})
+			if a := analyse(t, s.table(t), infer.Options{}); a.Targets[0].Task() != objective.Regression {
+				t.Error(columnOf(a, "y").Reason)
+			}
+		})
+	}
+}
+
+func TestNumbersTakenForClassesGetANoteOfTheOtherReading(t *testing.T) {
+	for _, c := range []struct {
+		values []string
+		task   string
+		want   bool
+	}{
+		{[]string{"0", "1", "2"}, "", true},
+		{[]string{"2019", "2020", "2021", "2022"}, "", true},
+		{[]string{"0", "1", "2"}, objective.Classification, false},
+		{[]string{"0", "1"}, "", false},
+		{[]string{"01", "02", "03"}, "", false},
+		{[]string{"a", "b", "c"}, "", false},
+	} {
+		s := newSheet(0, 200)
+		s.normal("x")
+		s.text("y", func(int) string { return s.pick(c.values...) })
+		notes := analyse(t, s.table(t), infer.Options{Task: c.task}).Notes
+		if strings.Contains(strings.Join(notes, ""), "Columns.Task regression") != c.want {
+			t.Errorf("%v as %q: the notes are %q", c.values, c.task, notes)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mostnet/mostnet/internal/ablation"
@@ -36,17 +37,19 @@ func guessTask(f *frame, v *variable) (task, reason string) {
 		i, _ := slices.BinarySearch(values, x)
 		counts[i]++
 	}
-	jump, known := neighbourDistance(f, v, values)
+	order := weighOrder(f, v, values)
 	consecutive := values[k-1]-values[0] < 1.5*float64(k)
 	described := fmt.Sprintf("its %d whole values ", k)
 	switch {
-	case known && jump > 0.7:
+	case k > fewCodes && (order.followed || thinsAtBothEnds(counts)):
+		return objective.Regression, described + "look like amounts"
+	case order.known && order.jump > 0.7:
 		return objective.Classification, described + "are in no order that the inputs follow"
 	case k > fewCodes:
 		return objective.Regression, described + "look like amounts"
 	case consecutive && tapers(counts):
 		return objective.Regression, described + "are consecutive and thin out, like counts"
-	case consecutive && k > 5 && known && jump < 0.25:
+	case consecutive && k > 5 && order.known && order.jump < 0.25:
 		return objective.Regression, described + "are consecutive, in an order that the inputs follow"
 	}
 	return objective.Classification, described + "look like class codes"
@@ -80,13 +83,25 @@ func tapers(counts []float64) bool {
 	return min(counts[0], counts[len(counts)-1]) < counts[peak]/4
 }
 
-// neighbourDistance asks whether rows with neighbouring target values have
-// similar inputs. It is the mean squared distance between the input centroids
-// of neighbouring values, over that between all pairs of values: near 1 for
-// arbitrary codes, and 6/(k(k+1)) for k steps along a line. It is not known
-// when the centroids differ by little more than noise.
-func neighbourDistance(f *frame, target *variable, values []float64) (ratio float64, known bool) {
-	const fewestRows, mostInputs = 5, 64
+// thinsAtBothEnds reports values whose lowest and highest fifths are both rare, as measurements' are and codes' are not.
+func thinsAtBothEnds(counts []float64) bool {
+	fifth := len(counts) / 5
+	ends := max(floats.Sum(counts[:fifth]), floats.Sum(counts[len(counts)-fifth:]))
+	return ends < 0.4*floats.Sum(counts)*float64(fifth)/float64(len(counts))
+}
+
+// An orderEvidence says whether rows with neighbouring target values have similar inputs.
+type orderEvidence struct {
+	// jump is the mean squared distance between the input centroids of neighbouring values, over that
+	// between all pairs of values: near 1 for arbitrary codes, and 6/(k(k+1)) for k steps along a line.
+	jump  float64
+	known bool // false when the centroids differ by little more than noise
+	// followed says that some input rises or falls with the values, even if another jumps, as one that goes with rounding does.
+	followed bool
+}
+
+func weighOrder(f *frame, target *variable, values []float64) (order orderEvidence) {
+	const fewestRows, mostInputs, byChance = 5, 64, 0.001
 	members := make([][]int32, len(values))
 	for i, row := range f.sample {
 		value, _ := slices.BinarySearch(values, target.numbers[row])
@@ -95,25 +110,35 @@ func neighbourDistance(f *frame, target *variable, values []float64) (ratio floa
 	members = slices.DeleteFunc(members, func(rows []int32) bool { return len(rows) < fewestRows })
 	k := len(members)
 	if k < 4 || !ablation.On("task-by-order") {
-		return 0, false
+		return order
 	}
-	var neighbours, all, noise float64
+	var neighbours, all, noise, bestCorrelation, tries float64
 	inputs := f.inputs()
 	for i := 0; i < len(inputs); i += 1 + (len(inputs)-1)/mostInputs {
 		for _, x := range inputs[i].terms(f.sample) {
 			means, errors := groupMeans(standardised(x), members)
+			if r := math.Abs(stat.Correlation(means, positions(k), nil)); r > bestCorrelation {
+				bestCorrelation = r
+			}
+			tries++
 			for p := range k {
 				noise += 2 * errors[p] / float64(k)
 				for q := range p {
 					distance := square(means[p]-means[q]) - errors[p] - errors[q]
-					if all += distance / float64(k*(k-1)/2); q == p-1 {
+					all += distance / float64(k*(k-1)/2)
+					if q == p-1 {
 						neighbours += distance / float64(k-1)
 					}
 				}
 			}
 		}
 	}
-	return neighbours / all, all > 2*noise && anyRelated(&variable{numbers: target.numbers}, inputs, f.sample)
+	fisherZ := math.Atanh(min(bestCorrelation, 1)) * math.Sqrt(float64(k-3))
+	return orderEvidence{
+		jump:     neighbours / all,
+		known:    all > 2*noise && anyRelated(&variable{numbers: target.numbers}, inputs, f.sample),
+		followed: tries*math.Erfc(fisherZ/math.Sqrt2) < byChance,
+	}
 }
 
 // groupMeans gives each group's mean, and that mean's sampling variance.
@@ -157,7 +182,7 @@ func (v *variable) numbersAsClasses() *labels {
 	return l.merged(func(level string) string { return strconv.FormatUint(numberKey(values[level]), 16) }).sorted()
 }
 
-// checkClasses refuses a target with too many classes, and warns of rare ones.
+// checkClasses refuses a target with too many classes, warns of rare ones, and notes numbers that could be amounts.
 func checkClasses(f *frame, out *findings) error {
 	const rare = 5
 	for _, v := range f.targets {
@@ -171,6 +196,10 @@ func checkClasses(f *frame, out *findings) error {
 		case classes > f.rows/2 && classes > fewLevels && v.override.task == "":
 			return f.errorf("the target %s has %d different values in %d rows, so it looks like an identifier or free text; "+
 				"Columns.Task classification uses it all the same", words.Quote(v.Name), classes, f.rows)
+		}
+		if v.numbers != nil && v.override.task == "" && classes > 2 && !v.cells.Profile().LeadingZeros {
+			out.notef("The %d whole numbers in %s are taken for classes, in no order. If they are counts, ratings or years, "+
+				"Columns.Task regression predicts them as amounts.", classes, words.Quote(v.Name))
 		}
 		var named []string
 		for class, n := range v.labels.counts {
