@@ -25,6 +25,9 @@ type Analysis struct {
 	Rows int     // rows used
 	Kept []int32 // which of the table's rows are used; nil means all
 
+	Doubtful  []string // inputs that tell so much of a target that they may be outcomes of it
+	Recurring []string // inputs that are identifiers, of which new rows may bring new values
+
 	Notes    []string // choices that were made, in plain sentences
 	Warnings []string
 
@@ -86,10 +89,13 @@ func chooseRoles(f *frame, out *findings) error {
 func newAnalysis(f *frame, rows selection, folds Folding, out findings) *Analysis {
 	a := &Analysis{
 		Folding: folds, Rows: f.rows, Kept: rows.kept, Notes: out.notes, Warnings: out.warnings,
-		inputs: f.inputs(), targets: f.targets, weights: rows.weights,
+		Recurring: recurringIdentifiers(f), inputs: f.inputs(), targets: f.targets, weights: rows.weights,
 	}
 	for _, v := range f.variables {
 		a.Columns = append(a.Columns, v.Column)
+		if v.doubtful && v.isInput() {
+			a.Doubtful = append(a.Doubtful, v.Name)
+		}
 		v.cells = nil
 	}
 	for _, v := range f.targets {

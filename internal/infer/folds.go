@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/words"
@@ -154,15 +155,20 @@ func orderColumn(f *frame, out *findings, rules foldRules, group *variable) (*va
 }
 
 func useAsTime(f *frame, out *findings, time, group *variable) {
-	time.isTime = true
-	dropPassingTrend(f, time)
 	out.notef("The rows are ordered in time by %s, so validation rows come after their training rows; "+
 		"Columns.RandomSplit undoes this.", words.Quote(time.Name))
-	if group != nil {
+	switch {
+	case group == nil:
+	case group.Role != feature.Group && ablation.On("recurring-identifiers") && recursLater(*group.individuals, time.numbers):
+		readLabels(f, group)
+		group.Reason += "; an identifier whose values recur in later rows (Columns.Ignore leaves it out; Columns.Group validates on unseen ones)"
+	default:
 		out.notef("%s identifies who or what each row is about. It is not an input, and does not group the folds, "+
 			"since they follow time; Columns.Group without Columns.OrderBy validates on unseen ones instead. "+
 			"If new rows will be about the same ones, Columns.Categorical %[1]s makes it an input.", words.Quote(group.Name))
 	}
+	time.isTime = true
+	dropPassingTrend(f, time)
 }
 
 func useAsGroup(out *findings, group *variable) {

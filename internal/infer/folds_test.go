@@ -257,8 +257,7 @@ func TestTimeOrderedRowsAreValidatedOnLaterOnes(t *testing.T) {
 				}
 			}
 			if s.names[0] == "customer" {
-				wantRole(t, a, "customer", feature.Ignored)
-				wantWords(t, strings.Join(a.Notes, "\n"), `Columns.Categorical "customer"`)
+				wantRole(t, a, "customer", feature.Categorical)
 			}
 			wantRandomOnRequest(t, s, a)
 		})
@@ -443,5 +442,37 @@ func TestSortedFilesAreNotBlocked(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestIndividualsWhoComeAndGoAreNoInput(t *testing.T) {
+	s := newSheet(0, 600)
+	s.text("when", dayAfter)
+	s.text("customer", func(row int) string { return fmt.Sprint("C", row/6) })
+	s.amounts(nothing)
+	a := analyse(t, s.table(t), infer.Options{})
+	wantRole(t, a, "customer", feature.Ignored)
+	wantWords(t, strings.Join(a.Notes, "\n"), `Columns.Categorical "customer"`)
+}
+
+func TestIdentifiersThatRecurInAnyOrderAreInputs(t *testing.T) {
+	for name, label := range map[string]func(k int) string{
+		"product_id": func(k int) string { return fmt.Sprint(1000 + k) },
+		"customer":   func(k int) string { return fmt.Sprint(k + 1) },
+		"artikel":    func(k int) string { return fmt.Sprint("A-", k) },
+	} {
+		eachSeed(t, name, 800, func(t *testing.T, s *sheet) {
+			effects, which := s.draws(100), make([]int, s.rows)
+			s.text(name, func(row int) string {
+				which[row] = s.IntN(100)
+				return label(which[row])
+			})
+			s.amounts(func(row int) float64 { return 10 * effects[which[row]] })
+			a := analyse(t, s.table(t), infer.Options{})
+			wantRole(t, a, name, feature.Categorical)
+			if a.Scheme != infer.Random || !slices.Equal(a.Recurring, []string{name}) {
+				t.Errorf("%s folds, and %v recur", a.Scheme, a.Recurring)
+			}
+		})
 	}
 }

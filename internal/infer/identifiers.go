@@ -89,10 +89,11 @@ func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
 	}
 	switch {
 	case named.calendar() || isUnixTime(v, named):
-	case named.identifier(), named.individual() && len(named) > 1,
-		named.numbering() && (span <= 2*distinct || sameLength(v) || direction(v.numbers) != 0):
+	case named.identifier(), named.individual() && len(named) > 1, named.numbering() && span <= 2*distinct,
+		// A name such as population_number is weak evidence, so the column must also be of no use.
+		named.numbering() && (sameLength(v) || direction(v.numbers) != 0) && !helpsPredict(f, v):
 		v.leaveOut("an identifier: every value is different, and its name suggests one")
-	case isDense(v, sets):
+	case isDense(v, sets), named.numbering() && direction(v.numbers) != 0 && risesEvenly(v):
 		return true
 	}
 	return false
@@ -122,4 +123,18 @@ func isSweep(f *frame, v *variable, others []*variable) bool {
 		helps := fit.improvesWith(func() { fit.addCurve(v) })
 		return without > 0.02 && (fit.unexplained() < 0.7*without || helps && direction(v.numbers) == 0 && !fit.drifts(v.numbers))
 	})
+}
+
+// helpsPredict reports a column that tells something of a target, alone or together with the other inputs.
+func helpsPredict(f *frame, v *variable) bool {
+	others := f.where(func(other *variable) bool { return other.isInput() && other != v })
+	return anyRelated(v, f.targets, f.sample) || slices.ContainsFunc(f.targets, func(target *variable) bool {
+		fit := newRoughFit(target, others, f.sample)
+		return fit.improvesWith(func() { fit.addCurve(v) })
+	})
+}
+
+// risesEvenly reports sorted numbers that are half way through their range in the middle of the file, as issued ones are.
+func risesEvenly(v *variable) bool {
+	return math.Abs((v.numbers[len(v.numbers)/2]-v.lowest)/(v.highest-v.lowest)-0.5) < 0.2
 }

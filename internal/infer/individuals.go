@@ -82,20 +82,23 @@ func countTraits(f *frame, v *variable, sets partition) (traits int) {
 	return traits
 }
 
-// sampleWithRepeats picks rows from so few sets that each is met several times, however long the table.
-func (p partition) sampleWithRepeats() []int32 {
-	const enoughSets = 200
-	var rows []int32
-	step := int32(max(1, len(p.counts)/enoughSets))
+// sampleWithRepeats picks a few rows from each of some sets, so that each is met several times and none outweighs the rest.
+func (p partition) sampleWithRepeats() (rows []int32) {
+	const enoughSets, rowsPerSet = 200, 10
+	step, seen := int32(max(1, len(p.counts)/enoughSets)), make([]int32, len(p.counts))
 	for row, set := range p.codes {
 		if set >= 0 && set%step == 0 && p.counts[set] > 1 {
-			rows = append(rows, int32(row))
+			seen[set]++
+			if seen[set]%max(1, p.counts[set]/rowsPerSet) == 0 {
+				rows = append(rows, int32(row))
+			}
 		}
 	}
-	return resample.Gather(rows, resample.Sample(resample.Layout{Rows: len(rows)}, sampleRows, 0))
+	return rows
 }
 
-// A dispersion is how a column's values vary within sets of rows, and between them.
+// A dispersion is how a column's ranks vary within sets of rows, and between them.
+// On raw values, a code such as -200 would make any column look fixed.
 type dispersion struct {
 	within float64   // the variance within sets, as a share of the whole; NaN without repeats
 	means  []float64 // of each set that was met
@@ -110,10 +113,14 @@ func newDispersion(v *variable, sets partition, rows []int32) dispersion {
 	if repeats < fewestForEvidence || len(met.counts) < 2 {
 		return s
 	}
-	seen := make([]float64, len(met.counts))
+	seen, values := make([]float64, len(met.counts)), make([]float64, len(rows))
+	for i, row := range rows {
+		values[i] = v.valueAt(row)
+	}
+	values = ranks(values)
 	var mean, total, within float64
 	for i, set := range met.codes { // Welford's updates keep a fixed value exact
-		x := v.valueAt(rows[i])
+		x := values[i]
 		seen[set]++
 		fromSet, fromAll := x-s.means[set], x-mean
 		s.means[set], mean = s.means[set]+fromSet/seen[set], mean+fromAll/float64(i+1)
@@ -139,4 +146,29 @@ func hasOneAnswerEach(f *frame, individuals partition) bool {
 func (v *variable) setAsideAsIdentifier(sets partition) {
 	v.individuals = &sets
 	v.leaveOut(fmt.Sprintf("an identifier with %d values that repeat", len(sets.counts)))
+}
+
+// recursLater reports whether most of the later half of the rows are about individuals from the earlier half.
+func recursLater(individuals partition, times []float64) bool {
+	inOrder, seen, known := orderBy(times), make([]bool, len(individuals.counts)), 0
+	for i, row := range inOrder {
+		switch set := individuals.codes[row]; {
+		case set < 0:
+		case i < len(inOrder)/2:
+			seen[set] = true
+		case seen[set]:
+			known++
+		}
+	}
+	return known > len(inOrder)/4 && individuals.filled() >= fewestForEvidence/2*len(individuals.counts)
+}
+
+// recurringIdentifiers names the categorical inputs whose values look issued, so that new ones may turn up.
+func recurringIdentifiers(f *frame) (names []string) {
+	for _, v := range f.inputs() {
+		if v.Role == feature.Categorical && len(v.labels.levels) >= manyLevels && looksIssued(v, v.labels.partition) {
+			names = append(names, v.Name)
+		}
+	}
+	return names
 }

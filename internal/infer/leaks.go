@@ -42,6 +42,8 @@ func leaveOutLeaks(f *frame, out *findings) (found bool) {
 		for _, v := range inputs {
 			if !v.override.keep {
 				verdicts[v] = check.judge(v)
+			} else if v.override.option == "Columns.Like" { // it stays an input, but nobody has vouched for it
+				verdicts[v] = min(check.judge(v), doubtful)
 			}
 		}
 		others := slices.DeleteFunc(slices.Clone(inputs), func(v *variable) bool { return verdicts[v] >= formula })
@@ -76,6 +78,7 @@ func warnOfDoubts(out *findings, target *variable, doubts []*variable, inputs in
 		return
 	}
 	for _, v := range doubts {
+		v.doubtful = true
 		out.warnf("%s alone tells much of %s, and is kept. If it is not known before the answer is, use Columns.Ignore %[1]s.",
 			words.Quote(v.Name), words.Quote(target.Name))
 	}

@@ -41,6 +41,15 @@ var misleading = []scenario{
 		s.classes(0)
 		s.numbers(c, func(row int) float64 { return float64(1000 + s.IntN(50)*s.rows + row) })
 	}},
+	{"issued with gaps, in a file sorted by class: tracking_number", func(s *sheet, c string) {
+		yes := s.classes(0)
+		s.sortBy(func(a, b int) int { return choose(yes(a), 1, 0) - choose(yes(b), 1, 0) })
+		s.numbers(c, func(row int) float64 { return float64(50_000 + 17*row + s.IntN(17)) })
+	}},
+	{"long numbers of no use: phone_number", func(s *sheet, c string) {
+		s.classes(0)
+		s.numbers(c, func(int) float64 { return float64(40_000_000 + s.IntN(9_000_000)) })
+	}},
 	{"hashes: token", func(s *sheet, c string) {
 		s.classes(0)
 		s.text(c, func(int) string { return fmt.Sprintf("x%016x", s.Uint64()) })
@@ -133,6 +142,23 @@ var honest = []scenario{
 		order := s.Perm(9000)
 		hours := s.numbers(c, func(row int) float64 { return float64(order[row]) })
 		s.amounts(func(row int) float64 { return hours[row] / 9000 })
+	}},
+	{"amounts of one length, named as numbers: population_number", func(s *sheet, c string) {
+		people := s.numbers(c, func(int) float64 { return float64(100_000 + s.IntN(900_000)) })
+		s.amounts(func(row int) float64 { return people[row] / 1e6 })
+	}},
+	{"sorted amounts, named as numbers: population_number", func(s *sheet, c string) {
+		people := s.numbers(c, func(row int) float64 { return math.Round(9e8 / float64(row+9)) })
+		s.normal("a")
+		s.text("y", func(row int) string { return choose(math.Log(people[row])+s.NormFloat64() > 15, "city", "town") })
+	}},
+	{"a sensor in outages that all sensors share: ozone", func(s *sheet, c string) {
+		for _, name := range []string{c, "humidity", "heat"} {
+			s.numbers(name, func(row int) float64 {
+				return choose(row%20 == 0, -200, choose(name == c, math.Round(1000+100*s.NormFloat64()), s.Float64()))
+			})
+		}
+		s.amounts(nothing)
 	}},
 	{"long whole numbers that matter: hertz", func(s *sheet, c string) {
 		hertz := s.numbers(c, func(int) float64 { return float64(9_200_000_000 + s.IntN(100_000)) })

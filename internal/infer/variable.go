@@ -24,6 +24,7 @@ type variable struct {
 	periods              []float64 // a date's cycles
 	lenient              bool      // unreadable cells count as missing
 
+	doubtful    bool       // tells so much of a target that it may be an outcome
 	counter     bool       // runs 1, 2, 3, … in some order
 	isTime      bool       // orders the folds
 	noTrend     bool       // a time whose value is no input, though its cycles may be
