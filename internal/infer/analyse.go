@@ -62,6 +62,7 @@ func Analyse(t *table.Table, o Options) (*Analysis, error) {
 	if err := checkSize(f); err != nil {
 		return nil, err
 	}
+	markPossibleCodes(f)
 	noteAgeingDates(f, out)
 	noteMissingCells(f, out)
 	return newAnalysis(f, rows, folds, *out), nil

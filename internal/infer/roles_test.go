@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -374,4 +375,17 @@ func TestADateThatWillAgeIsNoted(t *testing.T) {
 	s.text("last_login", func(int) string { return dayAfter(s.IntN(90)) })
 	s.classes(0)
 	wantWords(t, strings.Join(analyse(t, s.table(t), infer.Options{}).Notes, "\n"), `"last_login"`, "stale", "number of days")
+}
+
+func TestWholeNumbersThatRepeatMayBeCodes(t *testing.T) {
+	s := newSheet(0, 3000)
+	for name, values := range map[string]int{"department": 60, "area": 600, "declared": 60, "flag": 2, "cents": 1_000_000} {
+		s.numbers(name, func(int) float64 { return float64(s.IntN(values)) })
+	}
+	s.amounts(nothing)
+	got := analyse(t, s.table(t), infer.Options{Numeric: []string{"declared"}}).MayBeCodes()
+	slices.Sort(got)
+	if !slices.Equal(got, []string{"area", "department"}) {
+		t.Errorf("%v may be codes", got)
+	}
 }

@@ -25,6 +25,7 @@ type variable struct {
 	lenient              bool      // unreadable cells count as missing
 
 	doubtful    bool       // tells so much of a target that it may be an outcome
+	mayBeCodes  bool       // whole numbers that a fit should try as labels too
 	counter     bool       // runs 1, 2, 3, … in some order
 	isTime      bool       // orders the folds
 	noTrend     bool       // a time whose value is no input, though its cycles may be
