@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
@@ -201,4 +202,21 @@ func (o *Options) foldRules() foldRules {
 		rules.orderBy, rules.byFileOrder = o.Like.OrderColumn, o.Like.OrderColumn == ""
 	}
 	return rules
+}
+
+// Without gives options that repeat this analysis, which was made with o, but leave out some of its inputs.
+func (a *Analysis) Without(inputs []string, o Options) Options {
+	like := &Like{Columns: slices.Clone(a.Columns), Targets: a.Targets, Scheme: a.Scheme, OrderColumn: a.OrderColumn}
+	for i, column := range like.Columns {
+		if slices.Contains(inputs, column.Name) {
+			like.Columns[i].Role = feature.Ignored
+		}
+	}
+	without := Options{Like: like, RandomSplit: o.RandomSplit}
+	for _, v := range a.Columns {
+		if v.Role == feature.TargetRole && slices.ContainsFunc(o.Keep, func(name string) bool { return strings.EqualFold(name, v.Name) }) {
+			without.Keep = append(without.Keep, v.Name)
+		}
+	}
+	return without
 }

@@ -27,6 +27,8 @@ type Settings struct {
 	Goal    Goal
 	Method  Method
 	Run     Run
+
+	isComparison bool // the run only gives another run a score to set its own against
 }
 
 // Goal says what kind of model is wanted.

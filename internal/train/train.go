@@ -34,6 +34,7 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	if err != nil {
 		return nil, err
 	}
+	sample := comparisonSample(t, plan.Problem.Analysis)
 	found, err := plan.search(searching, plain, progress)
 	if err != nil {
 		return nil, err
@@ -53,7 +54,9 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	if err := scoreHoldout(m, settings.Holdout); err != nil {
 		return nil, err
 	}
+	reportNewIdentifiers(&m.Summary, final, plan.Problem.Analysis.Recurring)
 	m.Diagnostics = <-diagnostics
+	plan.warnOfDecisiveColumns(searching, m, sample)
 	return m, nil
 }
 

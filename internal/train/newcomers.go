@@ -1,0 +1,65 @@
+package train
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/predict"
+	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/internal/words"
+)
+
+// reportNewIdentifiers gives, for each identifier that the model uses, the score on rows that bring a new value of it.
+// Cells cannot show whether they will, and the estimate is for values that recur as they do in the table.
+func reportNewIdentifiers(summary *model.Summary, final *crossval.Final, identifiers []string) {
+	const clearlyWorse = 1.2 // times the squared error
+	for _, column := range identifiers {
+		if featureOf(final.Transform, column) < 0 {
+			continue
+		}
+		for i, unseen := range scoresWhenUnseen(final.HeldOut, column) {
+			known, remarks := summary.Estimate[i], &summary.Notes
+			if unseen.SquaredError(known.Baseline) > clearlyWorse*known.SquaredError(known.Baseline) {
+				remarks = &summary.Warnings
+			}
+			*remarks = append(*remarks, fmt.Sprintf("%s has %s for known values of %s, and %s for new ones. "+
+				"If most rows will bring new ones, use Columns.Group %[3]s.",
+				words.Quote(known.Target), describeScore(known), words.Quote(column), describeScore(unseen)))
+		}
+	}
+}
+
+func featureOf(transform feature.Transform, column string) int {
+	return slices.IndexFunc(transform, func(f feature.Feature) bool { return f.Column == column })
+}
+
+// scoresWhenUnseen scores the held-out rows with the column's inputs at 0, as an unseen label makes them.
+func scoresWhenUnseen(folds []crossval.HeldOut, column string) (scores []metrics.Scores) {
+	var outputs []float32
+	for _, fold := range folds {
+		width := fold.Data.Inputs
+		x := make([]float32, len(fold.Rows)*width)
+		place, starts := featureOf(fold.Transform, column), fold.Transform.Starts()
+		for i, row := range fold.Rows {
+			copy(x[i*width:], fold.Data.X[int(row)*width:][:width])
+			if place >= 0 {
+				clear(x[i*width:][starts[place]:starts[place+1]])
+			}
+		}
+		encoding, dataset := *fold.Encoding, *fold.Dataset
+		dataset.Data, encoding.Dataset = &network.Data{X: x}, &dataset
+		committee := crossval.Committee{Encoding: &encoding, Networks: fold.Networks}
+		outputs = append(outputs, committee.Outputs(resample.AllRows(len(fold.Rows)))...)
+	}
+	_, known := crossval.Outcomes(folds)
+	for head, outcome := range predict.Decide(folds[0].Targets, outputs) {
+		outcome.Truth, outcome.Weights = known[head].Truth, known[head].Weights
+		scores = append(scores, metrics.Score(outcome))
+	}
+	return scores
+}
