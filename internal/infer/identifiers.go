@@ -21,6 +21,7 @@ func leaveOutIdentifiers(f *frame) {
 	if !ablation.On("identifiers") {
 		return
 	}
+	const mostCounters = 3
 	var counters []*variable
 	for _, v := range f.inputs() {
 		switch {
@@ -31,9 +32,14 @@ func leaveOutIdentifiers(f *frame) {
 			counters = append(counters, v)
 		}
 	}
-	others := slices.DeleteFunc(f.inputs(), func(v *variable) bool { return slices.Contains(counters, v) })
+	if len(counters) > mostCounters { // a table of ranks, in which only a sorted column can be counting rows
+		counters = slices.DeleteFunc(counters, func(v *variable) bool { return direction(v.numbers) == 0 })
+	}
 	for _, v := range counters {
 		v.counter = true
+	}
+	others := f.where(func(v *variable) bool { return v.isInput() && !v.counter })
+	for _, v := range counters {
 		if ablation.On("row-counters") && !isSweep(f, v, others) {
 			v.leaveOut("a row counter")
 		}

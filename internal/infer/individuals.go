@@ -69,17 +69,48 @@ func countTraits(f *frame, v *variable, sets partition) (traits int) {
 	if sets.filled() < 2*len(sets.counts) || !ablation.On("fixed-measurements") {
 		return 0
 	}
-	rows := sets.sampleWithRepeats()
-	measurements := f.where(func(other *variable) bool { return other != v && other.Role == feature.Numeric })
-	for _, other := range measurements[:min(len(measurements), mostColumns)] {
-		s := newDispersion(other, sets, rows)
-		if s.within < 0.1 && len(partitionNumbers(s.means).counts) >= min(3*len(s.means)/4, fineValues) && (v.labels != nil || s.jumpsAlong(v)) {
-			if traits++; traits == 2 {
-				break
-			}
+	rows, tried := sets.sampleWithRepeats(), 0
+	pairs := sets.pairsAmong(rows)
+	for _, other := range f.variables {
+		if traits == 2 || tried == mostColumns {
+			break
 		}
+		if other == v || other.Role != feature.Numeric {
+			continue
+		}
+		tried++
+		if !areCloserInPairs(other.numbers, pairs) {
+			continue
+		}
+		s := newDispersion(other, sets, rows)
+		isFine := len(partitionNumbers(s.means).counts) >= min(3*len(s.means)/4, fineValues)
+		traits += oneIf(s.within < 0.1 && isFine && (v.labels != nil || s.jumpsAlong(v)))
 	}
 	return traits
+}
+
+// pairsAmong gives some pairs of the rows that share a set, from as many sets as it can.
+func (p partition) pairsAmong(rows []int32) (pairs [][2]int32) {
+	const enough = 64
+	last := map[int32]int32{}
+	for _, row := range rows {
+		if earlier, met := last[p.codes[row]]; met {
+			pairs = append(pairs, [2]int32{earlier, row})
+		}
+		last[p.codes[row]] = row
+	}
+	return resample.Gather(pairs, resample.Spread(resample.AllRows(len(pairs)), enough))
+}
+
+// areCloserInPairs is a quick screen, which spares most columns a sort: the rows of a pair
+// must seldom be farther apart than rows of different pairs.
+func areCloserInPairs(values []float64, pairs [][2]int32) bool {
+	farther := 0
+	for i, pair := range pairs {
+		stranger := pairs[(i+len(pairs)/2)%len(pairs)][0]
+		farther += oneIf(math.Abs(values[pair[0]]-values[pair[1]]) > math.Abs(values[pair[0]]-values[stranger]))
+	}
+	return 3*farther <= len(pairs)
 }
 
 // sampleWithRepeats picks a few rows from each of some sets, so that each is met several times and none outweighs the rest.

@@ -193,8 +193,9 @@ func areRare(exceptions, byChance float64) bool {
 // weigh pairs x with y, and gives the strength of x, or 0 if it is low or could be luck.
 func (c *leakCheck) weigh(x, y *variable) (pair, float64) {
 	if ablation.On("leak-by-value") && newPair(x, y, c.screen).strength() >= worthALook {
-		if p := newPair(x, y, c.confirm); p.strength() > 0 && p.enoughEvidence() {
-			return p, p.strength()
+		p := newPair(x, y, c.confirm)
+		if strength := p.strength(); strength > 0 && p.enoughEvidence() {
+			return p, strength
 		}
 	}
 	return pair{}, 0
@@ -235,6 +236,9 @@ func (c *leakCheck) areBands(v *variable) bool {
 	const mostBands = 100
 	bands := v.labels
 	if bands == nil {
+		if _, few := fewValues(v.numbers, mostBands); !few {
+			return false
+		}
 		sets := partitionNumbers(v.numbers)
 		bands = &labels{partition: sets, levels: make([]string, len(sets.counts))}
 	}

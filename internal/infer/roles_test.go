@@ -161,6 +161,13 @@ var honest = []scenario{
 		}
 		s.amounts(nothing)
 	}},
+	{"ranks in several subjects: art", func(s *sheet, c string) {
+		for _, name := range []string{c, "maths", "music", "sport"} {
+			order := s.Perm(s.rows)
+			s.numbers(name, func(row int) float64 { return float64(order[row] + 1) })
+		}
+		s.amounts(nothing)
+	}},
 	{"long whole numbers that matter: hertz", func(s *sheet, c string) {
 		hertz := s.numbers(c, func(int) float64 { return float64(9_200_000_000 + s.IntN(100_000)) })
 		s.amounts(func(row int) float64 { return (hertz[row] - 9.2e9) / 20_000 })
