@@ -73,8 +73,9 @@ func leaveOutLeak(out *findings, v *variable, how string) {
 
 // warnOfDoubts names the doubtful columns, unless so many tell so much that the task is simply easy.
 func warnOfDoubts(out *findings, target *variable, doubts []*variable, inputs int) {
-	const most = 3
-	if len(doubts) > min(most, (inputs+1)/3) {
+	const most = 5
+	classesLieApart := target.labels != nil && len(doubts) > 1 && 2*len(doubts) >= inputs
+	if len(doubts) > most || len(doubts) == inputs || classesLieApart {
 		return
 	}
 	for _, v := range doubts {

@@ -359,6 +359,17 @@ func TestAColumnThatNearlyGivesTheTargetIsKeptWithAWarning(t *testing.T) {
 			town := s.text(c, func(int) string { return string(rune('a'+s.IntN(15))) + "ton" })
 			s.text("y", func(row int) string { return choose(town[row] < "h", "north", "south") })
 		}},
+		{"the target measured twice more: check", func(s *sheet, c string) {
+			y := s.amounts(nothing)
+			for _, name := range []string{c, "recheck"} {
+				s.numbers(name, func(row int) float64 { return y[row] + 0.1*s.NormFloat64() })
+			}
+		}},
+		{"blank for cash, which is never tipped: card", func(s *sheet, c string) {
+			s.normal("fare")
+			card := s.text(c, func(int) string { return s.pick("visa", "amex", "") })
+			s.text("y", func(row int) string { return choose(card[row] != "" && s.IntN(10) > 0, "tip", "none") })
+		}},
 		{"classes far apart: fee", func(s *sheet, c string) {
 			yes := s.classes(0)
 			s.numbers(c, func(row int) float64 { return choose(yes(row), 60.0, 0) + 10*s.Float64() })
