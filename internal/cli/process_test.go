@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -140,7 +141,7 @@ func TestSecondSignalQuits(t *testing.T) {
 	p.await("Best so far")
 	must(t, p.Process.Signal(syscall.SIGINT))
 	p.await("Ctrl-C again")
-	awaitDraft(t, folder)
+	awaitDraft(t, p, folder)
 	time.Sleep(2 * echoWindow)
 	must(t, p.Process.Signal(syscall.SIGINT))
 	p.end(exitFailure, "mostnet: interrupted")
@@ -149,10 +150,16 @@ func TestSecondSignalQuits(t *testing.T) {
 	}
 }
 
-func awaitDraft(t *testing.T, folder string) {
+func awaitDraft(t *testing.T, p *process, folder string) {
 	t.Helper()
 	for limit := time.Now().Add(time.Minute); time.Now().Before(limit); time.Sleep(5 * time.Millisecond) {
-		for _, draft := range drafts(folder) {
+		// On Linux a draft has no name, and shows only among the process's open files.
+		open, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", p.Process.Pid))
+		unnamed := slices.DeleteFunc(open, func(link string) bool {
+			target, _ := os.Readlink(link)
+			return !strings.HasPrefix(target, filepath.Join(folder, "#"))
+		})
+		for _, draft := range append(unnamed, drafts(folder)...) {
 			if info, err := os.Stat(draft); err == nil && info.Size() > 0 {
 				return
 			}
@@ -174,7 +181,7 @@ func TestSignalDuringPredictLeavesTheOldOutput(t *testing.T) {
 				_, err = io.WriteString(p.stdin, strings.Repeat("0.1,0.2,0.3\n", 1000))
 			}
 		}()
-		awaitDraft(t, folder)
+		awaitDraft(t, p, folder)
 		must(t, p.Process.Signal(signal))
 		p.end(exitFailure, "interrupted")
 		if readText(t, output) != "old" || len(drafts(folder)) > 0 {

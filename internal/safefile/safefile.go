@@ -5,41 +5,45 @@
 package safefile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"sync"
+	"syscall"
 )
 
-// drafts holds the temporary files that are being written.
-var drafts = struct {
-	sync.Mutex
-	files map[*os.File]bool
-}{files: map[*os.File]bool{}}
-
-// Write replaces the file at path with what fill writes, unless either fails.
-// An existing file keeps its permissions. A stream is written as it goes.
+// Write replaces the file at path with what fill writes, unless either fails. An
+// existing file keeps its permissions and its owner. A stream is written as it goes.
 func Write(path string, fill func(io.Writer) error) error {
 	place, err := locate(path)
 	if err != nil {
 		return writeError(path, err)
 	}
-	file, err := place.open()
+	fillFile := func(file *os.File, commit func() error) error {
+		err := fill(file)
+		if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == file.Name() {
+			return writeError(path, failure)
+		} else if err != nil {
+			return err
+		}
+		return writeError(path, commit())
+	}
+	if place.stream {
+		stream, err := os.OpenFile(place.path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return writeError(path, err)
+		}
+		defer func() { _ = stream.Close() }()
+		return fillFile(stream, stream.Close)
+	}
+	d, err := place.draft()
 	if err != nil {
 		return writeError(path, err)
 	}
-	defer discard(file)
-	if err := fill(file); err != nil {
-		if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == file.Name() {
-			return writeError(path, failure)
-		}
-		return err
-	}
-	return writeError(path, place.commit(file))
+	defer d.discard()
+	return fillFile(d.File, func() error { return d.replace(place.path) })
 }
 
 // Check returns the error that Write would meet at once, and changes nothing.
@@ -48,9 +52,9 @@ func Check(path string) error {
 	if err != nil || place.stream { // opening a pipe would block, and closing it would end its reader
 		return writeError(path, err)
 	}
-	file, err := place.open()
+	d, err := place.draft()
 	if err == nil {
-		discard(file)
+		d.discard()
 	}
 	return writeError(path, err)
 }
@@ -59,75 +63,31 @@ func Check(path string) error {
 // for a process that is about to exit.
 func Abandon() {
 	drafts.Lock()
-	for file := range drafts.files {
-		remove(file)
+	for d := range drafts.open {
+		d.remove()
 	}
 }
 
-func (p place) open() (*os.File, error) {
-	if p.stream {
-		return os.OpenFile(p.path, os.O_WRONLY|os.O_APPEND, 0)
+func (p place) draft() (*draft, error) {
+	if p.existing == nil {
+		return newDraft(filepath.Dir(p.path), 0o666)
 	}
-	permissions := fs.FileMode(0o666)
-	if p.existing != nil {
-		// A rename would replace a read-only file without complaint.
-		file, err := os.OpenFile(p.path, os.O_WRONLY, 0)
-		if err != nil {
-			return nil, err
-		}
-		_ = file.Close()
-		permissions = p.existing.Mode().Perm()
+	// A rename would replace a read-only file without complaint.
+	file, err := os.OpenFile(p.path, os.O_WRONLY, 0)
+	if err != nil {
+		return nil, err
 	}
-	drafts.Lock()
-	defer drafts.Unlock()
-	name := filepath.Join(filepath.Dir(p.path), ".mostnet-"+rand.Text()+".tmp")
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, permissions)
+	_ = file.Close()
+	d, err := newDraft(filepath.Dir(p.path), p.existing.Mode().Perm())
 	if err == nil {
-		drafts.files[file] = true
+		copyOwner(d.File, p.existing)
+		_ = d.Chmod(p.existing.Mode().Perm()) // restores what the umask took away; some file systems have no modes
+	} else if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) { // only the file itself is writable
+		if d, err = newDraft(os.TempDir(), 0o600); err == nil {
+			d.elsewhere = true
+		}
 	}
-	return file, err
-}
-
-func (p place) commit(file *os.File) error {
-	if p.stream {
-		return file.Close()
-	}
-	if p.existing != nil {
-		// Restores what the umask took away. Some file systems have no modes.
-		_ = file.Chmod(p.existing.Mode().Perm())
-	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	drafts.Lock()
-	defer drafts.Unlock()
-	if err := os.Rename(file.Name(), p.path); err != nil {
-		return err
-	}
-	delete(drafts.files, file)
-	// Makes the new name last through a power cut, where folders can be synced at all.
-	if folder, err := os.Open(filepath.Dir(p.path)); err == nil {
-		_ = folder.Sync()
-		_ = folder.Close()
-	}
-	return nil
-}
-
-// discard closes file, and removes it if it is still a draft.
-func discard(file *os.File) {
-	drafts.Lock()
-	defer drafts.Unlock()
-	if drafts.files[file] {
-		remove(file)
-	} else {
-		_ = file.Close()
-	}
-}
-
-func remove(draft *os.File) {
-	_ = draft.Close()
-	_ = os.Remove(draft.Name())
-	delete(drafts.files, draft)
+	return d, err
 }
 
 // writeError names the user's path in place of the draft's.

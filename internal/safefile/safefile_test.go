@@ -73,3 +73,15 @@ func TestCheckExplainsAndLeavesNothing(t *testing.T) {
 	must(t, Check("out"))
 	wantFiles(t)
 }
+
+func TestOverwritingGrowsAndShrinks(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, Write("out", writing("old")))
+	for _, text := range []string{"much longer", "new", ""} {
+		must(t, Write("draft", writing(text)))
+		content, err := os.Open("draft")
+		must(t, err)
+		must(t, errors.Join(overwrite("out", content), content.Close()))
+		wantContent(t, "out", text)
+	}
+}

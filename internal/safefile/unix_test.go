@@ -103,3 +103,26 @@ func TestDescriptorIsAppendedTo(t *testing.T) {
 	must(t, log.Close())
 	wantContent(t, "log", "before, after")
 }
+
+func TestOwnerIsKept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, Write("out", writing("old")))
+	if os.Chown("out", 1234, 5678) != nil {
+		t.Skip("only root can give a file away")
+	}
+	must(t, Write("out", writing("new")))
+	info, err := os.Stat("out")
+	must(t, err)
+	if owner, ok := info.Sys().(*syscall.Stat_t); !ok || owner.Uid != 1234 || owner.Gid != 5678 {
+		t.Errorf("the owner is now %+v", owner)
+	}
+}
+
+func TestFileInAReadOnlyFolderIsWrittenInPlace(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, Write("out", writing("old")))
+	must(t, os.Chmod(".", 0o555))
+	defer func() { must(t, os.Chmod(".", 0o755)) }()
+	must(t, Write("out", writing("newer")))
+	wantContent(t, "out", "newer")
+}
