@@ -79,8 +79,7 @@ func (j *Journal) recoverEarlierRun() {
 	var err error
 	if j.store, err = reopenStore(path); err == nil {
 		j.resuming = true
-		j.config.Note(fmt.Sprintf("%q holds an earlier run's fits. They are used only with the same data, flags and build, "+
-			"and are removed when this run succeeds.", path))
+		j.config.Note(fmt.Sprintf("%q holds an earlier run's fits. They are used only with the same data, flags and build.", path))
 		return
 	}
 	if j.lockErr = os.Rename(path, path+".damaged"); j.lockErr == nil {
@@ -193,15 +192,23 @@ func (j *Journal) Close() (kept bool) {
 	return j.store != nil
 }
 
-// Remove deletes the file, once the run's output is safe.
+// Remove deletes the run's fits, once its output is safe. The file stays if it holds another run's too.
 func (j *Journal) Remove() {
 	defer j.unlock()
 	j.stopWriting()
 	if j.store == nil {
 		return
 	}
-	j.store.close()
-	if err := os.Remove(j.config.Path); err != nil {
+	var err error
+	if isOwn := j.keys.owner(); j.resuming && j.store.hasOthers(isOwn) {
+		err = j.store.drop(isOwn)
+		j.store.close()
+		j.config.Note(fmt.Sprintf("%q still holds another run's fits. Delete it if that run will not be resumed.", j.config.Path))
+	} else {
+		j.store.close()
+		err = os.Remove(j.config.Path)
+	}
+	if err != nil {
 		j.config.Warn(fmt.Sprintf("The finished fits are no longer needed, but could not be removed (%v).", err))
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/fittest"
+	"github.com/mostnet/mostnet/internal/wire"
 )
 
 // A testRun is a journal over real fits, which it counts.
@@ -128,10 +129,31 @@ func TestAnyChangeMeansNewFits(t *testing.T) {
 			defer run.Remove()
 			opening := run.log
 			fittest.MatchLocal(t, run, in.Dataset, []fit.Spec{in.spec})
-			if run.fits != 1 || run.log != opening || !strings.Contains(opening, "removed when this run succeeds") {
+			if run.fits != 1 || run.log != opening || !strings.Contains(opening, "only with the same data") {
 				t.Errorf("ran %d fits; log: %s", run.fits, run.log)
 			}
 		})
+	}
+}
+
+func TestSuccessLeavesAnotherRunsFits(t *testing.T) {
+	data, specs := fittest.Dataset(60, 3), fittest.Specs(4)
+	path := leaveJournal(t, data, specs)
+	other := func() *testRun { return start(t, Config{Path: path, Identity: func() string { return "other flags" }}) }
+	stopped := other()
+	fittest.Results(t, stopped, data, specs)
+	stopped.Close()
+	finished := other()
+	fittest.Results(t, finished, data, specs[:2])
+	if finished.Remove(); finished.fits != 0 || !strings.Contains(finished.log, "another run's fits") {
+		t.Errorf("ran %d fits; log: %s", finished.fits, finished.log)
+	}
+
+	first := start(t, Config{Path: path})
+	fittest.MatchLocal(t, first, data, specs)
+	first.Remove()
+	if files := filesBeside(t, path); first.fits != 0 || len(files) != 0 {
+		t.Errorf("the first run repeated %d fits, and left %v", first.fits, files)
 	}
 }
 
@@ -238,4 +260,17 @@ func TestAnUnusableFolderOnlyWarns(t *testing.T) {
 	if run.Close() || !strings.Contains(run.log, "cannot keep finished fits") {
 		t.Errorf("log: %s", run.log)
 	}
+}
+
+func TestEveryFieldIsInTheKey(t *testing.T) {
+	type inputs struct {
+		Dataset *fit.Dataset
+		Spec    fit.Spec
+	}
+	keys := newKeys(func() string { return "v1" })
+	fittest.EachField(t, func(field string, plain, changed inputs) {
+		if bytes.Equal(keys.of(plain.Dataset, wire.Encode(plain.Spec)), keys.of(changed.Dataset, wire.Encode(changed.Spec))) {
+			t.Errorf("fits that differ in %s have one key", field)
+		}
+	})
 }

@@ -29,8 +29,20 @@ func newKeys(identity func() string) *keys {
 	}
 }
 
+// of starts with the dataset's key, by which a run knows its own fits from another's.
 func (k *keys) of(data *fit.Dataset, encodedSpec []byte) []byte {
-	return digest(k.ofDataset(data), encodedSpec)
+	return slices.Concat(k.ofDataset(data), digest(encodedSpec))
+}
+
+// owner returns a test for the keys of the datasets that this run has used.
+func (k *keys) owner() func(key []byte) bool {
+	k.lock.Lock()
+	defer k.lock.Unlock()
+	own := map[string]bool{}
+	for _, key := range k.datasets {
+		own[string(key)] = true
+	}
+	return func(key []byte) bool { return own[string(key[:min(len(key), sha256.Size)])] }
 }
 
 func (k *keys) ofDataset(data *fit.Dataset) []byte {

@@ -149,6 +149,41 @@ func (s *store) put(entries []entry) error {
 	})
 }
 
+// hasOthers reports whether any key is not one's own.
+func (s *store) hasOthers(isOwn func(key []byte) bool) (found bool) {
+	_ = s.db.View(func(tx *bolt.Tx) error {
+		if bucket := tx.Bucket(bucketName); bucket != nil {
+			cursor := bucket.Cursor()
+			for key, _ := cursor.First(); key != nil && !found; key, _ = cursor.Next() {
+				found = !isOwn(key)
+			}
+		}
+		return nil
+	})
+	return found
+}
+
+// drop deletes one's own entries.
+func (s *store) drop(isOwn func(key []byte) bool) error {
+	if s.unwritable != nil {
+		return s.unwritable
+	}
+	return s.db.Update(func(tx *bolt.Tx) error {
+		bucket := tx.Bucket(bucketName)
+		var own [][]byte // bbolt's cursors skip entries if they delete as they go
+		err := bucket.ForEach(func(key, _ []byte) error {
+			if isOwn(key) {
+				own = append(own, key)
+			}
+			return nil
+		})
+		for i := 0; err == nil && i < len(own); i++ {
+			err = bucket.Delete(own[i])
+		}
+		return err
+	})
+}
+
 // close accepts nil. Every write has already reached the disk, so nothing can be lost here.
 func (s *store) close() {
 	if s != nil {

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/fittest"
 )
 
 func roundTrip[T any]() func(*testing.T) {
@@ -46,4 +47,17 @@ func TestTruncatedInputIsRefused(t *testing.T) {
 			t.Errorf("accepted %d of %d bytes", length, len(whole))
 		}
 	}
+}
+
+func TestNoFieldIsLeftOut(t *testing.T) {
+	type message struct {
+		Dataset fit.Dataset
+		Spec    fit.Spec
+		Result  fit.Result
+	}
+	fittest.EachField(t, func(field string, _, sent message) {
+		if got, err := Decode[message](Encode(sent)); err != nil || !reflect.DeepEqual(got, sent) {
+			t.Errorf("%s did not survive (%v)", field, err)
+		}
+	})
 }
