@@ -49,8 +49,9 @@ func (b *batch) runAll(ctx context.Context) (err error) {
 		}
 		select {
 		case <-room:
-			err = b.queue(ctx, ticket{index: queued})
-			queued++
+			count := b.bundle(len(b.specs) - queued)
+			err = b.queue(ctx, ticket{from: queued, to: queued + count})
+			queued += count
 		case next := <-b.outcomes:
 			err = b.receive(ctx, next)
 		case <-ctx.Done():
@@ -62,7 +63,7 @@ func (b *batch) runAll(ctx context.Context) (err error) {
 
 func (b *batch) queue(ctx context.Context, t ticket) error {
 	err := b.store(ctx, func() (err error) {
-		t.spec, err = b.pack(ctx, b.run, wire.Encode(b.specs[t.index]))
+		t.specs, err = b.pack(ctx, b.run, wire.Encode(b.specs[t.from:t.to]))
 		return err
 	})
 	if err != nil {
@@ -71,7 +72,7 @@ func (b *batch) queue(ctx context.Context, t ticket) error {
 	t.tries++
 	t.outcomes = b.outcomes
 	next := b.template
-	next.Spec, next.Ticket = t.spec, b.tickets.issue(t)
+	next.Specs, next.Ticket = t.specs, b.tickets.issue(t)
 	// watchQueue notices a fit that never reaches the queue.
 	if _, err := b.stream.PublishAsync(b.subject, wire.Encode(next)); err != nil {
 		b.lastRefusal.Store(&err)
@@ -80,13 +81,19 @@ func (b *batch) queue(ctx context.Context, t ticket) error {
 }
 
 func (b *batch) receive(ctx context.Context, o outcome) error {
-	defer b.discard(ctx, b.run, o.spec)
-	defer b.discard(ctx, b.run, o.Result)
+	defer b.discard(ctx, b.run, o.specs)
+	defer b.discard(ctx, b.run, o.Results)
 	if o.Problem == "" {
-		result, err := unpack[fit.Result](ctx, b.link, b.run, o.Result)
+		results, err := unpack[[]fit.Result](ctx, b.link, b.run, o.Results)
+		if err == nil && len(results) != o.to-o.from {
+			err = fmt.Errorf("there are %d results for %d fits", len(results), o.to-o.from)
+		}
 		if err == nil {
-			b.finished++
-			b.done(o.index, result)
+			b.lastCost.Store(costOf(results))
+			b.finished += len(results)
+			for i, result := range results {
+				b.done(o.from+i, result)
+			}
 			return nil
 		}
 		o.Problem = fmt.Sprintf("reading its result: %v", err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -21,6 +22,7 @@ type Client struct {
 	roster     roster
 	tickets    *tickets
 	uploads    uploads
+	lastCost   atomic.Pointer[cost] // of the fits that finished last
 	background sync.WaitGroup
 
 	// working ends before the link does when the workers are gone, which leaves

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -200,7 +202,12 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 		c.stop()
 		_, err := Dial(t.Context(), c.config)
 		wantError(t, err, "no NATS server answers")
-		wantError(t, Work(t.Context(), c.config, 1), "no NATS server answers")
+		c.addWorker(1, fit.Run)
+		fittest.Await(t, "the worker to say so", func() bool { return c.logged("waiting, as no NATS server answers") })
+		c.start()
+		if err := runOne(t.Context(), c.dial()); err != nil {
+			t.Errorf("a worker that started before its server: %v", err)
+		}
 	})
 	t.Run("JetStream", func(t *testing.T) {
 		c := newCluster(t, func(o *server.Options) { o.JetStream = false })
@@ -244,6 +251,50 @@ func TestAFullServer(t *testing.T) {
 	c.awaitEmpty()
 
 	beginTraining(t, c.dial())()
+}
+
+func TestAnAccountThatRequiresSizes(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "nats.conf")
+	const settings = `no_auth_user: lab
+		accounts: { lab: { users: [{user: lab}], jetstream: {max_file: 40MB, max_bytes_required: true} } }`
+	if err := os.WriteFile(path, []byte(settings), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c := newCluster(t, func(o *server.Options) {
+		if err := o.ProcessConfigFile(path); err != nil {
+			t.Fatal(err)
+		}
+	})
+	c.addWorker(1, fit.Run)
+	specs := fittest.Specs(2)
+	specs[0].Recipe.Steps, specs[1].Recipe.Steps = 1, 1
+	fittest.MatchLocal(t, c.dial(), fittest.Dataset(5000, 200), specs) // more than a store starts with
+}
+
+func TestOnlySmallFitsShareAMessage(t *testing.T) {
+	t.Parallel()
+	const fits = 200
+	for cpu, isSmall := range map[time.Duration]bool{time.Millisecond: true, time.Second: false} {
+		c := newCluster(t)
+		c.addWorker(1, func(_ context.Context, _ *fit.Dataset, spec fit.Spec) (fit.Result, error) {
+			return fit.Result{Parameters: spec.Attempt, CPU: cpu}, nil
+		})
+		client, specs := c.dial(), fittest.Specs(fits)
+		fittest.Await(t, "the worker", func() bool { return client.tickets.workerJobs() == 1 })
+		for i := range specs {
+			specs[i].Attempt = i
+		}
+		results, err := fit.All(t.Context(), client, fittest.Dataset(60, 3), specs)
+		for i, result := range results {
+			if err != nil || result.Parameters != i {
+				t.Fatalf("fit %d got the result of %d (%v)", i, result.Parameters, err)
+			}
+		}
+		if messages := client.tickets.issued; isSmall && messages > fits/4 || !isSmall && messages < fits {
+			t.Errorf("%d fits of %v took %d messages", fits, cpu, messages)
+		}
+	}
 }
 
 // BenchmarkHandOut measures the whole way of a fit that takes no time: queued,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -18,6 +19,8 @@ import (
 // requestTimeout bounds a request to the server. It is long because a request may
 // wait behind a table on a slow network.
 const requestTimeout = 30 * time.Second
+
+var errNoServer = errors.New("no NATS server answers")
 
 // A link is the connection to the server, as coordinators and workers both use it.
 type link struct {
@@ -95,9 +98,12 @@ func (l *link) connectionOptions() []nats.Option {
 }
 
 func (l *link) explainConnectError(err error) error {
+	var network *net.OpError
 	switch {
 	case errors.Is(err, nats.ErrNoServers):
-		return fmt.Errorf("no NATS server answers at %s; start one with: nats-server -js", l.address)
+		return fmt.Errorf("%w at %s; start one with: nats-server -js", errNoServer, l.address)
+	case errors.As(err, &network) && network.Op == "dial": // such as a host whose name is not yet known
+		return fmt.Errorf("%w at %s: %w", errNoServer, l.address, err)
 	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrJetStreamNotEnabled), errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 		return fmt.Errorf("the NATS server at %s offers no JetStream; start it with: nats-server -js", l.address)
 	case errors.Is(err, nats.ErrAuthorization):
@@ -126,8 +132,12 @@ func (l *link) ensureQueue(ctx context.Context) (jetstream.Stream, error) {
 	defer cancel()
 	queue, err := l.stream.Stream(ctx, queueStream)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		queue, err = l.stream.CreateStream(ctx, jetstream.StreamConfig{
-			Name: queueStream, Subjects: []string{queuePrefix + ">"}, Retention: jetstream.WorkQueuePolicy, MaxAge: lifetime,
+		err = createSized(queueBytes, func(maxBytes int64) (err error) {
+			queue, err = l.stream.CreateStream(ctx, jetstream.StreamConfig{
+				Name: queueStream, Subjects: []string{queuePrefix + ">"}, Retention: jetstream.WorkQueuePolicy, MaxAge: lifetime,
+				MaxBytes: maxBytes, Discard: jetstream.DiscardNew,
+			})
+			return err
 		})
 	}
 	return queue, cmp.Or(context.Cause(ctx), err)

@@ -26,6 +26,9 @@ func (l *link) putObject(ctx context.Context, run runID, name string, content []
 	if err != nil {
 		return err
 	}
+	if err := l.makeRoom(ctx, store, len(content)); err != nil {
+		return err
+	}
 	meta := jetstream.ObjectMeta{Name: name, Opts: &jetstream.ObjectMetaOptions{ChunkSize: uint32(l.pieceSize())}}
 	_, err = abandonable(ctx, func() (*jetstream.ObjectInfo, error) { return store.Put(ctx, meta, bytes.NewReader(content)) })
 	return err

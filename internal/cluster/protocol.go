@@ -48,20 +48,20 @@ func versionToken(version string) string {
 	return fmt.Sprintf("%x", sum[:12])
 }
 
-// A job is a fit in the queue.
+// A job is a message in the queue: one fit, or several small ones.
 type job struct {
 	Version string
 	Run     runID
 	Ticket  uint64
 	Table   string // the object that holds a network.Data
 	Dataset string // the object that holds the rest of a fit.Dataset
-	Spec    parcel // a fit.Spec
+	Specs   parcel // a []fit.Spec
 }
 
 // A report is the outcome of a job.
 type report struct {
 	Ticket  uint64
-	Result  parcel // a fit.Result, unless there is a Problem
+	Results parcel // a fit.Result for each spec, unless there is a Problem
 	Problem string
 	Final   bool // another try would meet the same Problem
 }

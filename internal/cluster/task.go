@@ -15,7 +15,7 @@ import (
 // A finalError would recur on any worker.
 type finalError struct{ error }
 
-// handle returns once the fit has run, and delivers its report in the background.
+// handle returns once the job has run, and delivers its report in the background.
 // The message stays in the queue until the coordinator has that report.
 func (w *worker) handle(workerCtx context.Context, message jetstream.Msg) {
 	j, err := wire.Decode[job](message.Data())
@@ -31,7 +31,7 @@ func (w *worker) handle(workerCtx context.Context, message jetstream.Msg) {
 	})
 
 	outcome := report{Ticket: j.Ticket}
-	if outcome.Result, err = w.attempt(ctx, j, message); err != nil && ctx.Err() == nil {
+	if outcome.Results, err = w.attempt(ctx, j, message); err != nil && ctx.Err() == nil {
 		outcome.Problem, outcome.Final = err.Error(), errors.As(err, &finalError{})
 		w.logf("a fit failed: %q", outcome.Problem)
 	}
@@ -89,15 +89,17 @@ func (w *worker) attempt(ctx context.Context, j job, message jetstream.Msg) (par
 	if err != nil {
 		return parcel{}, fmt.Errorf("fetching the table: %w", err)
 	}
-	spec, err := unpack[fit.Spec](ctx, w.link, j.Run, j.Spec)
+	specs, err := unpack[[]fit.Spec](ctx, w.link, j.Run, j.Specs)
 	if err != nil {
 		return parcel{}, fmt.Errorf("reading the fit: %w", err)
 	}
-	result, err := w.runChecked(ctx, data, spec)
-	if err != nil {
-		return parcel{}, finalError{err}
+	results := make([]fit.Result, len(specs))
+	for i, spec := range specs {
+		if results[i], err = w.runChecked(ctx, data, spec); err != nil {
+			return parcel{}, finalError{err}
+		}
 	}
-	packed, err := w.pack(ctx, j.Run, wire.Encode(result))
+	packed, err := w.pack(ctx, j.Run, wire.Encode(results))
 	if err != nil {
 		return parcel{}, fmt.Errorf("storing the result on the server: %w", err)
 	}

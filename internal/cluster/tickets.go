@@ -18,11 +18,11 @@ type tickets struct {
 	jobs   int
 }
 
-// A ticket is one try at one fit.
+// A ticket is one try at one job.
 type ticket struct {
-	index    int // among its batch's specs
+	from, to int // among its batch's specs
 	tries    int
-	spec     parcel
+	specs    parcel
 	outcomes chan<- outcome // has room for every ticket of the batch
 	issued   time.Time
 }
@@ -58,6 +58,12 @@ func (t *tickets) change(apply func()) {
 
 func (t *tickets) setJobs(jobs int) {
 	t.change(func() { t.jobs = jobs })
+}
+
+func (t *tickets) workerJobs() int {
+	t.lock.Lock()
+	defer t.lock.Unlock()
+	return t.jobs
 }
 
 func (t *tickets) issue(fresh ticket) (number uint64) {

@@ -80,7 +80,11 @@ func (c *Client) store(ctx context.Context, write func() error) error {
 	for tries := 1; ; {
 		err := write()
 		if errors.Is(err, jetstream.ErrBucketNotFound) {
-			if _, err = c.stream.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: c.run.bucket(), TTL: lifetime}); err == nil {
+			err = createSized(firstStoreBytes, func(maxBytes int64) error {
+				_, err := c.stream.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: c.run.bucket(), TTL: lifetime, MaxBytes: maxBytes})
+				return err
+			})
+			if err == nil {
 				err = write()
 			}
 		}

@@ -31,14 +31,23 @@ type worker struct {
 }
 
 // Work runs fits, jobs at a time (0 means GOMAXPROCS), until ctx ends. It then
-// hands its unfinished fits back, and returns nil. It outlasts any absence of the server.
+// hands its unfinished fits back, and returns nil. It outlasts any absence of the server,
+// even at the start.
 func Work(ctx context.Context, config Config, jobs int) error {
 	return work(ctx, config, cmp.Or(jobs, runtime.GOMAXPROCS(0)), fit.Run)
 }
 
 func work(parent context.Context, config Config, jobs int, runFit fitFunc) error {
 	l, err := connect(parent, config)
-	if err != nil {
+	if errors.Is(err, errNoServer) {
+		config.Log(fmt.Sprintf("waiting, as %v", err))
+	}
+	for errors.Is(err, errNoServer) && pause(parent, cmp.Or(config.pace, usualPace).tick) {
+		l, err = connect(parent, config)
+	}
+	if err != nil && parent.Err() != nil {
+		return nil // being stopped is how a worker ends
+	} else if err != nil {
 		return err
 	}
 	defer l.close()
@@ -102,7 +111,7 @@ func (w *worker) answerRollCalls(jobs int) error {
 	return err
 }
 
-// pull takes one fit at a time, so that none waits here while another worker is idle.
+// pull takes one message at a time, so that none waits here while another worker is idle.
 func (w *worker) pull(ctx context.Context, consumer jetstream.Consumer) {
 	for ctx.Err() == nil {
 		// A request that a restarting server forgets is made again after this time.
