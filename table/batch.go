@@ -4,10 +4,11 @@ import "slices"
 
 // A batch is a run of rows on its way from a file to a table.
 type batch struct {
-	columns []cells
-	rows    int
-	lines   origin
-	skipped skips
+	columns     []cells
+	rows        int
+	lines       origin
+	skipped     skips
+	reorderings []reordering
 }
 
 // A batcher reads one format. Its columns may grow in number, but keep their order.
@@ -51,6 +52,7 @@ func (b *batch) filledRows() int {
 // reset empties the batch but keeps its memory.
 func (b *batch) reset(columns int) {
 	b.rows, b.lines.jumps, b.skipped = 0, b.lines.jumps[:0], skips{}
+	b.reorderings = b.reorderings[:0]
 	b.widen(columns)
 	for i := range b.columns {
 		b.columns[i].reset()
@@ -77,12 +79,7 @@ func (b *batch) addRange(other *batch, from, to int) {
 	for i := range other.columns {
 		b.columns[i].addRange(&other.columns[i], from, to)
 	}
-	b.lines.add(b.rows, other.lines.line(from))
-	for _, j := range other.lines.jumps {
-		if j.row > from && j.row < to {
-			b.lines.add(b.rows+j.row-from, j.line)
-		}
-	}
+	b.lines.addRange(b.rows, &other.lines, from, to)
 	b.rows += to - from
 	for i := len(other.columns); i < len(b.columns); i++ {
 		b.columns[i].padTo(b.rows)

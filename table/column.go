@@ -229,7 +229,7 @@ func (c *Column) firstMisfit(want Kind, complaint string) error {
 
 // ErrorAt locates a complaint about a cell, such as "is not a number", and quotes the cell before it.
 func (c *Column) ErrorAt(row int, complaint string) *CellError {
-	err := c.origin.errorAt(c.origin.line(row), c.Name, fmt.Errorf("%s %s", words.Quote(c.text(row)), complaint))
+	err := c.origin.errorInRow(row, c.Name, fmt.Errorf("%s %s", words.Quote(c.text(row)), complaint))
 	err.Text = c.text(row)
 	return err
 }

@@ -91,7 +91,7 @@ func (d *delimitedBatcher) chooseDialect(sample splitter, o Options) (lastLine i
 	if malformed, ok := errors.AsType[*CellError](err); ok && len(head) == 0 {
 		return 0, d.errorAt(malformed.Line, "", malformed.Err)
 	}
-	lastLine, err = d.findHeader(head, o.NoHeader)
+	lastLine, err = d.findHeader(head, o)
 	return max(lastLine, sample.line-1), err
 }
 

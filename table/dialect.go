@@ -52,7 +52,7 @@ func (s splitter) detectSeparator(noHeader bool) byte {
 	}
 	best, bestScore := byte(0), 0
 	for _, s.separator = range []byte("\t;|, ") {
-		if s.separator == ' ' && best != 0 {
+		if s.separator == ' ' && best != 0 && !splitsOnlyHeader(lines, best) {
 			break
 		}
 		head, _ := s.head()
@@ -61,6 +61,11 @@ func (s splitter) detectSeparator(noHeader bool) byte {
 		}
 	}
 	return best
+}
+
+// splitsOnlyHeader reports a separator that is only part of a name, such as SIGMA(1,1).
+func splitsOnlyHeader(lines []record, separator byte) bool {
+	return len(lines) > 1 && !slices.ContainsFunc(lines[1:], func(r record) bool { return strings.IndexByte(r.cells[0].Text, separator) >= 0 })
 }
 
 // isColumnOfValues reports one name above whole lines such as 1,5 or Jan 2, 2024.

@@ -28,8 +28,8 @@ func (r record) filled() (count int) {
 // header is found, it is safe for many goroutines.
 type grid struct {
 	schema
-	header    []string // as written; nil if there is none
-	maxFields int      // more than there are names, if lines end in separators
+	header    heading
+	maxFields int // more than there are names, if lines end in separators
 }
 
 func (g *grid) setNames(written []string, line int) error {
@@ -47,21 +47,22 @@ func (g *grid) setNames(written []string, line int) error {
 // add puts a record into the batch, unless it is no data.
 func (g *grid) add(b *batch, r record) error {
 	width := len(g.names)
-	switch {
+	switch isHeader, fields, err := g.header.match(r); {
+	case err != nil:
+		return g.errorAt(r.line, "", err)
+	case isHeader:
+		b.skipped.add(repeatedHeader, 1, r.line)
+		b.reorderings = append(b.reorderings, reordering{b.rows, fields})
+		return nil
 	case width == 1 && len(r.cells) == 1: // even an empty line is a row here
-		if g.repeatsHeader(r) {
-			break
-		}
 		return g.addCells(b, r)
 	case !slices.ContainsFunc(r.cells, func(c Cell) bool { return !c.isBlank() }):
-		// Bare separators are a row of blanks, whose answer keeps the later ones in line.
-		// A sheet's empty row is spacing, as an empty line is.
-		if len(r.cells) >= width && g.separator != 0 {
+		// Bare separators, or a sheet's empty cells, are a row of blanks, whose answer keeps the later ones in line.
+		if len(r.cells) >= width {
 			return g.addCells(b, record{r.cells[:width], r.line})
 		}
 		b.skipped.add(emptyLine, 1, r.line)
 		return nil
-	case g.repeatsHeader(r):
 	case len(r.cells) == 1 && (strings.HasPrefix(r.cells[0].Text, "# ") || r.cells[0].Text == "```"):
 		b.skipped.add(commentLine, 1, r.line)
 		return nil
@@ -73,8 +74,6 @@ func (g *grid) add(b *batch, r record) error {
 	default:
 		return g.addCells(b, record{r.cells[:width], r.line})
 	}
-	b.skipped.add(repeatedHeader, 1, r.line)
-	return nil
 }
 
 var footer = regexp.MustCompile(`^(\(\d+ (rows?|row\(s\))( affected)?\)|\d+ rows? (selected\.?|in set.*)|Completion time: .*)$`)
@@ -90,27 +89,10 @@ func (g *grid) ragged(line, fields int) error {
 	return g.errorAt(line, "", fmt.Errorf("found %s, but expected %d", words.Counted(fields, "field"), len(g.names)))
 }
 
-func (g *grid) repeatsHeader(r record) bool {
-	if g.header == nil || len(r.cells) < len(g.header) {
-		return false
-	}
-	for i, name := range g.header {
-		if cell := r.cells[i]; cell.IsNumber || !strings.EqualFold(trim(cell.Text), name) {
-			return false
-		}
-	}
-	return record{cells: r.cells[len(g.header):]}.filled() == 0
-}
-
 func (g *grid) addCells(b *batch, r record) error {
 	for i := range r.cells {
-		switch cell := &r.cells[i]; {
-		case cell.IsNumber:
-			b.columns[i].addTyped(cell.Number, shortest64)
-		case len(cell.Text) > MaxCellSize:
+		if !b.columns[i].addCell(&r.cells[i]) {
 			return g.errorAt(r.line, g.names[i], errCellTooLarge)
-		default:
-			b.columns[i].addWritten(cell.Text)
 		}
 	}
 	b.endRow(r.line)

@@ -62,7 +62,7 @@ func usualWidth(head []record) (width, count int) {
 
 // findHeader names the columns from the first filled records, and returns the
 // line on which the last record before the data starts.
-func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error) {
+func (g *grid) findHeader(head []record, o Options) (lastLine int, err error) {
 	if len(head) == 0 {
 		return 0, errEmpty
 	}
@@ -71,7 +71,7 @@ func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error
 	if width > MaxColumns {
 		return 0, g.errorAt(head[0].line, "", errTooManyColumns)
 	}
-	if noHeader {
+	if o.NoHeader {
 		g.maxFields = len(head[0].cells)
 		g.names, _ = distinctNames(make([]string, g.maxFields))
 		return 0, nil
@@ -79,6 +79,10 @@ func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error
 	outlines := make([]outline, len(head))
 	for i, r := range head {
 		outlines[i] = outlineOf(r)
+	}
+	if names := layoutFor(outlines, o.Layouts); names != nil {
+		g.maxFields, g.notes = len(names), append(g.notes, "The file has no header, so its columns were taken in the expected order.")
+		return 0, g.setNames(names, head[0].line)
 	}
 	at := headerIndex(outlines, width)
 	header := outlines[at]
@@ -95,10 +99,7 @@ func (g *grid) findHeader(head []record, noHeader bool) (lastLine int, err error
 	for i := range written {
 		written[i] = strings.Clone(header.cells[i].text())
 	}
-	// A row that equals a header of numbers is data, and so is a label that equals its lone column's name.
-	if header.words > 0 && (len(written) > 1 || headsValues(header, outlines[at+1:])) {
-		g.header = written
-	}
+	g.header = newHeading(written, header, outlines[at+1:])
 	if header.typed > 0 && at+1 < len(head) && slices.Equal(header.kinds, outlines[at+1].kinds) {
 		g.notes = append(g.notes, fmt.Sprintf("Line %d was taken as the header; if it is data, set table.Options.NoHeader.", header.line))
 	}
@@ -215,9 +216,9 @@ func isTitle(above, header outline, namesValues bool) bool {
 }
 
 // isUnitsRow reports a row such as "kg, -, °C" between the header and the data:
-// no values, and either a known unit or nothing but dashes that no other row uses.
+// no values, and a unit above some column of numbers or dashes in place of all units.
 func isUnitsRow(row outline, below []outline) bool {
-	overNumbers, known, dashes := 0, 0, 0
+	known := 0
 	for column, cell := range row.cells {
 		text := cell.text()
 		if text == "" {
@@ -228,21 +229,29 @@ func isUnitsRow(row outline, below []outline) bool {
 		isOverNumbers := mostlyTyped(below, column)
 		switch {
 		case text == "-":
-			dashes++
-		case isBracketed, isOverNumbers && findUnit(bare) != 0:
+		case isOverNumbers && (isBracketed || findUnit(bare) != 0):
 			known++
+		case isBracketed:
 		case !isOverNumbers || row.kinds[column] == Empty: // a label or a missing number
 			return false
 		}
-		if isOverNumbers {
-			overNumbers++
+	}
+	return row.typed == 0 && len(row.cells) > 1 && (known > 0 || marksNoUnits(row, below))
+}
+
+// marksNoUnits reports a dash above each column of numbers and nothing above the labels, in a
+// table that has labels and no other dashes. A row of missing cells would mark all of them alike.
+func marksNoUnits(row outline, below []outline) bool {
+	isDash := func(c Cell) bool { return c.text() == "-" }
+	overLabels := 0
+	for column, cell := range row.cells {
+		if isDash(cell) != mostlyTyped(below, column) {
+			return false
+		}
+		if cell.isBlank() && slices.ContainsFunc(below, func(o outline) bool { return column < len(o.kinds) && o.kinds[column] == Text }) {
+			overLabels++
 		}
 	}
-	if row.typed > 0 || overNumbers == 0 || len(row.cells) == 1 {
-		return false
-	}
-	usesDash := func(o outline) bool {
-		return slices.ContainsFunc(o.cells, func(c Cell) bool { return c.text() == "-" })
-	}
-	return known > 0 || dashes == row.filled && !slices.ContainsFunc(below, usesDash)
+	return overLabels > 0 && !slices.ContainsFunc(row.cells, func(c Cell) bool { return !isDash(c) && !c.isBlank() }) &&
+		!slices.ContainsFunc(below, func(o outline) bool { return slices.ContainsFunc(o.cells, isDash) })
 }

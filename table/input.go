@@ -140,6 +140,14 @@ func (in *input) openFormat(format Format, stream io.Reader, name string, o Opti
 		}
 		data = io.NewSectionReader(bytes.NewReader(whole), 0, int64(len(whole)))
 	}
+	if format.OpenColumns != nil {
+		source, err := format.OpenColumns(data, o)
+		if err != nil {
+			return nil, err
+		}
+		in.closers = append(in.closers, source)
+		return newColumnBatcher(source, name)
+	}
 	source, err := format.Open(data, o)
 	if err != nil {
 		return nil, err

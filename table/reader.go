@@ -19,6 +19,10 @@ type Options struct {
 	Sheet     string    // a workbook's sheet, by name or number; "" means the one that holds the table
 	NoHeader  bool      // the first row is data, and the columns are column1, column2, …
 	Formats   []Format  // further formats to accept, such as xlsx.Format and parquet.Format
+
+	// Layouts are the column names to expect in a file that turns out to have no
+	// header. The first with as many names as the file has fields is used.
+	Layouts [][]string
 }
 
 func (o Options) judge() (judge, error) {
@@ -50,13 +54,14 @@ type Reader struct {
 
 	held     *batch // rows from taken on have not been handed out
 	blanks   batch  // rows of blanks, which count only if a filled row follows
+	fields   []int  // of the latest header, if it changed the order
 	taken    int
 	rowsRead int
 	isLast   bool // no batch follows the held one
 	err      error
 }
 
-// ReadFile reads a whole table. The path "-" is standard input.
+// ReadFile reads a whole table, from any path that [Open] takes.
 func ReadFile(path string, o Options) (*Table, error) {
 	r, err := Open(path, o)
 	if err != nil {
@@ -66,16 +71,30 @@ func ReadFile(path string, o Options) (*Table, error) {
 	return t, errors.Join(err, r.Close())
 }
 
-// Open starts to read a file. The path "-" is standard input.
+// Open starts to read a file, or a folder of Parquet parts, in which the names of
+// folders such as region=north are columns too. The path "-" is standard input.
 func Open(path string, o Options) (*Reader, error) {
 	if path == "-" {
 		return NewReader(os.Stdin, "standard input", o)
 	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return started(openFolder(path, o))
+	}
+	return started(openFile(path, o))
+}
+
+// NewReader starts to read a stream, which messages call name. It reads far
+// enough to know the format and the columns, and never closes the stream.
+func NewReader(stream io.Reader, name string, o Options) (*Reader, error) {
+	return started(openStream(stream, name, o))
+}
+
+func openFile(path string, o Options) (*Reader, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, named(path, err)
 	}
-	r, err := NewReader(file, path, o)
+	r, err := openStream(file, path, o)
 	if err != nil {
 		_ = file.Close()
 		return nil, err
@@ -84,23 +103,30 @@ func Open(path string, o Options) (*Reader, error) {
 	return r, nil
 }
 
-// NewReader starts to read a stream, which messages call name. It reads far
-// enough to know the format and the columns, and never closes the stream.
-func NewReader(stream io.Reader, name string, o Options) (*Reader, error) {
+func openStream(stream io.Reader, name string, o Options) (*Reader, error) {
 	j, err := o.judge()
 	if err != nil {
 		return nil, err
 	}
 	r := &Reader{input: newInput(stream), judge: j}
-	if r.batches, err = r.input.open(name, o); err == nil {
-		r.judge.separator = r.batches.describe().separator
-		if r.fetch(); r.err == nil {
-			return r, nil
-		}
-		err = r.err
+	if r.batches, err = r.input.open(name, o); err != nil {
+		_ = r.Close()
+		return nil, named(name, err)
 	}
-	_ = r.Close()
-	return nil, named(name, err)
+	r.judge.separator = r.batches.describe().separator
+	return r, nil
+}
+
+// started fetches the first rows of a reader that has just been opened.
+func started(r *Reader, err error) (*Reader, error) {
+	if err != nil {
+		return nil, err
+	}
+	if r.fetch(); r.err != nil {
+		_ = r.Close()
+		return nil, r.err
+	}
+	return r, nil
 }
 
 // named makes an error name its file exactly once.
@@ -196,7 +222,7 @@ func (r *Reader) fetch() {
 		r.skipped.add(skipReason(reason), skip.count, skip.firstLine)
 	}
 	if s.isGrid {
-		rows = r.withoutEnding(rows, last)
+		rows = r.withoutEnding(r.inFirstOrder(rows), last)
 	}
 	r.held, r.taken, r.isLast = rows, 0, last
 	r.rowsRead += rows.rows

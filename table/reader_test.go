@@ -35,6 +35,7 @@ func TestFilesAsTyped(t *testing.T) {
 		"group names":        "Inputs,,Output\nx,y,kind\n1.5,4,a\n2,5,b\n3,6,c\n",
 		"units":              "x,y,kind\nkg,[m/s²],\n1.5,4,a\n2,5,b\n3,6,c\n",
 		"dashes for units":   "x,y,kind\n-,-,\n1.5,4,a\n2,5,b\n3,6,c\n",
+		"a dash among units": "x,y,kind\n-,kg,\n1.5,4,a\n2,5,b\n3,6,c\n",
 		"totals":             "x,y,kind\n1.5,4,a\n2,5,b\n3,6,c\n,,\nTotal,15,\n,,\n",
 		"joined":             "x,y,kind\n1.5,4,a\n\n,\n\ufeff\"x\",\"Y\",kind\n2,5,b\n \n3,6,c\n,,\n\n",
 		"separators at ends": "x,y,kind\n1.5,4,a,\n2,5,b,\n3,6,c,\n",

@@ -6,12 +6,16 @@ import (
 	"io"
 	"slices"
 	"time"
+
+	"github.com/mostnet/mostnet/internal/unpack"
 )
 
 // A Format is a binary file format that lives in another package.
 type Format struct {
 	Magic string // the bytes that such files start with
 	Open  func(data *io.SectionReader, o Options) (Source, error)
+	// OpenColumns takes the place of Open for a format that is stored column by column.
+	OpenColumns func(data *io.SectionReader, o Options) (ColumnSource, error)
 }
 
 // A Source gives the rows of a file in some [Format].
@@ -19,7 +23,8 @@ type Source interface {
 	// Names lists the columns. It is nil for a sheet, whose header is to be found
 	// among its rows, and whose rows may differ in length.
 	Names() []string
-	// Read returns the next row, valid until the next call, or [io.EOF].
+	// Read returns the next row, valid until the next call, or [io.EOF]. In a sheet,
+	// a nil row is only spacing, and an empty one is a row of blanks.
 	Read() ([]Cell, error)
 	// Rows is the number of rows that the file claims, or 0 if unknown.
 	Rows() int
@@ -72,8 +77,9 @@ type sourceBatcher struct {
 	line    int
 	head    []record // read ahead to find a sheet's header
 	rows    batch
-	blanks  int // empty rows held back, as those at the end are not data
-	margin  int // empty columns to the left of the table
+	blanks  []record // empty rows held back, as those at the end are not data
+	spanned int64    // by such rows so far, in cells
+	margin  int      // empty columns to the left of the table
 	fitted  []Cell
 	isSheet bool
 }
@@ -84,7 +90,7 @@ func newSourceBatcher(source Source, name string, o Options) (*sourceBatcher, er
 	if !b.isSheet {
 		return b, b.setNames(source.Names(), 1)
 	}
-	var head []record
+	var head, all []record
 	width := 0
 	for len(head) < headRecords {
 		r, err := b.read()
@@ -93,30 +99,24 @@ func newSourceBatcher(source Source, name string, o Options) (*sourceBatcher, er
 		} else if err != nil {
 			return nil, err
 		}
-		if r.filled() > 0 {
-			head, width = append(head, record{slices.Clone(r.cells), r.line}), max(width, len(r.cells))
+		r.cells = slices.Clone(r.cells)
+		if all = append(all, r); r.filled() > 0 {
+			head, width = append(head, r), max(width, len(r.cells))
 		}
 	}
 	b.margin = width
 	for _, r := range head {
 		b.margin = min(b.margin, slices.IndexFunc(r.cells, func(c Cell) bool { return !c.isBlank() }))
 	}
-	if o.NoHeader {
+	if o.NoHeader || len(o.Layouts) > 0 {
 		b.margin = 0 // columns are known by position
 	}
 	even := make([]record, len(head))
 	for i, r := range head {
 		even[i] = record{slices.Concat(r.cells[b.margin:], make([]Cell, width-len(r.cells))), r.line}
 	}
-	lastLine, err := b.findHeader(even, o.NoHeader)
-	for _, r := range head {
-		for ; lastLine+1 < r.line; lastLine++ {
-			b.head = append(b.head, record{line: lastLine + 1})
-		}
-		if r.line > lastLine {
-			b.head, lastLine = append(b.head, r), r.line
-		}
-	}
+	lastLine, err := b.findHeader(even, o)
+	b.head = slices.DeleteFunc(all, func(r record) bool { return r.line <= lastLine })
 	return b, err
 }
 
@@ -165,16 +165,24 @@ func (b *sourceBatcher) addSheetRow(r record) error {
 	width := len(b.names)
 	from, to := min(b.margin, len(r.cells)), min(b.margin+width, len(r.cells))
 	b.rows.skipped.add(strayCells, record{cells: r.cells[:from]}.filled()+record{cells: r.cells[to:]}.filled(), r.line)
-	r.cells = r.cells[from:to]
-	if r.filled() == 0 {
-		b.blanks++
+	if r.cells = r.cells[from:to]; r.filled() == 0 {
+		b.blanks = append(b.blanks, r)
 		return nil
 	}
-	for ; b.blanks > 0; b.blanks-- {
-		if err := b.add(&b.rows, record{make([]Cell, 1), r.line - b.blanks}); err != nil {
+	b.spanned += int64(len(b.blanks) * width)
+	if err := unpack.Check(0, b.spanned); err != nil {
+		return err
+	}
+	b.fitted = append(b.fitted[:0], make([]Cell, width)...)
+	for _, blank := range b.blanks {
+		if blank.cells != nil {
+			blank.cells = b.fitted
+		}
+		if err := b.add(&b.rows, blank); err != nil {
 			return err
 		}
 	}
+	b.blanks = b.blanks[:0]
 	b.fitted = append(append(b.fitted[:0], r.cells...), make([]Cell, width-len(r.cells))...)
 	return b.add(&b.rows, record{b.fitted, r.line})
 }

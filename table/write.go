@@ -1,12 +1,16 @@
 package table
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // A Writer writes tables with the same columns, one after another, as one file.
@@ -29,11 +33,11 @@ type textWriter struct {
 }
 
 // NewCSVWriter writes CSV with a header. Text that a spreadsheet would run as a
-// formula gets an apostrophe before it.
-func NewCSVWriter(w io.Writer) Writer { return separator(',').writer(w) }
+// formula gets an apostrophe before it, which [Warnings] reports.
+func NewCSVWriter(w io.Writer) Writer { return newDelimitedWriter(w, ',') }
 
 // NewTSVWriter is [NewCSVWriter] with tabs between the cells.
-func NewTSVWriter(w io.Writer) Writer { return separator('\t').writer(w) }
+func NewTSVWriter(w io.Writer) Writer { return newDelimitedWriter(w, '\t') }
 
 // NewJSONLinesWriter writes each row as [AppendJSONRow] does, on a line of its own.
 func NewJSONLinesWriter(w io.Writer) Writer { return &textWriter{out: w, appendRow: AppendJSONRow} }
@@ -64,33 +68,57 @@ func (w *textWriter) flush() error {
 
 func (w *textWriter) Close() error { return nil }
 
-// A separator goes between the cells of a line.
-type separator byte
-
-func (s separator) writer(w io.Writer) Writer {
-	return &textWriter{out: w, appendHeader: s.appendHeader, appendRow: s.appendRow}
+// A delimitedWriter writes CSV and its kin, and counts the cells that it has to change.
+type delimitedWriter struct {
+	textWriter
+	separator    byte
+	guarded      int
+	firstGuarded string // the name of its column
 }
 
-func (s separator) appendHeader(dst []byte, names []string) []byte {
+func newDelimitedWriter(out io.Writer, separator byte) Writer {
+	w := &delimitedWriter{separator: separator}
+	w.textWriter = textWriter{out: out, appendHeader: w.appendNames, appendRow: w.appendCells}
+	return w
+}
+
+// Warnings says what a writer has had to change, in plain sentences. A [Writer] that
+// wraps another passes them on with a method Warnings() []string.
+func Warnings(w Writer) []string {
+	if changing, ok := w.(interface{ Warnings() []string }); ok {
+		return changing.Warnings()
+	}
+	return nil
+}
+
+func (w *delimitedWriter) Warnings() []string {
+	if w.guarded == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("An apostrophe was put before %s that a spreadsheet would run as a formula, the first in column %s. "+
+		"JSON Lines, Excel and Parquet output keep such cells as they are.", words.Counted(w.guarded, "cell"), words.Quote(w.firstGuarded))}
+}
+
+func (w *delimitedWriter) appendNames(dst []byte, names []string) []byte {
 	for i, name := range names {
 		if i > 0 {
-			dst = append(dst, byte(s))
+			dst = append(dst, w.separator)
 		}
-		dst = appendCSVText(dst, name)
+		dst = w.appendText(dst, name, name)
 	}
 	return dst
 }
 
-func (s separator) appendRow(dst []byte, t *Table, row int) []byte {
+func (w *delimitedWriter) appendCells(dst []byte, t *Table, row int) []byte {
 	start := len(dst)
 	for i, c := range t.Columns {
 		if i > 0 {
-			dst = append(dst, byte(s))
+			dst = append(dst, w.separator)
 		}
 		if spelling := c.styles[row]; spelling.isNumber() && spelling.notation() != withComma {
 			dst = spelling.appendNumber(dst, c.values[row])
 		} else {
-			dst = appendCSVText(dst, c.text(row))
+			dst = w.appendText(dst, c.text(row), c.Name)
 		}
 	}
 	if len(dst) == start { // most readers skip an empty line
@@ -99,9 +127,9 @@ func (s separator) appendRow(dst []byte, t *Table, row int) []byte {
 	return dst
 }
 
-func appendCSVText(dst []byte, text string) []byte {
+func (w *delimitedWriter) appendText(dst []byte, text, column string) []byte {
 	if isFormula(text) {
-		text = "'" + text
+		text, w.guarded, w.firstGuarded = "'"+text, w.guarded+1, cmp.Or(w.firstGuarded, column)
 	}
 	// Semicolons and tabs are quoted too, as some spreadsheets split at them.
 	if !strings.ContainsAny(text, ",\"\r\n;\t|") {
@@ -110,20 +138,28 @@ func appendCSVText(dst []byte, text string) []byte {
 	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
 }
 
-// isFormula reports text that a spreadsheet might run. A sign before a number,
-// or before nothing but other signs, can neither call nor refer to anything.
-func isFormula(text string) bool {
-	text = trim(text)
-	if len(text) < 2 || !strings.ContainsAny(text[:1], "=+-@") {
-		return false
+// A Type is the Go type that a column was made from, for formats that store one.
+type Type uint8
+
+// The types.
+const (
+	Untyped Type = iota // read from a file, so later rows may hold anything
+	Float64
+	Float32
+	String
+)
+
+// Type says which constructor made a column.
+func (c *Column) Type() Type {
+	switch {
+	case c.isText:
+		return String
+	case c.origin != nil && len(c.origin.jumps) > 0:
+		return Untyped
+	case slices.Contains(c.styles, shortest32):
+		return Float32
 	}
-	if text[0] == '=' || text[0] == '@' {
-		return true
-	}
-	if r := readText(text); r.kind == Empty || r.kind == Number && r.unit <= currencies {
-		return false
-	}
-	return strings.Trim(text, "+-/") != ""
+	return Float64
 }
 
 // AppendJSONRow appends a row as one JSON object. A blank is null, unless its

@@ -4,17 +4,21 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"strings"
 	"testing"
 )
 
 func TestCSVNeverHoldsAFormula(t *testing.T) {
 	for text, want := range map[string]string{
-		"=SUM(A1)": "'=SUM(A1)", "+A1": "'+A1", "-2+3": "'-2+3", "@cmd": "'@cmd", " =1": "' =1", "\t=1": "\"'\t=1\"", "a;=1": `"a;=1"`,
+		"=SUM(A1)": "'=SUM(A1)", "+A1": "'+A1", "-2+3": "'-2+3", "@SUM(1)": "'@SUM(1)", " =1": "' =1", "\t=1": "\"'\t=1\"", "a;=1": `"a;=1"`,
+		"+cmd|x!A1": `"'+cmd|x!A1"`, "--$A$1": "'--$A$1", "-R1C2": "'-R1C2", "+A1 B2": "'+A1 B2", "-Sheet1.A1": "'-Sheet1.A1", "-a-b": "'-a-b",
+		"+44 7700 900123": "+44 7700 900123", "-ve": "-ve", "-Nx8Kq2_z": "-Nx8Kq2_z", "@handle": "@handle",
 		"+": "+", "-": "-", "-1": "-1", "+5": "+5", "+/-": "+/-", "-1e-3": "-1e-3", "-5%": "-5%", `say "a,b"`: `"say ""a,b"""`,
 	} {
 		table, _ := New("t", Texts(text, []string{text}))
 		var out bytes.Buffer
-		if got := written(t, NewCSVWriter(&out), &out, table); got != want+"\n"+want+"\n" {
+		w := NewCSVWriter(&out)
+		if got := written(t, w, &out, table); got != want+"\n"+want+"\n" || (len(Warnings(w)) > 0) != strings.Contains(want, "'") {
 			t.Errorf("%q is written as %q, want %q as header and cell", text, got, want)
 		}
 	}

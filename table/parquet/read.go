@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"runtime"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/mostnet/mostnet/internal/unpack"
 	"github.com/mostnet/mostnet/internal/words"
@@ -16,28 +19,25 @@ import (
 )
 
 // Format lets [table.Options] accept Parquet files.
-var Format = table.Format{Magic: "PAR1\x15", Open: open}
+var Format = table.Format{Magic: "PAR1\x15", OpenColumns: open}
 
-// A file gives the rows of a Parquet file, turning a few at a time from columns into rows.
+// A file gives the columns of a Parquet file, a few rows at a time.
 type file struct {
 	names, notes []string
 	columns      []column
 	rows         int
 	groups       []parquet.RowGroup // not yet begun
 	leftInGroup  int64
-	values       []parquet.Value
-	buffer       []table.Cell
-	ready        []table.Cell // the part of buffer not yet handed out
-}
-
-type column struct {
-	index  int
-	cell   func(parquet.Value) table.Cell
-	reader parquet.ColumnChunkValueReader
+	runs         []table.Run
+	opened       *parquet.File
 }
 
 func damaged(cause any) error {
 	return fmt.Errorf("the Parquet file is damaged or cut short: %v", cause)
+}
+
+func unsupported(feature string) error {
+	return fmt.Errorf("the Parquet file %s, which is valid but not supported; write it again with pyarrow, Polars or DuckDB", feature)
 }
 
 // survive turns a panic of the library's, on a damaged file, into an error.
@@ -47,17 +47,19 @@ func survive(err *error) {
 	}
 }
 
-func open(data *io.SectionReader, _ table.Options) (_ table.Source, err error) {
+func open(data *io.SectionReader, _ table.Options) (_ table.ColumnSource, err error) {
 	defer survive(&err)
 	opened, err := parquet.OpenFile(data, data.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
-	if err != nil {
+	if missing, ok := errors.AsType[*thrift.MissingField](err); ok && missing.Field.ID == 2 && missing.Field.Type == thrift.BINARY {
+		return nil, unsupported("has a metadata key with no value")
+	} else if err != nil {
 		return nil, damaged(err)
 	}
 	h, err := readHints(opened)
 	if err != nil {
 		return nil, damaged(err)
 	}
-	f := &file{names: []string{}, groups: opened.RowGroups()}
+	f := &file{names: []string{}, groups: opened.RowGroups(), opened: opened}
 	for _, child := range opened.Root().Columns() {
 		f.addColumns(child, &h)
 	}
@@ -69,15 +71,16 @@ func open(data *io.SectionReader, _ table.Options) (_ table.Source, err error) {
 	for _, group := range opened.Metadata().RowGroups {
 		f.rows += int(group.NumRows)
 		for _, chunk := range group.Columns {
+			if codec := chunk.MetaData.Codec; codec == format.Lz4 || codec == format.LZO {
+				return nil, unsupported(fmt.Sprintf("has the old %v compression", codec))
+			}
 			unpacked += math.Abs(float64(max(chunk.MetaData.TotalUncompressedSize, group.NumRows)))
 		}
 	}
 	if err := unpack.Check(data.Size(), int64(min(unpacked, 1<<62))); err != nil {
 		return nil, err
 	}
-	rowsAtOnce := max(16, 8192/len(f.columns))
-	f.values = make([]parquet.Value, rowsAtOnce)
-	f.buffer = make([]table.Cell, rowsAtOnce*min(len(f.columns), table.MaxColumns))
+	f.runs = make([]table.Run, len(f.columns))
 	return f, nil
 }
 
@@ -94,6 +97,10 @@ func (f *file) addColumns(c *parquet.Column, h *hints) {
 		if tick := h.ticks[name]; tick != 0 && isPlainInt64(c.Type()) {
 			cell = func(v parquet.Value) table.Cell { return secondsCell(v.Int64(), tick) }
 			f.notes = append(f.notes, fmt.Sprintf("Durations in column %s were read as seconds.", words.Quote(name)))
+		}
+		if isInterval(c.Type()) {
+			cell = intervalCell
+			f.notes = append(f.notes, fmt.Sprintf("Intervals in column %s were read as seconds, with 30 days to a month.", words.Quote(name)))
 		}
 		f.names = append(f.names, name)
 		f.columns = append(f.columns, column{index: c.Index(), cell: cell})
@@ -124,61 +131,68 @@ func (f *file) Names() []string { return f.names }
 func (f *file) Rows() int       { return f.rows }
 func (f *file) Notes() []string { return f.notes }
 
-func (f *file) Read() ([]table.Cell, error) {
-	if len(f.ready) == 0 {
-		if err := f.refill(); err != nil {
-			return nil, err
-		}
-	}
-	row := f.ready[:len(f.columns)]
-	f.ready = f.ready[len(f.columns):]
-	return row, nil
-}
-
-func (f *file) refill() (err error) {
+func (f *file) Read(maxRows int) (_ []table.Run, err error) {
 	defer survive(&err)
 	for f.leftInGroup <= 0 {
 		if len(f.groups) == 0 {
-			return io.EOF
+			return nil, io.EOF
 		}
-		if err := f.Close(); err != nil {
-			return damaged(err)
+		if err := f.startGroup(); err != nil {
+			return nil, damaged(err)
 		}
-		chunks := f.groups[0].ColumnChunks()
-		for i, c := range f.columns {
-			f.columns[i].reader = parquet.NewColumnChunkValueReader(chunks[c.index])
-		}
-		f.leftInGroup, f.groups = f.groups[0].NumRows(), f.groups[1:]
 	}
-	rows, width := int(min(f.leftInGroup, int64(len(f.values)))), len(f.columns)
-	for i, c := range f.columns {
-		for row := 0; row < rows; {
-			n, err := c.reader.ReadValues(f.values[:rows-row])
-			if err != nil && (!errors.Is(err, io.EOF) || row+n < rows) {
-				return damaged(err)
-			}
-			for _, value := range f.values[:n] {
-				if cell := &f.buffer[row*width+i]; value.IsNull() {
-					*cell = table.Cell{}
-				} else {
-					*cell = c.cell(value)
-				}
-				row++
-			}
+	if err := f.turnPages(); err != nil {
+		return nil, err
+	}
+	rows := int(min(f.leftInGroup, int64(maxRows)))
+	for i := range f.columns {
+		rows = min(rows, f.columns[i].left)
+	}
+	for i := range f.columns {
+		if f.runs[i], err = f.columns[i].take(rows); err != nil {
+			return nil, damaged(err)
 		}
 	}
 	f.leftInGroup -= int64(rows)
-	f.ready = f.buffer[:rows*width]
-	return nil
+	return f.runs, nil
+}
+
+func (f *file) startGroup() error {
+	err := f.Close()
+	all := f.opened.Metadata().RowGroups
+	chunks, stored := f.groups[0].ColumnChunks(), all[len(all)-len(f.groups)].Columns
+	for i := range f.columns {
+		c := &f.columns[i]
+		c.start(chunks[c.index], chunkBytes(f.opened, &stored[c.index].MetaData))
+	}
+	f.leftInGroup, f.groups = f.groups[0].NumRows(), f.groups[1:]
+	return err
+}
+
+// turnPages unpacks the next page of each column that has used up its last, on all cores.
+func (f *file) turnPages() error {
+	var turns errgroup.Group
+	turns.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range f.columns {
+		if c := &f.columns[i]; c.left == 0 {
+			turns.Go(func() (err error) {
+				defer survive(&err)
+				for c.left == 0 {
+					if err := c.turnPage(); err != nil {
+						return damaged(err)
+					}
+				}
+				return nil
+			})
+		}
+	}
+	return turns.Wait()
 }
 
 // Close releases the current row group's pages.
 func (f *file) Close() (err error) {
-	for i, c := range f.columns {
-		if c.reader != nil {
-			err = errors.Join(err, c.reader.Close())
-			f.columns[i].reader = nil
-		}
+	for i := range f.columns {
+		err = errors.Join(err, f.columns[i].close())
 	}
 	return err
 }

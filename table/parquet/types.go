@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/x448/float16"
 
@@ -124,4 +125,15 @@ func decimalCell(v parquet.Value, scale int32) table.Cell {
 // halfCell decodes a 16-bit float.
 func halfCell(v parquet.Value) table.Cell {
 	return table.NumberCell(float64(float16.Frombits(binary.LittleEndian.Uint16(v.ByteArray())).Float32()))
+}
+
+func isInterval(t parquet.Type) bool {
+	converted := t.ConvertedType()
+	return converted != nil && *converted == deprecated.Interval
+}
+
+// intervalCell adds up months, days and milliseconds. A month is 30 days, as in DuckDB and PostgreSQL.
+func intervalCell(v parquet.Value) table.Cell {
+	part := func(i int) float64 { return float64(binary.LittleEndian.Uint32(v.ByteArray()[4*i:])) }
+	return table.NumberCell(((30*part(0)+part(1))*secondsPerDay*1000 + part(2)) / 1000)
 }

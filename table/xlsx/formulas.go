@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/xuri/excelize/v2"
 
@@ -17,11 +18,22 @@ const (
 // the other columns usable, and any message that quotes it says what to do.
 var unsaved = table.Cell{Text: unsavedFault + "; " + unsavedRemedy}
 
-// isUnsaved tells a missing result from a result of "". XlsxWriter saves 0 for
-// every result, and asks for the true ones to be worked out on opening.
-func (c *content) isUnsaved(kind string, needsCalcs bool) bool {
+// hasResultsBeside reports whether a formula on another sheet saved anything but 0. XlsxWriter
+// saves 0 for every result. It also asks for recalculation, but so do writers that save true results.
+func (w *workbook) hasResultsBeside(read tab) bool {
+	return slices.ContainsFunc(w.tabs, func(t tab) bool {
+		if t == read {
+			return false
+		}
+		other, _ := w.skim(t, 0) // a damaged sheet shows no results
+		return other.hasResults
+	})
+}
+
+// isUnsaved tells a missing result from a result of "".
+func (c *content) isUnsaved(kind string, zeroIsUnsaved bool) bool {
 	isEmptyText := c.hasValue && (kind == "str" || kind == "inlineStr")
-	return c.hasFormula && (len(c.text) == 0 && !isEmptyText || needsCalcs && string(c.text) == "0")
+	return c.hasFormula && (len(c.text) == 0 && !isEmptyText || zeroIsUnsaved && string(c.text) == "0")
 }
 
 func cellName(column, row int) string {

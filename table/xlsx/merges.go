@@ -1,13 +1,9 @@
 package xlsx
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"errors"
-	"io"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 
@@ -21,35 +17,11 @@ type merge struct {
 	isWide      bool
 }
 
-var mergeTag = regexp.MustCompile(`^(?:\w+:)?mergeCell\s[^>]*ref\s*=\s*["'](\w+):(\w+)`)
-
-// merges lists a sheet's merges from the top down. They are stored after the rows,
-// so it skims the tags, which is many times faster than decoding them.
-func (w *workbook) merges(t tab) (merges []merge, _ error) {
-	part, err := w.open(t.part)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = part.Close() }()
-	for tags := bufio.NewReaderSize(part, 64<<10); ; {
-		tag, err := tags.ReadSlice('<')
-		if errors.Is(err, io.EOF) {
-			slices.SortFunc(merges, func(a, b merge) int { return cmp.Or(a.top-b.top, a.column-b.column) })
-			return merges, nil
-		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return nil, err
-		}
-		if !bytes.Contains(tag, []byte("mergeCell")) {
-			continue
-		}
-		if corners := mergeTag.FindSubmatch(tag); corners != nil {
-			left, top, err := excelize.CellNameToCoordinates(string(corners[1]))
-			right, bottom, endErr := excelize.CellNameToCoordinates(string(corners[2]))
-			if err == nil && endErr == nil {
-				merges = append(merges, merge{left - 1, top, bottom, right > left})
-			}
-		}
-	}
+func parseMerge(area string) (m merge, ok bool) {
+	first, last, _ := strings.Cut(area, ":")
+	left, top, err := excelize.CellNameToCoordinates(first)
+	right, bottom, endErr := excelize.CellNameToCoordinates(last)
+	return merge{left - 1, top, bottom, right > left}, err == nil && endErr == nil
 }
 
 // mergesToFill keeps the tall merges below the header. Those in it are kept only
@@ -63,17 +35,20 @@ func mergesToFill(merges []merge, header int) []merge {
 
 // A filler gives each row the values of the merges that reach it from above.
 type filler struct {
-	ahead []merge
-	above []struct { // by column
+	ahead  []merge
+	lowest int        // the last row that the merges above reach
+	above  []struct { // by column
 		value  table.Cell
 		bottom int
 	}
 }
 
-// fill leaves an empty row empty: there, merging has only made the row above taller.
+// fill gives nil for an empty row that a merge reaches: there, merging has only made the row above taller.
 func (f *filler) fill(cells []table.Cell, row int) []table.Cell {
-	if len(cells) == 0 {
-		return cells
+	if len(cells) == 0 && row <= f.lowest {
+		return nil
+	} else if len(cells) == 0 {
+		return []table.Cell{}
 	}
 	for ; len(f.ahead) > 0 && f.ahead[0].top <= row; f.ahead = f.ahead[1:] {
 		if m := f.ahead[0]; m.top == row && m.column < len(cells) {
@@ -81,6 +56,7 @@ func (f *filler) fill(cells []table.Cell, row int) []table.Cell {
 				f.above = slices.Grow(f.above, m.column+1)[:m.column+1]
 			}
 			f.above[m.column].value, f.above[m.column].bottom = cells[m.column], m.bottom
+			f.lowest = max(f.lowest, m.bottom)
 		}
 	}
 	for column, above := range f.above {

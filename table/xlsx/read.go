@@ -38,18 +38,18 @@ func open(data *io.SectionReader, o table.Options) (table.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	top := book.glimpse(chosen)
 	if !o.NoHeader {
-		s.header = top.header
+		s.header = book.glimpse(chosen).header
 	}
-	if top.firstUnsaved != "" {
-		s.notes = append(s.notes, fmt.Sprintf("Cell %s is a %s. To use such columns, %s.", top.firstUnsaved, unsavedFault, unsavedRemedy))
-	}
-	merges, err := book.merges(chosen)
+	whole, err := book.skim(chosen, s.header)
 	if err != nil {
 		return nil, damaged(err)
 	}
-	if s.merged.ahead = mergesToFill(merges, s.header); len(s.merged.ahead) > 0 {
+	book.zeroIsUnsaved = book.needsCalcs && whole.hasZero && !whole.hasResults && !book.hasResultsBeside(chosen)
+	if top := book.glimpse(chosen); top.firstUnsaved != "" {
+		s.notes = append(s.notes, fmt.Sprintf("Cell %s is a %s. To use such columns, %s.", top.firstUnsaved, unsavedFault, unsavedRemedy))
+	}
+	if s.merged.ahead = mergesToFill(whole.merges, s.header); len(s.merged.ahead) > 0 {
 		first := s.merged.ahead[0]
 		s.notes = append(s.notes, fmt.Sprintf("Merged cells, such as %s:%s, were filled down with their value.",
 			cellName(first.column, first.top), cellName(first.column, first.bottom)))
@@ -57,6 +57,8 @@ func open(data *io.SectionReader, o table.Options) (table.Source, error) {
 	if s.stored, err = book.rows(chosen); err != nil {
 		return nil, err
 	}
+	formats, notes := columnFormats(whole.formats)
+	s.stored.formats, s.stored.header, s.notes = formats, s.header, append(s.notes, notes...)
 	return s, nil
 }
 
@@ -69,8 +71,10 @@ func (s *sheet) Read() ([]table.Cell, error) {
 	if s.row++; s.err == nil && s.row > s.stored.number {
 		s.err = s.stored.next()
 	}
-	if s.err != nil || s.row < s.stored.number {
+	if s.err != nil {
 		return nil, s.err
+	} else if s.row < s.stored.number {
+		return s.merged.fill(nil, s.row), nil
 	}
 	cells := s.merged.fill(s.stored.cells, s.row)
 	if s.row > s.header {

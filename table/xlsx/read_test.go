@@ -25,11 +25,12 @@ func spelt(rows, afterRows string, formats ...string) []byte {
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
 	for name, text := range map[string]string{
-		"xl/workbook.xml":            `<workbook><sheets><sheet name="S" r:id="a"/></sheets><calcPr fullCalcOnLoad="1"/></workbook>`,
-		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="a" Target="/xl/Sheet.xml"/></Relationships>`,
-		"xl/sharedStrings.xml":       `<sst><si><r><t>To</t></r><r><t>kyo</t></r><rPh><t>sound</t></rPh></si></sst>`,
-		"xl/styles.xml":              `<styleSheet><numFmts>` + custom + `</numFmts><cellXfs><xf/>` + styles + `</cellXfs></styleSheet>`,
-		"xl/sheet.xml":               `<worksheet><sheetData>` + rows + `</sheetData>` + afterRows + `</worksheet>`,
+		"_rels/.rels":             `<Relationships><Relationship Type="t/officeDocument" Target="xl/book2.xml"/></Relationships>`,
+		"xl/book2.xml":            `<workbook><sheets><sheet name="S" state="show" r:id="a"/></sheets><calcPr fullCalcOnLoad="1"/></workbook>`,
+		"xl/_rels/book2.xml.rels": `<Relationships><Relationship Id="a" Target="/xl/Sheet.xml"/></Relationships>`,
+		"xl/sharedStrings.xml":    `<sst><si><r><t>To</t></r><r><t>kyo</t></r><rPh><t>sound</t></rPh></si></sst>`,
+		"xl/styles.xml":           `<styleSheet><numFmts>` + custom + `</numFmts><cellXfs><xf/>` + styles + `</cellXfs></styleSheet>`,
+		"xl/sheet.xml":            `<worksheet><sheetData>` + rows + `</sheetData>` + afterRows + `</worksheet>`,
 	} {
 		must(io.WriteString(must(archive.Create(name)), text))
 	}
@@ -137,12 +138,12 @@ func TestHiddenSheetsAreReadOnlyIfNamed(t *testing.T) {
 func TestExcelsLimits(t *testing.T) {
 	tooLarge := "book: " + errPastLimits.Error()
 	for rows, want := range map[string]string{
-		`<row r="1048576"><c><v>1</v></c><c><v>2</v></c></row>`: "x,y\n1,2\n",
+		`<row r="1048576"><c><v>1</v></c><c><v>2</v></c></row>`: "x,y\n" + strings.Repeat(",\n", excelize.TotalRows-2) + "1,2\n",
 		`<row r="1048577"><c><v>1</v></c></row>`:                tooLarge,
 		rowXML(`<c r="XFE2"><v>2</v></c>`):                      tooLarge,
 	} {
 		if got := asCSV(readBytes(spelt(headerXML+rows, ""), "")); got != want {
-			t.Errorf("%s: got %q", rows, got)
+			t.Errorf("%s: got %.99q", rows, got)
 		}
 	}
 	columns := make([]*table.Column, excelize.MaxColumns)
@@ -173,4 +174,50 @@ func FuzzSheet(f *testing.F) {
 			t.Errorf("%q does not name the file", err)
 		}
 	})
+}
+
+func TestAColumnHasOneFormat(t *testing.T) {
+	cell := func(style int, value string) string {
+		return rowXML(fmt.Sprintf(`<c s="%d"><v>%s</v></c>`, style, value))
+	}
+	for want, rows := range map[string]string{
+		"10% 20% 30%":                      cell(1, "0.1") + cell(1, "0.2") + cell(0, "0.3"),
+		"0.1 0.2 0.3":                      cell(0, "0.1") + cell(1, "0.2") + cell(0, "0.3"),
+		"2024-01-31 2024-02-01 2024-02-02": cell(0, "45322") + cell(2, "45323") + cell(2, "45324"),
+		"45322 7 8":                        cell(2, "45322") + cell(0, "7") + cell(0, "8"),
+		"00501 00007 12345":                cell(3, "501") + cell(0, "7") + cell(3, "12345"),
+	} {
+		const header = `<row><c t="str"><v>x</v></c><c><v>2024</v></c></row>`
+		read := must(readBytes(spelt(header+rows, "", "0%", "yyyy-mm-dd", "00000"), ""))
+		c := read.Columns[1]
+		if got := c.Text(0) + " " + c.Text(1) + " " + c.Text(2); got != want || c.Name != "2024" || !strings.Contains(fmt.Sprint(read.Notes), "1 column (B)") {
+			t.Errorf("column %s is %s, want %s; notes %q", c.Name, got, want, read.Notes)
+		}
+	}
+}
+
+func TestLettersBesideDigitsAreNotDates(t *testing.T) {
+	for code, want := range map[string]formatKind{
+		"R$ #,##0.00": generalFormat, "R #,##0": generalFormat, "0.00 EUR": generalFormat, "#,##0 DM": generalFormat, "Rs. 0.00": generalFormat,
+		"0.0 GB": generalFormat, "0.00E+00": generalFormat, "0.0 s": generalFormat, "General g": generalFormat,
+		"mm:ss.0": clockFormat, "[ss].00": clockFormat, "h:mm AM/PM": clockFormat, "yyyy-mm-dd hh:mm:ss.000": dateFormat,
+	} {
+		if got := parseFormat(code).kind; got != want {
+			t.Errorf("%s is of kind %d, want %d", code, got, want)
+		}
+	}
+}
+
+func TestZeroIsAResultBesideOtherResults(t *testing.T) {
+	rows := headerXML + rowXML(`<c><f>A2-1</f><v>0</v></c>`) + rowXML(`<c><f>A3*2</f><v>2</v></c>`)
+	if got := asCSV(readBytes(spelt(rows, ""), "")); got != "x,y\n1,0\n1,2\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnEmptyRowKeepsLaterOnesInLine(t *testing.T) {
+	rows := headerXML + rowXML(`<c><v>2</v></c>`) + `<row/><row r="5"><c><v>3</v></c></row><row/>`
+	if got := asCSV(readBytes(spelt(rows, ""), "")); got != "x,y\n1,2\n,\n,\n3,\n" {
+		t.Errorf("got %q", got)
+	}
 }

@@ -30,6 +30,8 @@ type rows struct {
 	spanned int64 // cells so far, with the blanks between them
 	inData  bool
 	content content
+	formats []numberFormat // by column, for the rows below the header
+	header  int
 }
 
 func (w *workbook) rows(t tab) (*rows, error) {
@@ -123,7 +125,7 @@ func widen(cells []table.Cell, width int) []table.Cell {
 func (r *rows) cell(kind, style string) (table.Cell, error) {
 	text := string(r.content.text)
 	switch {
-	case r.content.isUnsaved(kind, r.book.needsCalcs):
+	case r.content.isUnsaved(kind, r.book.zeroIsUnsaved):
 		return unsaved, nil
 	case text == "":
 		return table.Cell{}, nil
@@ -146,9 +148,18 @@ func (r *rows) cell(kind, style string) (table.Cell, error) {
 			return table.TimeCell(at), nil
 		}
 	case "", "n":
-		return r.book.styles.cell(text, style), nil
+		return r.book.styles.cell(text, r.format(style)), nil
 	}
 	return table.Cell{Text: text}, nil
+}
+
+// format is the latest cell's own format, unless its column's is of another kind.
+func (r *rows) format(style string) numberFormat {
+	own := r.book.styles.format(style)
+	if r.number > r.header && r.column <= len(r.formats) && r.formats[r.column-1].kind != own.kind {
+		return r.formats[r.column-1]
+	}
+	return own
 }
 
 func countFilled(cells []table.Cell) (count int) {

@@ -22,6 +22,7 @@ const (
 	dateFormat
 	clockFormat
 	codeFormat // padded with zeros, as by 00000 or 000-00-0000
+	formatKinds
 )
 
 type numberFormat struct {
@@ -80,6 +81,13 @@ func parseFormat(code string) numberFormat {
 	if len(sections) == 0 {
 		return numberFormat{}
 	}
+	if showsNumber(sections[0].Items) {
+		for i, token := range sections[0].Items {
+			if token.TType == nfp.TokenTypeDateTimes { // a letter such as the R of R$
+				sections[0].Items[i].TType = nfp.TokenTypeLiteral
+			}
+		}
+	}
 	kind, zeros, isCode := generalFormat, 0, true
 	for _, token := range sections[0].Items {
 		switch text := strings.ToLower(token.TValue); {
@@ -100,6 +108,17 @@ func parseFormat(code string) numberFormat {
 	}
 	return numberFormat{kind: kind}
 }
+
+// showsNumber reports a place for digits, other than for the parts of a second.
+func showsNumber(tokens []nfp.Token) bool {
+	first := slices.IndexFunc(tokens, func(t nfp.Token) bool { return slices.Contains(placeholders, t.TType) })
+	if first >= 2 && tokens[first-1].TType == nfp.TokenTypeDecimalPoint {
+		return !strings.HasSuffix(strings.ToLower(tokens[first-2].TValue), "s")
+	}
+	return first >= 0
+}
+
+var placeholders = []string{nfp.TokenTypeZeroPlaceHolder, nfp.TokenTypeHashPlaceHolder, nfp.TokenTypeDigitalPlaceHolder, nfp.TokenTypeGeneral}
 
 var harmlessInCodes = []string{nfp.TokenTypeLiteral, nfp.TokenTypeColor, nfp.TokenTypeAlignment, nfp.TokenTypeCurrencyLanguage}
 
@@ -122,15 +141,19 @@ func (f numberFormat) spellCode(digits string) (code string) {
 	return code
 }
 
-// cell reads a stored number in a style, which is given by its position.
-func (s styles) cell(stored, style string) table.Cell {
+// format is that of a style, which is given by its position.
+func (s styles) format(style string) numberFormat {
+	if i, err := strconv.Atoi(cmp.Or(style, "0")); err == nil && i >= 0 && i < len(s.formats) {
+		return s.formats[i]
+	}
+	return numberFormat{}
+}
+
+// cell reads a stored number in a format.
+func (s styles) cell(stored string, format numberFormat) table.Cell {
 	value, err := strconv.ParseFloat(stored, 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
 		return table.Cell{Text: stored}
-	}
-	var format numberFormat
-	if i, err := strconv.Atoi(cmp.Or(style, "0")); err == nil && i >= 0 && i < len(s.formats) {
-		format = s.formats[i]
 	}
 	const (
 		year10000   = 2958466 // where Excel's dates end

@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"archive/zip"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -24,12 +25,13 @@ func damaged(err error) error {
 
 // A workbook is what its sheets share.
 type workbook struct {
-	size       int64
-	parts      map[string]*zip.File // by partKey
-	tabs       []tab
-	texts      []string // the shared strings
-	styles     styles
-	needsCalcs bool // its writer asked for every formula to be worked out on opening
+	size          int64
+	parts         map[string]*zip.File // by partKey
+	tabs          []tab
+	texts         []string // the shared strings
+	styles        styles
+	needsCalcs    bool // its writer asked for every formula to be worked out on opening
+	zeroIsUnsaved bool // and no formula saved anything but 0
 }
 
 // A tab is a sheet as the workbook lists it.
@@ -40,7 +42,7 @@ type tab struct {
 	part  string
 }
 
-func (t tab) isHidden() bool { return t.State != "" && t.State != "visible" }
+func (t tab) isHidden() bool { return t.State == "hidden" || t.State == "veryHidden" }
 
 func partKey(name string) string {
 	return path.Join("/", strings.ToLower(strings.ReplaceAll(name, `\`, "/")))
@@ -52,18 +54,20 @@ func openWorkbook(data *io.SectionReader) (*workbook, error) {
 		return nil, damaged(err)
 	}
 	w := &workbook{size: data.Size(), parts: map[string]*zip.File{}}
-	unpacked, main := int64(0), ""
+	unpacked := int64(0)
 	for _, part := range archive.File {
-		key := partKey(part.Name)
-		if w.parts[key] = part; path.Base(key) == "workbook.xml" {
-			main = key
-		}
+		w.parts[partKey(part.Name)] = part
 		unpacked += int64(min(part.UncompressedSize64, math.MaxInt64/2))
 		if err := unpack.Check(w.size, unpacked); err != nil {
 			return nil, err
 		}
 	}
-	if main == "" {
+	links, err := w.links("/")
+	if err != nil {
+		return nil, damaged(err)
+	}
+	main := partKey(cmp.Or(links.byType["officeDocument"], "xl/workbook.xml"))
+	if w.parts[main] == nil || path.Ext(main) != ".xml" {
 		return nil, errNotWorkbook
 	}
 	if err := w.load(main); err != nil {
@@ -73,6 +77,34 @@ func openWorkbook(data *io.SectionReader) (*workbook, error) {
 		return nil, errNotWorkbook
 	}
 	return w, nil
+}
+
+// links are the parts that one part refers to.
+type links struct{ byID, byType map[string]string }
+
+// links reads the relationships of a part, or with "/" those of the whole package.
+func (w *workbook) links(from string) (links, error) {
+	var listed struct {
+		All []struct {
+			ID     string `xml:"Id,attr"`
+			Type   string `xml:"Type,attr"`
+			Target string `xml:"Target,attr"`
+		} `xml:"Relationship"`
+	}
+	found := links{map[string]string{}, map[string]string{}}
+	folder, name := path.Split(from)
+	list := folder + "_rels/" + name + ".rels"
+	if w.parts[list] == nil {
+		return found, nil
+	}
+	err := w.decode(list, &listed)
+	for _, link := range listed.All {
+		if !path.IsAbs(link.Target) {
+			link.Target = path.Join(folder, link.Target)
+		}
+		found.byID[link.ID], found.byType[path.Base(link.Type)] = link.Target, link.Target
+	}
+	return found, err
 }
 
 func (w *workbook) load(main string) error {
@@ -85,36 +117,23 @@ func (w *workbook) load(main string) error {
 			OnLoad bool `xml:"fullCalcOnLoad,attr"`
 		} `xml:"calcPr"`
 	}
-	var links struct {
-		All []struct {
-			ID     string `xml:"Id,attr"`
-			Type   string `xml:"Type,attr"`
-			Target string `xml:"Target,attr"`
-		} `xml:"Relationship"`
-	}
-	folder := path.Dir(main)
-	if err := errors.Join(w.decode(main, &book), w.decode(folder+"/_rels/workbook.xml.rels", &links)); err != nil {
+	links, err := w.links(main)
+	if err := errors.Join(err, w.decode(main, &book)); err != nil {
 		return err
 	}
-	byID, byType := map[string]string{}, map[string]string{"styles": folder + "/styles.xml", "sharedStrings": folder + "/sharedStrings.xml"}
-	for _, link := range links.All {
-		if !path.IsAbs(link.Target) {
-			link.Target = path.Join(folder, link.Target)
-		}
-		byID[link.ID], byType[path.Base(link.Type)] = link.Target, link.Target
-	}
+	folder := path.Dir(main)
 	w.tabs, w.needsCalcs = book.Tabs, book.Calculation.OnLoad
 	for i, t := range w.tabs {
-		w.tabs[i].part = byID[t.Link]
+		w.tabs[i].part = links.byID[t.Link]
 	}
 	var formats styleSheet
-	if part := byType["styles"]; w.parts[partKey(part)] != nil {
+	if part := cmp.Or(links.byType["styles"], folder+"/styles.xml"); w.parts[partKey(part)] != nil {
 		if err := w.decode(part, &formats); err != nil {
 			return err
 		}
 	}
 	w.styles = newStyles(formats, book.Properties.Is1904)
-	if part := byType["sharedStrings"]; w.parts[partKey(part)] != nil {
+	if part := cmp.Or(links.byType["sharedStrings"], folder+"/sharedStrings.xml"); w.parts[partKey(part)] != nil {
 		return w.loadTexts(part)
 	}
 	return nil

@@ -82,7 +82,7 @@ func TestSheetsAsLaidOut(t *testing.T) {
 	if _, err := must(readBytes(data, "")).Columns[0].Numbers(); err == nil || err.Error() != `book: row 8, column "x": "Total" is not a number` {
 		t.Errorf("got %v", err)
 	}
-	const want = "x,ok,code\n1.5,TRUE,007\n2,FALSE,\nTotal,,\n"
+	const want = "x,ok,code\n1.5,TRUE,007\n,,\n2,FALSE,\nTotal,,\n"
 	for sheet, want := range map[string]string{
 		"": want, "data": want, "2": want, "Sheet1": "About this workbook\n",
 		"Dta": `book: there is no sheet "Dta"; the nearest name is "Data"`,
