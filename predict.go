@@ -69,7 +69,7 @@ func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writ
 	if err := pool.wait(); err != nil {
 		return nil, err
 	}
-	return tally.Warnings(), nil
+	return append(tally.Warnings(), table.Warnings(w)...), nil
 }
 
 // nextChunk is r.Next, except that the first chunk may have no rows.

@@ -97,7 +97,8 @@ def predict(bench: Bench) -> None:
 
 def formats(bench: Bench) -> None:
     """predict from other files, against pandas with scikit-learn."""
-    for data in ("friedman-1000000.parquet", "friedman-1000000.jsonl", "friedman-50000.xlsx"):
+    against_pandas(bench, "friedman-5000.csv", "friedman-1000000.parquet", least=3)
+    for data in ("friedman-1000000.jsonl", "friedman-50000.xlsx"):
         against_pandas(bench, "friedman-5000.csv", data)
     against_pandas(bench, "text-5000.csv", "text-1000000.csv", "--ignore", "opened")
 

@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"github.com/mostnet/mostnet/table"
+	"github.com/mostnet/mostnet/table/parquet"
 	"github.com/mostnet/mostnet/table/xlsx"
 )
 
-var answerFormats = []string{"csv", "tsv", "jsonl", "xlsx"}
+var answerFormats = []string{"csv", "tsv", "jsonl", "xlsx", "parquet"}
 
 // An answerFormat is how predictions are written.
 type answerFormat struct {
@@ -24,11 +25,11 @@ func chooseAnswerFormat(flag, output string) (answerFormat, error) {
 	name, gzipped := strings.CutSuffix(strings.ToLower(output), ".gz")
 	var implied string
 	switch extension := filepath.Ext(name); extension {
-	case ".tsv", ".jsonl", ".xlsx":
+	case ".tsv", ".jsonl", ".xlsx", ".parquet":
 		implied = extension[1:]
 	case ".ndjson":
 		implied = "jsonl"
-	case ".json", ".xls", ".ods", ".parquet", ".arff": // CSV under such a name would only fail later
+	case ".json", ".xls", ".ods", ".arff": // CSV under such a name would only fail later
 		if flag == "" {
 			return answerFormat{}, usagef("predict does not write %s files: end the name in one of .%s", extension, strings.Join(answerFormats, " ."))
 		}
@@ -46,6 +47,9 @@ func (f answerFormat) write(w io.Writer, fill func(table.Writer) error) error {
 		return packed.Close()
 	}
 	_, onScreen := w.(screen)
+	if onScreen && (f.name == "xlsx" || f.name == "parquet") {
+		return usagef("the format %s is not text: name a file with -o", f.name)
+	}
 	var answers table.Writer
 	switch f.name {
 	case "jsonl":
@@ -53,10 +57,9 @@ func (f answerFormat) write(w io.Writer, fill func(table.Writer) error) error {
 	case "tsv":
 		answers = table.NewTSVWriter(w)
 	case "xlsx":
-		if onScreen {
-			return usagef("an Excel workbook is not text: name a file with -o")
-		}
 		answers = xlsx.NewWriter(w)
+	case "parquet":
+		answers = parquet.NewWriter(w)
 	default:
 		answers = table.NewCSVWriter(w)
 	}
@@ -71,6 +74,8 @@ func (f answerFormat) write(w io.Writer, fill func(table.Writer) error) error {
 
 // visibleCells spells out the line breaks and escapes in names and cells.
 type visibleCells struct{ table.Writer }
+
+func (v visibleCells) Warnings() []string { return table.Warnings(v.Writer) }
 
 func (v visibleCells) Write(t *table.Table) error {
 	shown := make([]*table.Column, len(t.Columns))

@@ -50,7 +50,7 @@ func (a *app) evaluate(modelPath, dataPath string, flags *evaluateFlags) error {
 	if err != nil {
 		return err
 	}
-	data, err := readTable(dataPath, flags.files)
+	data, err := readTable(dataPath, loaded.TableOptions(flags.files))
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/term"
 	"golang.org/x/text/runes"
@@ -37,6 +39,9 @@ func (a *app) checkFiles(inputs []string, outputs ...string) error {
 			if overwrites(output, input) {
 				return usagef("writing to %s would overwrite the input %s; choose another output", outputName(output), inputName(input))
 			}
+			if isPartOf(output, input) {
+				return usagef("%s is inside the input %s, and would be read as one of its parts; choose another output", output, input)
+			}
 		}
 		for _, other := range outputs[:i] {
 			if isStdout(output) && isStdout(other) || safefile.Same(output, other) && !isNull(output) {
@@ -55,6 +60,21 @@ func (a *app) checkFiles(inputs []string, outputs ...string) error {
 func overwrites(output, input string) bool {
 	info := stat(input, os.Stdin)
 	return info != nil && info.Mode().IsRegular() && os.SameFile(info, stat(output, os.Stdout))
+}
+
+// isPartOf reports a Parquet file within a folder that is read.
+func isPartOf(output, input string) bool {
+	folder := stat(input, os.Stdin)
+	path, err := filepath.Abs(output)
+	if err != nil || folder == nil || !folder.IsDir() || !strings.EqualFold(filepath.Ext(output), ".parquet") {
+		return false
+	}
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if os.SameFile(folder, stat(path, nil)) {
+			return true
+		}
+	}
+	return false
 }
 
 // stat describes the file at path, which for "-" is stream, or returns nil.

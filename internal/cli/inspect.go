@@ -18,14 +18,14 @@ type inspectFlags struct {
 func (a *app) inspectCommand() *cobra.Command {
 	var flags inspectFlags
 	cmd := &cobra.Command{
-		Use:   "inspect DATA [--target COL]",
+		Use:   "inspect DATA... [--target COL]",
 		Short: "Say how each column would be read and used, without training",
 		Long: `Say how each column would be read and used, without training. Name the target to
 see the task too, and any column that gives the answer away.`,
 		Example: `  mostnet inspect pumps.csv
   mostnet inspect pumps.csv --target state --categorical site`,
-		Args: arguments("DATA"),
-		RunE: func(_ *cobra.Command, args []string) error { return a.inspect(args[0], &flags) },
+		Args: arguments("DATA..."),
+		RunE: func(_ *cobra.Command, args []string) error { return a.inspect(args, &flags) },
 	}
 	addTargetFlag(cmd, &flags.options.Targets)
 	a.addJSONFlag(cmd)
@@ -35,14 +35,14 @@ see the task too, and any column that gives the answer away.`,
 	return cmd
 }
 
-func (a *app) inspect(path string, flags *inspectFlags) (err error) {
-	if err := a.checkFiles([]string{path, flags.like}); err != nil {
+func (a *app) inspect(paths []string, flags *inspectFlags) (err error) {
+	if err := a.checkFiles(append(slices.Clip(paths), flags.like)); err != nil {
 		return err
 	}
 	if flags.options.Columns.Like, err = loadOptionalModel(flags.like); err != nil {
 		return err
 	}
-	data, err := readTable(path, flags.files)
+	data, err := readTables(paths, flags.files)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (a *app) inspect(path string, flags *inspectFlags) (err error) {
 		a.remark(nil, found.Warnings)
 		return printJSON(a, found)
 	}
-	a.stdout.line("%s has %s and %s:", inputName(path), describeRows(found.Rows, found.DistinctRows), counted(len(found.Columns), "column"))
+	a.stdout.line("%s has %s and %s:", data.Name, describeRows(found.Rows, found.DistinctRows), counted(len(found.Columns), "column"))
 	printColumns(a.stdout, found.Columns, fullAccount.columns)
 	if found.Task != "" {
 		a.stdout.blank()

@@ -61,7 +61,7 @@ func (a *app) predict(ctx context.Context, modelPath, dataPath string, flags *pr
 	if err != nil {
 		return err
 	}
-	reader, err := openTable(dataPath, flags.files)
+	reader, err := openTable(dataPath, loaded.TableOptions(flags.files))
 	if err != nil {
 		return err
 	}

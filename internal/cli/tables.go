@@ -12,23 +12,35 @@ import (
 	"github.com/mostnet/mostnet/table/xlsx"
 )
 
-// openTable opens a table in any format that the command reads.
-func openTable(path string, o table.Options) (*table.Reader, error) {
-	if path == standard && newConsole(os.Stdin).terminal {
-		return nil, usagef("no table to read: name a file, or pipe one in")
+// withFormats accepts every format that the command reads, unless a table would have to be typed in.
+func withFormats(o table.Options, paths ...string) (table.Options, error) {
+	if slices.Contains(paths, standard) && newConsole(os.Stdin).terminal {
+		return o, usagef("no table to read: name a file, or pipe one in")
 	}
 	o.Formats = []table.Format{xlsx.Format, parquet.Format}
+	return o, nil
+}
+
+func openTable(path string, o table.Options) (*table.Reader, error) {
+	o, err := withFormats(o, path)
+	if err != nil {
+		return nil, err
+	}
 	reader, err := table.Open(path, o)
 	return reader, readError(err)
 }
 
 func readTable(path string, o table.Options) (*table.Table, error) {
-	reader, err := openTable(path, o)
+	return readTables([]string{path}, o)
+}
+
+// readTables joins files by column name.
+func readTables(paths []string, o table.Options) (*table.Table, error) {
+	o, err := withFormats(o, paths...)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = reader.Close() }()
-	data, err := reader.ReadAll()
+	data, err := table.ReadFiles(paths, o)
 	if err != nil {
 		return nil, readError(err)
 	}

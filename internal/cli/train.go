@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -25,20 +26,22 @@ type trainFlags struct {
 func (a *app) trainCommand() *cobra.Command {
 	flags := trainFlags{saveTo: destination{model: "model.json"}}
 	cmd := &cobra.Command{
-		Use:   "train DATA --target COL",
+		Use:   "train DATA... --target COL",
 		Short: "Find the smallest good network for a table, and save it",
 		Long: `Search for the smallest network that no larger one clearly beats, fit it on all
 rows, and save it.
 
-DATA is a CSV, TSV, JSON Lines, Excel, Parquet or ARFF file, or - for standard
-input. Ctrl-C stops the search and saves the best network so far.`,
+DATA is a CSV, TSV, JSON Lines, Excel, Parquet or ARFF file, a folder of Parquet
+parts, or - for standard input. Several are joined by column name.
+
+Ctrl-C stops the search and saves the best network so far.`,
 		Example: `  mostnet train pumps.csv --target state
   mostnet train homes.xlsx --target price --ignore agent -o homes.json --report homes.html
   mostnet train june.csv --like may.json -o june.json --time-limit 10m`,
-		Args: arguments("DATA"),
+		Args: arguments("DATA..."),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			flags.reading = givenFlags(cmd, fileFlags)
-			return a.train(cmd.Context(), args[0], &flags)
+			return a.train(cmd.Context(), args, &flags)
 		},
 	}
 	addTargetFlag(cmd, &flags.options.Targets)
@@ -57,9 +60,9 @@ input. Ctrl-C stops the search and saves the best network so far.`,
 	return cmd
 }
 
-func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
+func (a *app) train(ctx context.Context, paths []string, flags *trainFlags) error {
 	liftTimeLimit := a.enforceTimeLimit(&flags.run)
-	inputs := []string{path, flags.holdout, flags.like}
+	inputs := append(slices.Clip(paths), flags.holdout, flags.like)
 	if err := a.checkTraining(inputs, flags); err != nil {
 		return err
 	}
@@ -69,9 +72,9 @@ func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
 		return err
 	}
 	defer run.end()
-	progress := a.startProgress("reading " + inputName(path))
+	progress := a.startProgress("reading " + inputName(paths[0]))
 	defer progress.stop()
-	data, err := readTable(path, flags.files)
+	data, err := readTables(paths, flags.files)
 	if err != nil {
 		return err
 	}
@@ -82,12 +85,13 @@ func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
 		}
 	}
 	// This waits for the first fit, so that a table that is refused gets one message.
-	read := fmt.Sprintf("Read %s and %s from %s.", counted(data.Rows(), "row"), counted(len(data.Columns), "column"), inputName(path))
+	read := fmt.Sprintf("Read %s and %s from %s.", counted(data.Rows(), "row"), counted(len(data.Columns), "column"), data.Name)
 	readingNotes := data.Notes
-	announce := sync.OnceFunc(func() {
+	var announced sync.Once
+	announce := func() {
 		progress.line("%s", read)
 		a.remark(readingNotes, nil)
-	})
+	}
 	progress.update("looking at the columns")
 
 	if ctx, options.Run, err = run.start(ctx); err != nil {
@@ -98,13 +102,14 @@ func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
 		if event.Best != nil {
 			liftTimeLimit() // the library winds down by itself, and quitting would now lose a model
 		}
-		announce()
+		announced.Do(announce)
 		follow(event)
 	}
 	trained, err := mostnet.Train(ctx, data, options)
 	liftTimeLimit()
 	progress.stop()
 	if err != nil {
+		announced.Do(func() { a.remark(readingNotes, nil) }) // they may give the cause
 		return err
 	}
 
@@ -116,7 +121,7 @@ func (a *app) train(ctx context.Context, path string, flags *trainFlags) error {
 		return err
 	}
 	run.complete = !summary.StoppedEarly()
-	return a.endTraining(trained, path, flags, saveTo)
+	return a.endTraining(trained, paths[0], flags, saveTo)
 }
 
 // checkTraining finds every fault that can be found without reading the table.
