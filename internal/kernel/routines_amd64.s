@@ -5596,6 +5596,225 @@ avx2_done2:
 	VZEROUPPER
 	RET
 
+// func gram(dst []float64, matrix []float64, rows int, columns int, width int)
+// Requires: AVX, AVX512F, FMA3
+TEXT ·gram(SB), NOSPLIT, $0-72
+	CMPB ·active+0(SB), $0x02
+	JEQ  avx2
+	JHI  avx512
+	JMP  ·gramGo+0(SB)
+
+avx512:
+	MOVQ dst_base+0(FP), AX
+	MOVQ matrix_base+24(FP), CX
+	MOVQ width+64(FP), DX
+	ADDQ DX, DX
+	MOVQ columns+56(FP), BX
+	CMPQ BX, $+8
+	JLT  avx512_done2
+
+avx512_loop1:
+	MOVQ    AX, SI
+	MOVQ    AX, DI
+	VMOVUPS (SI), Z0
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Z1
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Z2
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Z3
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Z4
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Z5
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Z6
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Z7
+	LEAQ    (SI)(DX*4), SI
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    CX, R8
+	MOVQ    rows+48(FP), R9
+	CMPQ    R9, $+1
+	JLT     avx512_done4
+
+avx512_loop3:
+	VMOVUPS      (R8), Z8
+	VBROADCASTSD (SI), Z9
+	VFMADD231PD  Z8, Z9, Z0
+	VBROADCASTSD 8(SI), Z9
+	VFMADD231PD  Z8, Z9, Z1
+	VBROADCASTSD 16(SI), Z9
+	VFMADD231PD  Z8, Z9, Z2
+	VBROADCASTSD 24(SI), Z9
+	VFMADD231PD  Z8, Z9, Z3
+	VBROADCASTSD 32(SI), Z9
+	VFMADD231PD  Z8, Z9, Z4
+	VBROADCASTSD 40(SI), Z9
+	VFMADD231PD  Z8, Z9, Z5
+	VBROADCASTSD 48(SI), Z9
+	VFMADD231PD  Z8, Z9, Z6
+	VBROADCASTSD 56(SI), Z9
+	VFMADD231PD  Z8, Z9, Z7
+	LEAQ         (SI)(DX*4), SI
+	LEAQ         (R8)(DX*4), R8
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          avx512_loop3
+
+avx512_done4:
+	VMOVUPS Z0, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z1, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z2, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z3, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z4, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z5, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z6, (DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Z7, (DI)
+	LEAQ    (DI)(DX*4), DI
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $-8, BX
+	CMPQ    BX, $+8
+	JGE     avx512_loop1
+
+avx512_done2:
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ dst_base+0(FP), AX
+	MOVQ matrix_base+24(FP), CX
+	MOVQ width+64(FP), DX
+	ADDQ DX, DX
+	MOVQ columns+56(FP), BX
+	CMPQ BX, $+8
+	JLT  avx2_done2
+
+avx2_loop1:
+	MOVQ    AX, SI
+	MOVQ    AX, DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Y4
+	VMOVUPS 32(SI), Y5
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Y6
+	VMOVUPS 32(SI), Y7
+	LEAQ    (SI)(DX*4), SI
+	MOVQ    matrix_base+24(FP), R8
+	MOVQ    CX, R9
+	MOVQ    rows+48(FP), R10
+	CMPQ    R10, $+1
+	JLT     avx2_done4
+
+avx2_loop3:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSD (R8), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD 8(R8), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD 16(R8), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD 24(R8), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	LEAQ         (R8)(DX*4), R8
+	LEAQ         (R9)(DX*4), R9
+	ADDQ         $-1, R10
+	CMPQ         R10, $+1
+	JGE          avx2_loop3
+
+avx2_done4:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Y4, (DI)
+	VMOVUPS Y5, 32(DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Y4
+	VMOVUPS 32(SI), Y5
+	LEAQ    (SI)(DX*4), SI
+	VMOVUPS (SI), Y6
+	VMOVUPS 32(SI), Y7
+	LEAQ    (SI)(DX*4), SI
+	MOVQ    matrix_base+24(FP), SI
+	MOVQ    CX, R8
+	MOVQ    rows+48(FP), R9
+	CMPQ    R9, $+1
+	JLT     avx2_done6
+
+avx2_loop5:
+	VMOVUPS      (R8), Y8
+	VMOVUPS      32(R8), Y9
+	VBROADCASTSD 32(SI), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD 40(SI), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD 48(SI), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD 56(SI), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	LEAQ         (SI)(DX*4), SI
+	LEAQ         (R8)(DX*4), R8
+	ADDQ         $-1, R9
+	CMPQ         R9, $+1
+	JGE          avx2_loop5
+
+avx2_done6:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Y2, (DI)
+	VMOVUPS Y3, 32(DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Y4, (DI)
+	VMOVUPS Y5, 32(DI)
+	LEAQ    (DI)(DX*4), DI
+	VMOVUPS Y6, (DI)
+	VMOVUPS Y7, 32(DI)
+	LEAQ    (DI)(DX*4), DI
+	ADDQ    $+64, AX
+	ADDQ    $+64, CX
+	ADDQ    $-8, BX
+	CMPQ    BX, $+8
+	JGE     avx2_loop1
+
+avx2_done2:
+	VZEROUPPER
+	RET
+
 // func spin(sums []float32, n int, factor float32)
 // Requires: AVX, AVX512F, FMA3
 TEXT ·spin(SB), NOSPLIT, $0-36

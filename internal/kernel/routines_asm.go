@@ -100,6 +100,11 @@ func widen(dst []float64, src []float32, n int)
 var _ func(dst []float64, src []float32, n int) = widenGo
 
 //go:noescape
+func gram(dst, matrix []float64, rows, columns, width int)
+
+var _ func(dst, matrix []float64, rows, columns, width int) = gramGo
+
+//go:noescape
 func spin(sums []float32, n int, factor float32)
 
 var _ func(sums []float32, n int, factor float32) = spinGo

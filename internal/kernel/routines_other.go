@@ -80,6 +80,10 @@ func widen(dst []float64, src []float32, n int) {
 	widenGo(dst, src, n)
 }
 
+func gram(dst, matrix []float64, rows, columns, width int) {
+	gramGo(dst, matrix, rows, columns, width)
+}
+
 func spin(sums []float32, n int, factor float32) {
 	spinGo(sums, n, factor)
 }

@@ -68,7 +68,8 @@ type machine interface {
 	prefetch(a address)
 
 	apply(op operation, dst, a, b vector)
-	applyWide(op operation, dst, a, b vector) // opAdd to opMax, on vectors that hold float64s
+	applyWide(op operation, dst, a, b vector) // opAdd to opMax or opAddProduct, on vectors that hold float64s
+	broadcastWide(a address) vector           // one float64, in every lane
 	loadWide(a address) vector                // half a vector of float32s, as float64s
 	narrow(first, second vector) vector       // two vectors of float64s, as float32s
 	shiftBits(v vector, left int) vector      // rightwards if negative

@@ -123,6 +123,10 @@ func (m *neon) convert(e encoding, dst, src vector) {
 	}, int(dst), int(src))
 }
 
+func (m *neon) broadcastWide(a address) vector {
+	return m.produceVector("VLD1R (R#), [V#.D2]", m.pointer(a))
+}
+
 func (m *neon) loadWide(a address) vector {
 	source, base := m.memory(a)
 	v := m.produceVector("FMOVD "+source+", F#", base)

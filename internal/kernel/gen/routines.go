@@ -39,6 +39,7 @@ var routines = []routine{
 	{"adam", "weights, gradient, penalty, velocity, energy []float32, n int, rate, velocityDecay, energyDecay float32", adam},
 	{"standardise", "dst []float32, src, scales []float64, n, bends int", standardise},
 	{"widen", "dst []float64, src []float32, n int", widen},
+	{"gram", "dst, matrix []float64, rows, columns, width int", gram},
 	{"spin", "sums []float32, n int, factor float32", spin},
 }
 

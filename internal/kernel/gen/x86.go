@@ -242,9 +242,12 @@ func (m *x86) applyWide(op operation, dst, a, b vector) {
 	c := m.ctx
 	instructions := map[operation]func(...operand.Op){
 		opAdd: c.VADDPD, opSub: c.VSUBPD, opMul: c.VMULPD, opDiv: c.VDIVPD, opMin: c.VMINPD, opMax: c.VMAXPD,
+		opAddProduct: c.VFMADD231PD,
 	}
 	instructions[op](m.values[b], m.values[a], m.values[dst])
 }
+
+func (m *x86) broadcastWide(a address) vector { return m.emit(m.ctx.VBROADCASTSD, m.memory(a)) }
 
 func (m *x86) loadWide(a address) vector { return m.emit(m.ctx.VCVTPS2PD, m.memory(a)) }
 
