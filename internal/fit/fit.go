@@ -55,7 +55,8 @@ type Recipe struct {
 	Rate       float64
 	Epochs     int     // SGD
 	Curve      bool    `json:",omitempty"` // SGD: fill in Result.Curve
-	Steps      int     // Adam: minibatches in all
+	Steps      int     // Adam: minibatches in all. SecondOrder: steps on the rows
+	Starts     int     `json:",omitempty"` // SecondOrder: random starts to pick from; 0 means 1
 	Batch      int     // rows in a minibatch; 0 means 32
 	Sharpness  float64 // Adam: scales a random start's first layer, and scatters its biases; 0 means neither
 	Sparse     bool    // Adam: the penalty favours using few inputs

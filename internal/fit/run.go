@@ -38,6 +38,8 @@ func train(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
 		method = trainAdam
 	case SGD:
 		method = trainSGD
+	case SecondOrder:
+		method = trainSecondOrder
 	case DNC, Cascade:
 		return trainRival(ctx, data, spec)
 	default:

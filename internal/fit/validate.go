@@ -8,7 +8,7 @@ import (
 	"github.com/mostnet/mostnet/internal/network"
 )
 
-const maxBatch = 4096
+const maxBatch, maxStarts = 4096, 256
 
 // Validate checks a dataset that came from outside the process.
 func (d *Dataset) Validate() error {
@@ -50,6 +50,10 @@ func (s Spec) Validate(d *Dataset) error {
 		return fmt.Errorf("there is no fold %d among %d", s.Fold, len(d.Folds))
 	case s.Start != nil && !s.Start.suits(d.Shape(s)):
 		return fmt.Errorf("the starting weights do not suit a network with hidden layers %v", s.Hidden)
+	case recipe.Method == SecondOrder && slices.ContainsFunc(d.Data.Heads, func(h network.Head) bool { return h.Kind != network.Linear }):
+		return errors.New("a second-order fit needs numeric targets")
+	case recipe.Starts > maxStarts:
+		return fmt.Errorf("a fit picks from at most %d starts, not %d", maxStarts, recipe.Starts)
 	case recipe.Batch < 0 || recipe.Batch > maxBatch || recipe.Batch%32 != 0:
 		return fmt.Errorf("a batch is a multiple of 32 up to %d rows, not %d", maxBatch, recipe.Batch)
 	}

@@ -1,7 +1,14 @@
 package kernel
 
+import "unsafe"
+
 // Strip is how many rows of a Gram matrix one call of Gram fills.
 const Strip = 8
+
+// AlignedWide is Aligned for float64s.
+func AlignedWide(n int) []float64 {
+	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(Aligned(2*n)))), n)
+}
 
 // Gram adds products of the columns of matrix, whose rows have width values, to
 // a strip of the square dst: dst[i*width+j] += Σ matrix[r*width+i] * matrix[r*width+j],

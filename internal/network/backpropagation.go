@@ -54,6 +54,13 @@ func newPass(shape Shape) pass {
 
 // gradient stores in dst the derivative of the block's loss by each weight.
 func (p *pass) gradient(dst, weights []float32) {
+	p.subtractTargets(p.forward(weights))
+	p.backward(weights)
+	p.sumLanes(dst)
+}
+
+// forward returns the block's predictions, which are also the last layer's deltas.
+func (p *pass) forward(weights []float32) []float32 {
 	last := len(p.stages) - 1
 	for i := range p.stages {
 		s := &p.stages[i]
@@ -63,15 +70,22 @@ func (p *pass) gradient(dst, weights []float32) {
 		}
 	}
 	applyHeads(p.heads, p.stages[last].outputs)
-	p.subtractTargets(p.stages[last].outputs)
+	return p.stages[last].outputs
+}
 
-	for i := last; i >= 0; i-- {
+// backward carries the last layer's deltas back through the hidden layers.
+func (p *pass) backward(weights []float32) {
+	for i := len(p.stages) - 1; i > 0; i-- {
+		s, below := &p.stages[i], &p.stages[i-1]
+		kernel.Product(below.deltas, s.deltas, weights[s.Weights:], p.zeros, 1, s.Inputs)
+		kernel.Multiply(below.deltas, below.slopes)
+	}
+}
+
+// sumLanes stores in dst, for each weight, the sum over the block of its input times its unit's delta.
+func (p *pass) sumLanes(dst []float32) {
+	for i := range p.stages {
 		s := &p.stages[i]
-		if i > 0 {
-			below := &p.stages[i-1]
-			kernel.Product(below.deltas, s.deltas, weights[s.Weights:], p.zeros, 1, s.Inputs)
-			kernel.Multiply(below.deltas, below.slopes)
-		}
 		kernel.Dots(dst[s.Weights:], s.deltas, s.inputs)
 		kernel.Dots(dst[s.Biases:], p.ones, s.deltas)
 	}
