@@ -49,8 +49,9 @@ func TestToleranceGivesTheSmallestNetworkThatMeetsIt(t *testing.T) {
 		}
 		last = s.Parameters
 	}
-	if s := within(0.01).Summary(); !warns(s, "within the tolerance") || !slices.Equal(s.Hidden, within(0).Summary().Hidden) {
-		t.Errorf("an impossible tolerance gave %v, warnings %q", s.Hidden, s.Warnings)
+	s, usual := within(0.01).Summary(), within(0).Summary()
+	if !warns(s, "goal was not met") || *s.GoalMet || s.Estimate[0].Value > 1.02*usual.Estimate[0].Value {
+		t.Errorf("an impossible tolerance gave %v with an RMSE of %v, warnings %q", s.Hidden, s.Estimate[0].Value, s.Warnings)
 	}
 }
 

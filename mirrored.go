@@ -9,10 +9,12 @@ type Summary struct {
 	DistinctRows int         `json:"distinct_rows"`
 	Inputs       int         `json:"inputs"`
 	Hidden       []int       `json:"hidden"`
-	Committee    int         `json:"committee"`  // networks averaged
-	Parameters   int         `json:"parameters"` // of all of them together
-	Why          string      `json:"why"`        // the reason for the choice, in a sentence or two
-	Estimate     []Scores    `json:"estimate"`   // per target, on rows that the fits did not see
+	Committee    int         `json:"committee"`          // networks averaged
+	Parameters   int         `json:"parameters"`         // of all of them together
+	Why          string      `json:"why"`                // the reason for the choice, in a sentence or two
+	Estimate     []Scores    `json:"estimate"`           // per target, on rows that the fits did not see
+	Goal         []Limits    `json:"goal,omitempty"`     // per target, if a limit on the error was asked for
+	GoalMet      *bool       `json:"goal_met,omitempty"` // nil without such a limit
 	Holdout      []Scores    `json:"holdout,omitempty"`
 	Validation   Validation  `json:"validation"`
 	Method       MethodUsed  `json:"method"`
@@ -89,6 +91,15 @@ type Scores struct {
 	Rows     int     `json:"rows"`
 	*Classes
 	*Numbers
+}
+
+// Limits are the errors that a goal allows a target, beside those on held-out rows.
+type Limits struct {
+	Target       string  `json:"target"`
+	Tolerance    float64 `json:"tolerance,omitempty"`     // on Error; 0 means none
+	MaxError     float64 `json:"max_error,omitempty"`     // on LargestError; 0 means none
+	Error        float64 `json:"error"`                   // the RMSE, or the fraction wrong
+	LargestError float64 `json:"largest_error,omitempty"` // of a number
 }
 
 // Validation says how rows were held out.

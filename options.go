@@ -41,8 +41,13 @@ type Goal struct {
 	// Tolerance asks for the smallest network whose error (RMSE in the target's
 	// units, or fraction wrong) is at most this; 0 means the usual winner.
 	Tolerance float64
-	Positive  string  // the class of interest, of two; "" means the rarer
-	Threshold float64 // the probability at which Positive is the answer; 0 means 0.5
+	// MaxError asks for the smallest network whose largest held-out error is at
+	// most this, on every numeric target; 0 means no such limit.
+	MaxError float64
+	// Tolerances and MaxErrors give each target its own limit instead, in the order of the targets; 0 means none.
+	Tolerances, MaxErrors []float64
+	Positive              string  // the class of interest, of two; "" means the rarer
+	Threshold             float64 // the probability at which Positive is the answer; 0 means 0.5
 }
 
 // Columns overrides what mostnet works out about a table's columns.

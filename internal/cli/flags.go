@@ -39,7 +39,8 @@ func addRunFlags(cmd *cobra.Command, o *mostnet.Options, run *runFlags) {
 func addGoalFlags(cmd *cobra.Command, goal *mostnet.Goal) {
 	addFlags(cmd, goalFlags, func(f *pflag.FlagSet) {
 		f.Var(count(&goal.MaxParameters, 1), "max-parameters", "never use more weights and biases than this")
-		f.Var(amount(&goal.Tolerance), "tolerance", "take the smallest network whose error (RMSE, or fraction wrong) is at most this")
+		f.Var(limits(&goal.Tolerance, &goal.Tolerances), "tolerance", "take the smallest network whose error (RMSE, or fraction wrong) is at most this; or a list, one per target")
+		f.Var(limits(&goal.MaxError, &goal.MaxErrors), "max-error", "the same for the largest error on any held-out row")
 		f.Var(text(&goal.Positive, "LABEL"), "positive", "the class of interest, of two (default: the rarer)")
 		f.Var(probability(&goal.Threshold), "threshold", "answer with that class from this probability up (default 0.5)")
 	})

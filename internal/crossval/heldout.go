@@ -30,6 +30,15 @@ type HeldOut struct {
 	Rows []int32
 }
 
+// HeldOut gives the fits that c has, each with its fold's test rows.
+func (p *Problem) HeldOut(c *Candidate) []HeldOut {
+	folds := make([]HeldOut, len(c.Results))
+	for fold, result := range c.Results {
+		folds[fold] = HeldOut{Committee{c.Encoding, []network.Network{c.Network(result)}}, p.All[fold].Test}
+	}
+	return folds
+}
+
 // OutOfFold predicts each fold's test rows, and returns those rows and their outputs.
 func OutOfFold(folds []HeldOut) (rows []int32, outputs []float32) {
 	parts := make([][]float32, len(folds))

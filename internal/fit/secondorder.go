@@ -27,6 +27,11 @@ const (
 	gradientsPerStep = 40
 )
 
+// SuitsSecondOrder reports whether every head is fitted by least squares.
+func SuitsSecondOrder(heads []network.Head) bool {
+	return !slices.ContainsFunc(heads, func(h network.Head) bool { return h.Kind != network.Linear })
+}
+
 // A point is weights on their way to a minimum.
 type point struct {
 	weights []float32

@@ -50,7 +50,7 @@ func (s Spec) Validate(d *Dataset) error {
 		return fmt.Errorf("there is no fold %d among %d", s.Fold, len(d.Folds))
 	case s.Start != nil && !s.Start.suits(d.Shape(s)):
 		return fmt.Errorf("the starting weights do not suit a network with hidden layers %v", s.Hidden)
-	case recipe.Method == SecondOrder && slices.ContainsFunc(d.Data.Heads, func(h network.Head) bool { return h.Kind != network.Linear }):
+	case recipe.Method == SecondOrder && !SuitsSecondOrder(d.Data.Heads):
 		return errors.New("a second-order fit needs numeric targets")
 	case recipe.Starts > maxStarts:
 		return fmt.Errorf("a fit picks from at most %d starts, not %d", maxStarts, recipe.Starts)

@@ -16,10 +16,12 @@ type Summary struct {
 	DistinctRows int              `json:"distinct_rows"`
 	Inputs       int              `json:"inputs"`
 	Hidden       []int            `json:"hidden"`
-	Committee    int              `json:"committee"`  // networks averaged
-	Parameters   int              `json:"parameters"` // of all of them together
-	Why          string           `json:"why"`        // the reason for the choice, in a sentence or two
-	Estimate     []metrics.Scores `json:"estimate"`   // per target, on rows that the fits did not see
+	Committee    int              `json:"committee"`          // networks averaged
+	Parameters   int              `json:"parameters"`         // of all of them together
+	Why          string           `json:"why"`                // the reason for the choice, in a sentence or two
+	Estimate     []metrics.Scores `json:"estimate"`           // per target, on rows that the fits did not see
+	Goal         []Limits         `json:"goal,omitempty"`     // per target, if a limit on the error was asked for
+	GoalMet      *bool            `json:"goal_met,omitempty"` // nil without such a limit
 	Holdout      []metrics.Scores `json:"holdout,omitempty"`
 	Validation   Validation       `json:"validation"`
 	Method       Method           `json:"method"`

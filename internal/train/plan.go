@@ -8,6 +8,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/goal"
 	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/method/auto"
 	"github.com/mostnet/mostnet/internal/model"
@@ -22,6 +23,7 @@ type Plan struct {
 	Settings // with the defaults that depend on the table filled in
 	Problem  *crossval.Problem
 	shape    network.Shape // of the plain encoding, with no hidden layer
+	goal     goal.Goal
 }
 
 // Prepare reads the columns and splits the rows, and gives their plain encoding. It
@@ -34,11 +36,15 @@ func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
 	preset := presets[s.Method.Preset]
 	problem := &crossval.Problem{
 		Name: t.Name, Analysis: analysis, Loss: preset.loss, Criterion: stats.Criterion(s.Method.Criterion),
-		Tolerance: s.Goal.Tolerance, Committee: s.Method.Committee, Seed: s.Seed, Runner: s.Run.Runner,
+		Committee: s.Method.Committee, Seed: s.Seed, Runner: s.Run.Runner,
 	}
 	transform, data := analysis.Encode(feature.Standard)
 	if problem.Targets, err = s.decideTargets(analysis.Targets, data); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", t.Name, err)
+	}
+	limits, err := s.Goal.limits(problem.Targets)
+	if err != nil {
+		return nil, nil, &OptionError{err}
 	}
 	shape := network.Shape{Inputs: data.Inputs, Heads: data.Heads, Activation: network.SiLU}
 	// A holdout that cannot be scored is found now, and not after a long search.
@@ -63,7 +69,7 @@ func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
 	if fold := problem.All[0]; analysis.Layout.Times == nil {
 		problem.Rule.TestTrainRatio = float64(len(fold.Test)) / float64(len(fold.Train))
 	}
-	return &Plan{s, problem, shape}, problem.Encoding(transform, data), nil
+	return &Plan{s, problem, shape, limits}, problem.Encoding(transform, data), nil
 }
 
 // Preset makes the plan's preset, which may take a few fits.

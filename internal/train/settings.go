@@ -3,7 +3,6 @@ package train
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"time"
 
 	"github.com/mostnet/mostnet/internal/fit"
@@ -37,8 +36,13 @@ type Goal struct {
 	// Tolerance asks for the smallest network whose error (RMSE in the target's
 	// units, or fraction wrong) is at most this; 0 means the usual winner.
 	Tolerance float64
-	Positive  string  // the class of interest, of two; "" means the rarer
-	Threshold float64 // the probability at which Positive is the answer; 0 means 0.5
+	// MaxError asks for the smallest network whose largest held-out error is at
+	// most this, on every numeric target; 0 means no such limit.
+	MaxError float64
+	// Tolerances and MaxErrors give each target its own limit instead, in the order of the targets; 0 means none.
+	Tolerances, MaxErrors []float64
+	Positive              string  // the class of interest, of two; "" means the rarer
+	Threshold             float64 // the probability at which Positive is the answer; 0 means 0.5
 }
 
 // Method chooses among the variants of MOST. A preset only sets defaults for
@@ -109,8 +113,6 @@ func (s Settings) check() error {
 		return fmt.Errorf("Options.Effort is quick, normal or thorough, not %q", s.Effort)
 	case goal.MaxParameters < 0:
 		return fmt.Errorf("Goal.MaxParameters must be positive, not %d", goal.MaxParameters)
-	case !(goal.Tolerance >= 0) || math.IsInf(goal.Tolerance, 0):
-		return fmt.Errorf("Goal.Tolerance must be a positive number, not %v", goal.Tolerance)
 	case !(goal.Threshold >= 0 && goal.Threshold < 1):
 		return fmt.Errorf("Goal.Threshold must be between 0 and 1, not %v", goal.Threshold)
 	case s.Method.Committee < 1 || s.Method.Committee > maxCommittee:
@@ -118,7 +120,8 @@ func (s Settings) check() error {
 	case s.Run.Jobs < 0:
 		return fmt.Errorf("Run.Jobs must be positive, not %d", s.Run.Jobs)
 	}
-	return cmp.Or(network.ValidateHidden(layers(s.Method.Hidden)), network.ValidateHidden(layers(s.Method.Start)))
+	return cmp.Or(checkLimits("Goal.Tolerance", goal.Tolerance, goal.Tolerances), checkLimits("Goal.MaxError", goal.MaxError, goal.MaxErrors),
+		network.ValidateHidden(layers(s.Method.Hidden)), network.ValidateHidden(layers(s.Method.Start)))
 }
 
 // layers reads hidden widths as users give them, where a lone 0 is no hidden layer.

@@ -23,7 +23,7 @@ func describe(p *crossval.Problem, c *crossval.Candidate) model.Candidate {
 
 func (p *Plan) summarise(c finding, final *crossval.Final, estimate []metrics.Scores) model.Summary {
 	a, method := p.Problem.Analysis, p.Method
-	loss, training := c.preset.Describe(c.History)
+	loss, training := c.describe()
 	summary := model.Summary{
 		Task: objective.Task(a.Targets), Rows: a.Rows, DistinctRows: a.DistinctRows, Inputs: final.Data.Inputs,
 		Hidden: c.Best.Hidden, Committee: len(final.Networks), Parameters: describe(p.Problem, c.Best).Parameters,
@@ -49,6 +49,7 @@ func (p *Plan) summarise(c finding, final *crossval.Final, estimate []metrics.Sc
 	for _, tried := range c.Scored {
 		summary.Visited = append(summary.Visited, describe(p.Problem, tried))
 	}
+	p.reportGoal(&summary, final)
 	explained := map[int]bool{}
 	for _, step := range c.Steps {
 		summary.Steps = append(summary.Steps, p.describeStep(c, step, explained))
@@ -94,8 +95,6 @@ func (p *Plan) why(c finding) string {
 		return "These layers were asked for, so there was no search."
 	case tried == 1:
 		return "It was the only network tried."
-	case p.Problem.Tolerable(c.Best):
-		return fmt.Sprintf("It is the smallest of the %d networks tried whose error is within the tolerance of %v.", tried, p.Goal.Tolerance)
 	case p.Method.Criterion != "":
 		return fmt.Sprintf("Of the %d networks tried, no neighbour had a lower %s.", tried, strings.ToUpper(p.Method.Criterion))
 	case p.Method.Strategy != "":
@@ -119,9 +118,6 @@ func (p *Plan) addCaveats(summary *model.Summary, c finding) {
 	if rows := p.Problem.Analysis.Rows; rows < fewRows {
 		warn("%d rows are too few to compare networks: only a very large difference would show, and the score is rough.", rows)
 	}
-	if p.Goal.Tolerance > 0 && !p.Problem.Tolerable(c.Best) {
-		warn("No network tried was within the tolerance of %v, so this is the usual winner.", p.Goal.Tolerance)
-	}
 	if p.Problem.SearchRows < summary.Rows {
 		summary.Notes = append(summary.Notes, fmt.Sprintf("The search used a sample of %d of the %d rows; the refit takes them all.", p.Problem.SearchRows, summary.Rows))
 	}
@@ -130,18 +126,8 @@ func (p *Plan) addCaveats(summary *model.Summary, c finding) {
 		if was.MaxParameters > 0 && p.Goal.MaxParameters == 0 {
 			warn("The earlier model had Goal.MaxParameters %d, which Columns.Like does not repeat.", was.MaxParameters)
 		}
-		if was.Tolerance > 0 && p.Goal.Tolerance == 0 {
-			warn("The earlier model had Goal.Tolerance %v, which Columns.Like does not repeat.", was.Tolerance)
-		}
 	}
 	for _, scores := range summary.Estimate {
-		missed := scores.Value
-		if scores.Classes != nil {
-			missed = 1 - scores.Value
-		}
-		if p.Problem.Tolerable(c.Best) && missed > p.Goal.Tolerance {
-			warn("The network met the tolerance of %v in the search, but only just: its final estimate for %q is %.3g.", p.Goal.Tolerance, scores.Target, missed)
-		}
 		if !beatsConstant(scores) {
 			warn("The model predicts %q no better than a constant answer does; the columns may hold nothing about it.", scores.Target)
 		} else if scores.Classes != nil && p.Goal.Threshold == 0 {

@@ -3,13 +3,13 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"sync"
 
 	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/diagnose"
+	"github.com/mostnet/mostnet/internal/method/precise"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/predict"
@@ -39,8 +39,7 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	if err != nil {
 		return nil, err
 	}
-	progress.update(func(e *Event) { e.Stage = Refitting })
-	final, cut, err := plan.refit(refitting, found)
+	final, err := plan.conclude(searching, refitting, &found, plain, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +47,6 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	diagnostics := diagnoseInBackground(*m, final, settings.Seed)
 	var scores []metrics.Scores
 	scores, m.Targets = estimate(final, plan.Problem.Analysis.Layout)
-	found.cut = cmp.Or(cut, found.cut)
 	m.Summary = plan.summarise(found, final, scores)
 	m.Summary.TableHash = hash()
 	if err := scoreHoldout(m, settings.Holdout); err != nil {
@@ -63,8 +61,9 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 // A finding is a search's choice, and the preset that made it.
 type finding struct {
 	*crossval.Choice
-	preset crossval.Preset
-	cut    CutShort // "" unless the run was ended early
+	preset  crossval.Preset
+	precise *precise.Search // nil unless the noise is low
+	cut     CutShort        // "" unless the run was ended early
 }
 
 func (p *Plan) search(ctx context.Context, plain *crossval.Encoding, progress *progress) (finding, error) {

@@ -1,0 +1,225 @@
+// Package precise is the default search's second part, for numeric targets with
+// little noise. Adam leaves such tables far from fitted, so it tries small networks
+// again with a second-order method, and judges them by their relative gain.
+package precise
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/ablation"
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/search"
+	"github.com/mostnet/mostnet/stats"
+)
+
+const (
+	// lowNoise is the most of the targets' variance that Adam may leave unexplained.
+	lowNoise = 0.02
+	// probeWidth is the first width tried. A probe goes on if its loss is at most probeMargin times Adam's.
+	probeWidth, probeMargin = 8, 1.05
+	// A network is screened on at least two folds, which hold at least screeningRows.
+	screeningRows = 100
+	// A fold is fitted again, up to retries times, while its training loss is unlucky times the best fold's.
+	retries, unlucky = 2, 2
+)
+
+// Options are the limits of a search.
+type Options struct {
+	Effort string
+	Space  search.Space // MaxUnits and MaxLayers may be 0, for the effort's
+	Fixed  bool         // only the layers of Adam's network are wanted
+}
+
+type effort struct{ parameters, layers, starts, steps int }
+
+var efforts = map[string]effort{
+	"quick":    {parameters: 120, layers: 2, starts: 4, steps: 40},
+	"normal":   {parameters: 250, layers: 2, starts: 8, steps: 60},
+	"thorough": {parameters: fit.MarquardtParameters, layers: 3, starts: 16, steps: 120},
+}
+
+// A Search fits one problem's networks by the second-order method.
+type Search struct {
+	*crossval.Problem
+	Options
+	effort
+	encoding *crossval.Encoding
+	usual    *crossval.Candidate   // the ordinary search's winner
+	probe    *crossval.Candidate   // the first network to keep up with it
+	screened []*crossval.Candidate // so that none is fitted twice
+}
+
+// Begin returns nil unless the noise is low, and a probe shows that a second-order
+// fit keeps up with the ordinary search's winner. The encodings are the ways to read the columns straight.
+func Begin(ctx context.Context, problem *crossval.Problem, usual *crossval.Candidate, encodings []*crossval.Encoding, options Options) (*Search, error) {
+	if !ablation.On("second-order") || stats.Mean(usual.Losses) > lowNoise || !fit.SuitsSecondOrder(encodings[0].Data.Heads) {
+		return nil, nil
+	}
+	s := &Search{Problem: problem, Options: options, effort: efforts[options.Effort], encoding: encodings[0], usual: usual}
+	s.Space.MaxUnits, s.Space.MaxLayers = cmp.Or(s.Space.MaxUnits, network.MaxUnits), cmp.Or(s.Space.MaxLayers, s.layers)
+	last := math.Inf(1)
+	for _, hidden := range s.probes() {
+		probe, err := s.screen(ctx, hidden, encodings, network.Sigmoid, network.SiLU)
+		if err != nil {
+			return nil, err
+		}
+		s.encoding, encodings = probe.Encoding, []*crossval.Encoding{probe.Encoding}
+		loss := s.screeningLoss(probe)
+		if loss <= probeMargin*s.screeningLoss(usual) {
+			s.probe = probe
+			return s, nil
+		}
+		// Where a wider network gains little, or Adam's is no wider, what is left is noise.
+		if loss > last/2 || s.size(hidden) >= s.Parameters(usual.Encoding, usual.Architecture) {
+			break
+		}
+		last = loss
+	}
+	return nil, nil
+}
+
+// probes lists ever larger networks, ending with the ordinary winner's own layers.
+func (s *Search) probes() [][]int {
+	if s.Fixed {
+		return [][]int{s.usual.Hidden}
+	}
+	var probes [][]int
+	for width := probeWidth; width > 0 && probes == nil; width-- {
+		if s.allows([]int{width}, s.parameters) {
+			probes = append(probes, []int{width})
+		}
+	}
+	for _, hidden := range [][]int{{2 * probeWidth}, {3 * probeWidth / 2, 3 * probeWidth / 2}} {
+		if s.allows(hidden, s.parameters) {
+			probes = append(probes, hidden)
+		}
+	}
+	if probes != nil && s.size(s.usual.Hidden) > s.size(probes[len(probes)-1]) && s.Space.Contains(s.usual.Hidden) {
+		probes = append(probes, s.usual.Hidden)
+	}
+	return probes
+}
+
+func (s *Search) size(hidden []int) int {
+	return s.Parameters(s.encoding, crossval.Architecture{Hidden: hidden})
+}
+
+// allows reports whether layers are within the user's limits and this one, and have fewer weights than a fold has values to fit.
+func (s *Search) allows(hidden []int, parameters int) bool {
+	values := len(s.All[s.Folds/2].Train) * len(s.Targets)
+	return s.Space.Contains(hidden) && s.size(hidden) <= s.Committee*min(parameters, values*3/4)
+}
+
+func (s *Search) screeningFolds() int {
+	rows := max(len(s.All[0].Test), 1)
+	return min(s.Folds, max(2, (screeningRows+rows-1)/rows))
+}
+
+func (s *Search) screeningLoss(c *crossval.Candidate) float64 {
+	results, sum := c.Results[:min(len(c.Results), s.screeningFolds())], 0.0
+	for _, result := range results {
+		sum += s.Loss(result.Test)
+	}
+	return sum / float64(len(results))
+}
+
+// Recipe gives a larger network fewer starts: each costs more, and its local minima differ less.
+func Recipe(effort string, parameters int, activation network.Activation) fit.Recipe {
+	const penalty, cheap = 0.02, 64
+	e := efforts[effort]
+	return fit.Recipe{Method: fit.SecondOrder, Activation: activation, Steps: e.steps, Starts: max(1, e.starts*cheap/max(cheap, parameters)), Penalty: penalty}
+}
+
+// screen fits layers on the first folds, with each of the encodings and activations, and returns the best.
+func (s *Search) screen(ctx context.Context, hidden []int, encodings []*crossval.Encoding, activations ...network.Activation) (*crossval.Candidate, error) {
+	architecture := crossval.Architecture{Hidden: hidden}
+	if i := slices.IndexFunc(s.screened, func(c *crossval.Candidate) bool { return c.Equal(architecture) }); i >= 0 {
+		return s.screened[i], nil
+	}
+	var trials []*crossval.Candidate
+	for _, encoding := range encodings {
+		for _, activation := range activations {
+			recipe := Recipe(s.Effort, s.size(hidden)/s.Committee, activation)
+			trials = append(trials, &crossval.Candidate{Architecture: architecture, Encoding: encoding, Recipe: recipe})
+		}
+	}
+	if err := s.CrossValidate(ctx, s.screeningFolds(), trials...); err != nil {
+		return nil, err
+	}
+	best := slices.MinFunc(trials, func(a, b *crossval.Candidate) int { return cmp.Compare(s.screeningLoss(a), s.screeningLoss(b)) })
+	best.Losses, best.Dropped = s.Losses(best), true
+	s.screened = append(s.screened, best)
+	return best, nil
+}
+
+// Complete fits c on all the folds. The saved network carries on from the best
+// of them, so a fold that fell into a much poorer minimum gets new starts; it would
+// otherwise speak for a network unlike the one saved. Only training losses decide that.
+func (s *Search) Complete(ctx context.Context, c *crossval.Candidate) error {
+	if !c.Dropped {
+		return nil
+	}
+	if err := s.CrossValidate(ctx, s.Folds, c); err != nil {
+		return err
+	}
+	losses := make([]float64, s.Folds)
+	for fold, result := range c.Results {
+		losses[fold] = s.trainingLoss(c, fold, result)
+	}
+	for attempt := 1; attempt <= retries && ablation.On("retry-folds"); attempt++ {
+		var jobs []crossval.Job
+		for fold, loss := range losses {
+			if loss > unlucky*slices.Min(losses) && len(c.Hidden) > 0 {
+				job := s.Job(c, fold)
+				job.Attempt = -attempt // a committee's members count upwards
+				jobs = append(jobs, job)
+			}
+		}
+		results, err := s.Run(ctx, jobs)
+		if err != nil {
+			return err
+		}
+		for i, result := range results {
+			fold := jobs[i].Fold
+			if loss := s.trainingLoss(c, fold, result); loss < losses[fold] {
+				c.Results[fold], losses[fold] = result, loss
+			}
+		}
+	}
+	c.Losses, c.Dropped = s.Losses(c), false
+	return nil
+}
+
+func (s *Search) trainingLoss(c *crossval.Candidate, fold int, result fit.Result) float64 {
+	const rows = 5000
+	return s.Loss(fit.Mean(fit.Measure(new(c.Network(result)), c.Encoding.Data, resample.Spread(s.All[fold].Train, rows))))
+}
+
+// Refit carries on from the best of c's folds, on every row. Each fold carries on as long, for the estimate.
+func (s *Search) Refit(ctx context.Context, c *crossval.Candidate) (*crossval.Final, error) {
+	return s.Problem.Refit(ctx, c, slices.Repeat([]*crossval.Candidate{c}, len(c.Results)), func(c *crossval.Candidate, fold int, start []float32) crossval.Job {
+		job := s.Job(c, fold)
+		if start != nil {
+			job.Start, job.Recipe.Steps = &fit.Start{Hidden: c.Hidden, Weights: start}, job.Recipe.Steps/2
+		}
+		return job
+	})
+}
+
+// Training puts a second-order candidate's recipe into words.
+func Training(c *crossval.Candidate) string {
+	units, method := "sigmoid", "Levenberg-Marquardt"
+	if c.Recipe.Activation == network.SiLU {
+		units = "SiLU"
+	}
+	if c.Results[0].Parameters > fit.MarquardtParameters {
+		method = "L-BFGS"
+	}
+	return units + " units and " + method + ", since the noise is low"
+}
