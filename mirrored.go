@@ -134,6 +134,7 @@ type Column struct {
 	Reason  string `json:"reason"`
 	Missing int    `json:"missing"`        // cells that are blank or hold a missing-value marker
 	Unit    string `json:"unit,omitempty"` // that a numeric input or target is written in
+	Use     string `json:"use,omitempty"`  // how an input is read: straight, curved, codes, words or dropped
 }
 
 // Candidate is one architecture that the search scored.

@@ -94,10 +94,11 @@ func (m *Model) Importance() []Importance {
 // An Input is a column that the model needs.
 type Input struct {
 	Name     string
-	Role     string   // "numeric", "categorical" or "date"
+	Role     string   // "numeric", "categorical", "date" or "text"
 	Unit     string   // what a bare number counts, such as "kg", "%" or table.Clock, if training said
-	Levels   []string // a categorical column's values, less those too rare to matter
+	Levels   []string // a categorical column's values, less those too rare to matter; a text's known words
 	Min, Max float64  // any other's range in training; a date counts seconds since 1970 UTC
+	Before   string   // if set, a date is used as the days before this other input, and Min and Max count those
 }
 
 // Inputs lists the columns that the model needs, in the order that PredictRow takes them.
@@ -105,9 +106,13 @@ func (m *Model) Inputs() []Input {
 	var inputs []Input
 	for _, feature := range m.engine.Transform {
 		input := Input{Name: feature.Column, Role: string(feature.Role)}
-		if feature.Category != nil {
+		switch {
+		case feature.Category != nil:
 			input.Levels = slices.Clone(feature.Category.Levels)
-		} else {
+		case feature.Words != nil:
+			input.Levels = slices.Clone(feature.Words.Words)
+		default:
+			input.Before = feature.Number.Before
 			input.Min, input.Max, input.Unit = feature.Number.Min, feature.Number.Max, feature.Number.Unit
 		}
 		inputs = append(inputs, input)

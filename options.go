@@ -57,6 +57,7 @@ type Columns struct {
 	Keep        []string // inputs, even if they look like identifiers or leaks
 	Numeric     []string // read as numbers
 	Categorical []string // read as labels
+	Text        []string // read as bags of words or tags
 	Weight      string   // holds each row's weight
 	Group       string   // rows that share its value share a fold
 	OrderBy     string   // validate on rows later in this column

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/mostnet/mostnet/internal/units"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -48,6 +49,11 @@ func (e evidence) shown() way {
 	return undecided
 }
 
+// rulesOut reports whether some cell cannot be read that way.
+func (e evidence) rulesOut(chosen way) bool {
+	return chosen == firstWay && e&sawSecond != 0 || chosen == secondWay && e&sawFirst != 0
+}
+
 func (e evidence) conflicts() bool { return e&sawFirst != 0 && e&sawSecond != 0 }
 
 // A witness gathers the evidence of one chunk of a column.
@@ -65,11 +71,16 @@ func (w *witness) add(seen evidence, row int) {
 
 // A verdict says how a column's ambiguous cells are read, or why they cannot be.
 type verdict struct {
-	mark, order  way
-	unit         unit
+	mark, order way
+	notation
 	numberDoubt  *CellError
 	dateDoubt    *CellError // some dates, here or in earlier chunks, were left to the caller's order
 	dateConflict *CellError // no order that the caller could give would do
+
+	// What reading by a Convention takes from the file.
+	givenMark, givenOrder way // the user's options
+	separator             byte
+	marksSeen, ordersSeen evidence // in the column so far
 }
 
 // A question is the decimal mark or the date order of one column, followed over
@@ -108,7 +119,7 @@ func (q *question) answer(option way, file evidence, custom way) way {
 // A history is what earlier chunks of a column have shown.
 type history struct {
 	mark, order question
-	unit        unit
+	notation    notation
 
 	numbers, dates, others int
 }
@@ -116,14 +127,14 @@ type history struct {
 func (h *history) learn(c *Column) {
 	m := &c.meaning
 	h.numbers, h.dates, h.others = h.numbers+m.profile.Number, h.dates+m.profile.Date, h.others+m.profile.Other
-	h.unit = m.unit
+	h.notation = m.notation
 	h.mark.evidence |= m.numbers.evidence
 	h.order.evidence |= m.dates.evidence
 	if h.mark.open == nil && m.numbers.evidence&sawOpen != 0 {
-		h.mark.open = c.ErrorAt(m.numbers.openRow, "could have a decimal mark or a thousands separator; set table.Options.Decimal to . or ,")
+		h.mark.open = c.ErrorAt(m.numbers.openRow, string(openMark))
 	}
 	if h.order.open == nil && m.dates.evidence&sawOpen != 0 {
-		h.order.open = c.ErrorAt(m.dates.openRow, "could have the day or the month first; set table.Options.DateOrder to day-first or month-first")
+		h.order.open = c.ErrorAt(m.dates.openRow, string(openOrder))
 	}
 }
 
@@ -133,7 +144,9 @@ func (h *history) verdict(j *judge) verdict {
 		customOrder = firstWay
 	}
 	v := verdict{
-		unit:  h.unit,
+		notation:  h.notation,
+		givenMark: j.mark, givenOrder: j.order, separator: j.separator,
+		marksSeen: h.mark.evidence, ordersSeen: h.order.evidence,
 		mark:  h.mark.answer(j.mark, j.numbers, j.customMark(h.mark.evidence)),
 		order: h.order.answer(j.order, j.dates, customOrder),
 	}
@@ -198,7 +211,7 @@ func (j *judge) survey(columns []*Column) {
 	const manyRows, manyTexts = 1 << 16, 1 << 10
 	var surveys sync.WaitGroup
 	for i, c := range columns {
-		survey := func() { c.once.Do(func() { c.meaning.survey(&c.cells, j.columns[i].unit) }) }
+		survey := func() { c.once.Do(func() { c.meaning.survey(&c.cells, j.columns[i].notation) }) }
 		if c.Len() >= manyRows || len(c.texts) >= manyTexts {
 			surveys.Go(survey)
 		} else {
@@ -217,10 +230,17 @@ func (j *judge) describe(c *Column) {
 		if m.mark == firstWay && m.numbers.evidence&sawDoubt != 0 {
 			j.note("Commas in numbers such as 1,234 were read as thousands separators; table.Options.Decimal , changes that.")
 		}
-		if m.unit == clockUnit {
-			j.note(fmt.Sprintf("Times in column %s were read as seconds, so 01:30 is 5400.", words.Quote(c.Name)))
-		} else if m.unit != 0 {
-			j.note(fmt.Sprintf("Column %s was read as numbers, without the %s.", words.Quote(c.Name), words.Quote(m.unit.String())))
+		switch name := words.Quote(c.Name); {
+		case m.unit == Clock:
+			j.note(fmt.Sprintf("Times in column %s were read as seconds, so 01:30 is 5400.", name))
+		case m.unit == units.Lap:
+			j.note(fmt.Sprintf("Times in column %s were read as seconds, so 59:30 is 3570 and 1:02:10 is 3730.", name))
+		case m.profile.Converted != "":
+			j.note(fmt.Sprintf("Column %s was read as numbers, converting %s to %s.", name, words.Quote(m.profile.Converted), words.Quote(m.unit)))
+		case m.unit != "":
+			j.note(fmt.Sprintf("Column %s was read as numbers, without the %s.", name, words.Quote(m.unit)))
+		case m.magnitudes:
+			j.note(fmt.Sprintf("Column %s was read as numbers, so 1.5K is 1500.", name))
 		}
 	}
 	if m.profile.Kind == Date && m.order != undecided && m.dates.evidence&sawOpen != 0 {

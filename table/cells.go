@@ -25,12 +25,7 @@ type cells struct {
 const leastPatience, mostPatience = 256, 1 << 16
 
 // trim removes padding, which includes no-break spaces, NULs and stray byte-order marks.
-func trim(text string) string {
-	if text == "" || text[0]-'!' <= '~'-'!' && text[len(text)-1]-'!' <= '~'-'!' {
-		return text
-	}
-	return strings.TrimFunc(text, func(r rune) bool { return (r < '!' || r > '~') && strings.ContainsRune(spelling.Padding, r) })
-}
+func trim(text string) string { return spelling.Trim(text) }
 
 // addWritten adds a cell as somebody wrote it. It keeps no reference to text.
 func (c *cells) addWritten(text string) {

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -10,8 +9,6 @@ import (
 
 // Clock is the unit of a time of day or a duration, such as 13:05. Its number counts seconds.
 const Clock = units.Clock
-
-const clockUnit = unit(len(unitNames) - 1)
 
 // readClock reads 13:05, 1:05:09.5 pm, -36:00:00, 4:09.5, 2 days 01:30:00 or PT1H30M.
 func readClock(text string) (reading, bool) {
@@ -23,10 +20,11 @@ func readClock(text string) (reading, bool) {
 		length, err := time.ParseDuration(strings.ToLower(rest))
 		seconds, ok = length.Seconds(), err == nil && rest != "0"
 	} else if strings.Contains(text, ":") {
-		s := dateScanner{strings.ToLower(text)}
+		s := dateScanner{rest: strings.ToLower(text)}
 		seconds, ok = s.duration()
 	}
-	return reading{kind: Number, unit: clockUnit, first: seconds, second: seconds}, ok
+	isPair := strings.Count(text, ":") == 1 && strings.Trim(text, "0123456789:-") == ""
+	return reading{kind: Number, unit: Clock, first: seconds, second: seconds, isPair: isPair}, ok
 }
 
 func (s *dateScanner) duration() (seconds float64, ok bool) {
@@ -58,12 +56,14 @@ func (s *dateScanner) duration() (seconds float64, ok bool) {
 	return sign * (float64(days*86400+lead*3600+minutes*60+whole) + fraction), true
 }
 
-// mixesClockForms reports 59:30 beside 1:02:10, where the first may well be minutes and seconds.
+// mixesClockForms reports 59:30 beside 1:02:10, where the first must be minutes and seconds.
 func mixesClockForms(texts []string, readings []reading) bool {
-	const day = 24 * 60 * 60
-	hasLongPair := false
+	hasLongPair, longest := false, 0.0
 	for code, r := range readings {
-		hasLongPair = hasLongPair || r.unit == clockUnit && r.first > day && strings.Count(texts[code], ":") == 1
+		hasLongPair = hasLongPair || r.isPair && r.first > units.Day
+		if r.unit == Clock && strings.Count(texts[code], ":") == 2 {
+			longest = max(longest, r.first)
+		}
 	}
-	return hasLongPair && slices.ContainsFunc(texts, func(text string) bool { return strings.Count(text, ":") == 2 })
+	return hasLongPair && longest > 0 && longest <= units.Day
 }

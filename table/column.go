@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mostnet/mostnet/internal/units"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -126,7 +125,7 @@ func (c *Column) Number(row int) (value float64, ok bool) {
 func (c *Column) Numbers() ([]float64, error) {
 	m := c.understood()
 	if m.profile.Date+m.profile.Other > 0 {
-		return nil, c.firstMisfit(Number, "is not a number")
+		return nil, c.firstMisfit(Number, notANumber)
 	}
 	if m.numberDoubt != nil {
 		return nil, m.numberDoubt
@@ -147,28 +146,6 @@ func (c *Column) Numbers() ([]float64, error) {
 	}), nil
 }
 
-// NumbersIn is like [Column.Numbers], but converts the cells that are written in
-// another unit. Bare numbers are taken to be in that unit already.
-func (c *Column) NumbersIn(unit string) ([]float64, error) {
-	values, err := c.Numbers()
-	m := c.understood()
-	if err != nil || m.unit == 0 || units.Same(m.unit.String(), unit) {
-		return values, err
-	}
-	values = slices.Clone(values)
-	for row, spelling := range c.styles {
-		if spelling != textCell || m.readings[c.codes[row]].unit == 0 {
-			continue
-		}
-		converted, ok := units.Convert(values[row], m.unit.String(), unit)
-		if !ok {
-			return nil, c.ErrorAt(row, "cannot be converted to "+words.Quote(unit))
-		}
-		values[row] = converted
-	}
-	return values, nil
-}
-
 // Dates returns the cells as seconds since 1970, with NaN for a blank or a
 // missing-value marker. A time with no zone is taken as UTC. The order settles
 // dates such as 01/02/2024 only where neither the file nor [Options.DateOrder]
@@ -176,7 +153,7 @@ func (c *Column) NumbersIn(unit string) ([]float64, error) {
 func (c *Column) Dates(order DateOrder) ([]float64, error) {
 	m := c.understood()
 	if m.profile.Number+m.profile.Other > 0 {
-		if err := c.firstMisfit(Date, "is not a date; write it like 2024-01-31"); err != nil {
+		if err := c.firstMisfit(Date, notADate); err != nil {
 			return nil, err
 		}
 	}
@@ -196,7 +173,7 @@ func (c *Column) Dates(order DateOrder) ([]float64, error) {
 
 // convert reads each text cell the chosen way, and each plain number with a function.
 func (c *Column) convert(chosen way, plain func(float64, style) float64) []float64 {
-	readings := c.understood().readings
+	readings := c.understood().inUnit
 	values := make([]float64, c.Len())
 	for row, spelling := range c.styles {
 		switch spelling {
@@ -212,17 +189,17 @@ func (c *Column) convert(chosen way, plain func(float64, style) float64) []float
 }
 
 // firstMisfit is the error for the first cell that is neither missing nor of the wanted kind.
-func (c *Column) firstMisfit(want Kind, complaint string) error {
+func (c *Column) firstMisfit(want Kind, why complaint) error {
 	m := c.understood()
 	for row, spelling := range c.styles {
 		kind := m.kindAt(&c.cells, row)
 		if kind == Empty || kind == want || want == Date && spelling.isNumber() && !math.IsNaN(compactDate(c.values[row])) {
 			continue
 		}
-		if spelling == textCell && want == Number && m.readings[c.codes[row]].unit != 0 {
-			complaint = fmt.Sprintf("is not in %s, as the cells above it are", words.Quote(m.unit.String()))
+		if spelling == textCell && want == Number && m.readings[c.codes[row]].unit != "" && m.unit != "" {
+			why = otherUnit(m.unit)
 		}
-		return c.ErrorAt(row, complaint)
+		return c.ErrorAt(row, string(why))
 	}
 	return nil
 }

@@ -7,7 +7,10 @@ import (
 )
 
 // A dateScanner walks over the text of a date, in lower case.
-type dateScanner struct{ rest string }
+type dateScanner struct {
+	rest               string
+	hasZone, hasOffset bool // of the time that was read
+}
 
 // A datePart is a day, a month or a year.
 type datePart struct {
@@ -22,7 +25,7 @@ func readDate(text string) (reading, bool) {
 	if len(text) < 6 || len(text) > 60 {
 		return reading{}, false
 	}
-	s := dateScanner{strings.ToLower(text)}
+	s := dateScanner{rest: strings.ToLower(text)}
 	if len(text) <= len("2015-W01-3") && strings.ContainsAny(s.rest, "qmw") {
 		if start, ok := s.period(); ok {
 			return reading{kind: Date, first: float64(start.Unix()), second: float64(start.Unix())}, true
@@ -47,6 +50,7 @@ func readDate(text string) (reading, bool) {
 	}
 	r := arrange(parts)
 	r.kind, r.first, r.second = Date, r.first+clock, r.second+clock
+	r.hasZone, r.hasOffset = s.hasZone, s.hasOffset
 	return r, !math.IsNaN(r.value(firstWay))
 }
 
@@ -150,7 +154,9 @@ func (s *dateScanner) clock() (seconds float64, ok bool) {
 			hour += 12
 		}
 	}
+	s.hasZone = strings.TrimLeft(s.rest, " ") != ""
 	offset, ok := s.zone()
+	s.hasOffset = offset != 0
 	return float64(hour*3600+minute*60+second-offset) + fraction, ok && s.rest == ""
 }
 

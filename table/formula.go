@@ -20,7 +20,7 @@ func isFormula(text string) bool {
 	if text[0] == '=' {
 		return true
 	}
-	if r := readText(text); r.kind == Empty || r.kind == Number && r.unit <= currencies {
+	if r := readText(text); r.kind == Empty || r.kind == Number && !r.tentative && (r.unit == "" || slices.Contains(leadingUnits, r.unit)) {
 		return false
 	}
 	rest := strings.TrimLeft(text, "+-/@ ")

@@ -229,7 +229,7 @@ func isUnitsRow(row outline, below []outline) bool {
 		isOverNumbers := mostlyTyped(below, column)
 		switch {
 		case text == "-":
-		case isOverNumbers && (isBracketed || findUnit(bare) != 0):
+		case isOverNumbers && (isBracketed || isSureUnit(bare)):
 			known++
 		case isBracketed:
 		case !isOverNumbers || row.kinds[column] == Empty: // a label or a missing number

@@ -1,10 +1,16 @@
 package table
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A meaning is what a column's cells say, and how the doubtful ones are to be read.
 type meaning struct {
 	verdict
 	profile        Profile
 	readings       []reading // one for each of the cells' texts
+	inUnit         []reading // the same, in the column's unit, or as Text if they cannot be
 	inValues       int       // how many numbers the cells' values hold
 	plainOpen      evidence  // from plain numbers alone: sawOpen for 1.234, sawDoubt for 1,234
 	numbers, dates witness
@@ -15,11 +21,11 @@ type meaning struct {
 func (c *Column) understood() *meaning {
 	c.once.Do(func() {
 		if c.inherited != nil {
-			c.meaning.survey(&c.cells, c.inherited.unit)
+			c.meaning.survey(&c.cells, c.inherited.notation)
 			c.meaning.verdict = *c.inherited
 			return
 		}
-		c.meaning.survey(&c.cells, 0)
+		c.meaning.survey(&c.cells, notation{})
 		var alone history
 		alone.learn(c)
 		c.meaning.verdict = alone.verdict(&judge{})
@@ -27,26 +33,17 @@ func (c *Column) understood() *meaning {
 	return &c.meaning
 }
 
-// survey reads every cell. Numbers must share one unit: the given one, or else the first met.
-func (m *meaning) survey(c *cells, columnUnit unit) {
-	m.unit = columnUnit
+// survey reads every cell. Its numbers follow what earlier cells settled of the notation.
+func (m *meaning) survey(c *cells, earlier notation) {
 	m.readings = make([]reading, len(c.texts))
 	for code, text := range c.texts {
-		r := readText(trim(text))
-		if m.unit == 0 {
-			m.unit = r.unit
-		}
-		if r.unit != 0 && r.unit != m.unit {
-			r.kind = Text
-		}
-		m.readings[code] = r
+		m.readings[code] = readText(trim(text))
 	}
-	if m.unit == clockUnit && mixesClockForms(c.texts, m.readings) {
-		for code, r := range m.readings {
-			if r.unit == clockUnit {
-				m.readings[code] = reading{kind: Text}
-			}
-		}
+	m.notation, m.inUnit = earlier, m.readings
+	if slices.ContainsFunc(m.readings, func(r reading) bool { return r.unit != "" || r.tentative }) {
+		chosen := chooseNotation(c, m.readings)
+		m.notation = notation{cmp.Or(earlier.unit, chosen.unit), earlier.magnitudes || chosen.magnitudes}
+		m.convertUnits()
 	}
 	p := &m.profile
 	for row, spelling := range c.styles {
@@ -54,7 +51,7 @@ func (m *meaning) survey(c *cells, columnUnit unit) {
 		case blankCell:
 			p.Blank++
 		case textCell:
-			r := m.readings[c.codes[row]]
+			r := m.inUnit[c.codes[row]]
 			m.countText(r, row)
 			if r.kind == Number && row < len(c.values) && r.evidence()&sawOpen == 0 {
 				c.values[row] = r.value(undecided) // so that a few odd spellings do not make Numbers copy
@@ -69,6 +66,28 @@ func (m *meaning) survey(c *cells, columnUnit unit) {
 		}
 	}
 	m.classify(c)
+}
+
+// convertUnits sets inUnit, which shares the readings unless one changes.
+func (m *meaning) convertUnits() {
+	toUnit, isShared := converter{notation: m.notation}, true
+	for code, r := range m.readings {
+		if r.unit == m.unit && !r.tentative {
+			continue
+		}
+		converted, ok := toUnit.convert(r)
+		if !ok {
+			converted.kind = Text
+		} else if converted.value(firstWay) != r.value(firstWay) && r.unit != "" && r.unit != Clock {
+			m.profile.Converted = r.unit
+		} else if !r.isPair {
+			continue
+		}
+		if isShared {
+			m.inUnit, isShared = slices.Clone(m.readings), false
+		}
+		m.inUnit[code] = converted
+	}
 }
 
 func plainEvidence(value float64, spelling style) evidence {
@@ -108,6 +127,10 @@ func (m *meaning) countText(r reading, row int) {
 		m.numbers.add(r.evidence(), row)
 	case r.kind == Date:
 		p.Date++
+		if r.hasZone {
+			p.Zoned++
+		}
+		p.Offsets = p.Offsets || r.hasOffset
 		m.dates.add(r.evidence(), row)
 	default:
 		p.Other++
@@ -141,7 +164,7 @@ func (m *meaning) kindAt(c *cells, row int) Kind {
 	case blankCell:
 		return Empty
 	case textCell:
-		return m.readings[c.codes[row]].kind
+		return m.inUnit[c.codes[row]].kind
 	}
 	return Number
 }

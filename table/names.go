@@ -4,15 +4,12 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/mostnet/mostnet/internal/spelling"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
 // tidy removes the differences between texts that nobody can see.
-func tidy(text string) string {
-	return norm.NFC.String(strings.ReplaceAll(trim(text), "\u00a0", " "))
-}
+func tidy(text string) string { return spelling.Tidy(text) }
 
 func foldName(name string) string { return strings.ToLower(tidy(name)) }
 

@@ -18,32 +18,6 @@ func isMarker(text string) bool {
 	return len(text) <= 14 && !isDigit(text[len(text)-1]) && slices.Contains(spelling.Markers, strings.ToLower(text))
 }
 
-// A unit is a sign or word beside a number, as its position in unitNames. 0 is none.
-type unit uint8
-
-const currencies = 48 // so many units may also stand before the number
-
-var unitNames = [...]string{"",
-	"$", "€", "£", "¥", "₹", "₩", "₽", "₺", "₪", "₫", "₴", "₦", "₱", "฿", "¢", "US$", "R$", "A$", "C$", "NZ$", "HK$", "S$",
-	"USD", "EUR", "GBP", "JPY", "CNY", "CHF", "CAD", "AUD", "INR", "SEK", "NOK", "DKK", "PLN", "BRL", "MXN", "TRY",
-	"kr", "kr.", "zł", "Kč", "Ft", "TL", "Rs", "Rs.", "Fr.", "%",
-	"‰", "円", "元", "°", "°C", "°F", "mg", "g", "kg", "lb", "lbs", "oz", "mm", "cm", "m", "km", "ft", "mi", "m²", "m2",
-	"sqft", "ml", "mL", "l", "L", "ms", "s", "sec", "min", "h", "hrs", "hours", "days", "months", "years", "km/h", "mph",
-	"m/s", "Hz", "kHz", "MHz", "GHz", "W", "kW", "kWh", "V", "Pa", "kPa", "hPa", "bar", "psi", "rpm", "ppm", "KB", "MB", "GB",
-	Clock,
-}
-
-func (u unit) String() string { return unitNames[u] }
-
-func findUnit(text string) unit {
-	for i, name := range unitNames[:clockUnit] {
-		if name == text {
-			return unit(i)
-		}
-	}
-	return 0
-}
-
 // readNumber reads a number with any usual dress: a sign before or after it,
 // brackets for a loss, a currency or unit, and grouped digits.
 func readNumber(text string) (reading, bool) {
@@ -53,42 +27,66 @@ func readNumber(text string) (reading, bool) {
 	if utf8.RuneCountInString(text) != len(text) {
 		text = strings.ReplaceAll(strings.ReplaceAll(width.Fold.String(text), "−", "-"), "–", "-")
 	}
-	start, end := 0, len(text)
+	start := 0
 	for !isDigit(text[start]) {
 		start++
 	}
-	for !isDigit(text[end-1]) {
-		end--
-	}
-	if start > 0 && (text[start-1] == '.' || text[start-1] == ',') && findUnit(text[:start]) == 0 {
+	end := digitsEnd(text, start)
+	if start > 0 && (text[start-1] == '.' || text[start-1] == ',') && !slices.Contains(leadingUnits, text[:start]) {
 		start--
 	} else if text[end:] == "." {
 		end++
 	}
-	if start > 12 || len(text)-end > 12 {
+	if start > 12 || len(text)-end > longestUnit {
 		return reading{}, false
 	}
-	sign, found, ok := readDress(text[:start], text[end:])
+	factor, after := cutMagnitude(text[end:], strings.Trim(text[:start], "(+- ") != "")
+	r, ok := readDress(text[:start], after)
 	if !ok {
 		return reading{}, false
 	}
 	digits := text[start:end]
-	r := reading{kind: Number, unit: found, doubtful: strings.Contains(digits, ","),
-		first: sign * readDigits(digits, '.', ','), second: sign * readDigits(digits, ',', '.')}
+	r.doubtful, r.tentative = strings.Contains(digits, ","), r.tentative || factor != 1 && r.unit == ""
+	r.first, r.second = r.first*timesPower(readDigits(digits, '.', ','), factor), r.second*timesPower(readDigits(digits, ',', '.'), factor)
 	if math.IsInf(r.value(firstWay), 0) {
-		return reading{first: math.NaN(), second: math.NaN()}, true
+		return reading{first: math.NaN(), second: math.NaN()}, !r.tentative
 	}
 	r.leadingZero = len(digits) > 1 && digits[0] == '0' && allDigits(digits)
 	return r, !math.IsNaN(r.value(firstWay))
 }
 
-// readDress reads what stands before and after a number's digits.
-func readDress(before, after string) (sign float64, found unit, ok bool) {
-	if last := len(before) - 1; last > 0 && before[last] == '-' && unicode.IsLetter(rune(before[last-1])) && before[last-1] < utf8.RuneSelf {
-		return 0, 0, false // a code such as CAD-12, not a negative amount
+// groupMarks may stand between groups of digits, whichever the decimal mark is.
+const groupMarks = " '’\u00a0\u202f\u2009"
+
+// digitsEnd is where the digits from start on end, with their marks and any exponent.
+func digitsEnd(text string, start int) (end int) {
+	for at, r := range text[start:] {
+		switch at += start; {
+		case r >= '0' && r <= '9':
+			end = at + 1
+		case r|0x20 == 'e' && at <= end+1, (r == '+' || r == '-') && text[at-1]|0x20 == 'e':
+		case r != '.' && r != ',' && !strings.ContainsRune(groupMarks, r):
+			return end
+		}
 	}
-	sign = 1
-	signs := 0
+	return end
+}
+
+// timesPower multiplies by a power of ten, so that 523.4K is exactly 523400.
+func timesPower(x, power float64) float64 {
+	if whole := math.Round(x * power); power != 1 && whole/power == x {
+		return whole
+	}
+	return x * power
+}
+
+// readDress reads what stands before and after a number's digits, as it would around a 1.
+func readDress(before, after string) (r reading, ok bool) {
+	isApart, hasDash := trim(after) != after, strings.Contains(after, "-")
+	if last := len(before) - 1; last > 0 && before[last] == '-' && unicode.IsLetter(rune(before[last-1])) && before[last-1] < utf8.RuneSelf {
+		return r, false // a code such as CAD-12, not a negative amount
+	}
+	sign, signs := 1.0, 0
 	cut := func(text *string, mark string) bool {
 		rest, was := strings.CutPrefix(trim(*text), mark)
 		if !was {
@@ -98,7 +96,7 @@ func readDress(before, after string) (sign float64, found unit, ok bool) {
 		return was
 	}
 	if opened, closed := cut(&before, "("), cut(&after, ")"); opened != closed {
-		return 0, 0, false
+		return r, false
 	} else if opened {
 		sign, signs = -1, signs+1
 	}
@@ -111,13 +109,14 @@ func readDress(before, after string) (sign float64, found unit, ok bool) {
 		signs++
 	}
 	if signs > 1 || before != "" && after != "" {
-		return 0, 0, false
+		return r, false
 	}
-	if before == "" && after == "" {
-		return sign, 0, true
+	r = reading{kind: Number, unit: before + after, first: sign, second: sign}
+	if r.unit == "" || slices.Contains(leadingUnits, r.unit) || slices.Contains(trailingUnits, after) {
+		return r, true
 	}
-	found = findUnit(before + after)
-	return sign, found, found != 0 && (before == "" || found <= currencies)
+	r.tentative = true
+	return r, before == "" && !hasDash && mayBeUnit(after, isApart)
 }
 
 // readDigits reads an unsigned number with the given decimal and grouping marks, or gives NaN.
@@ -132,7 +131,7 @@ func readDigits(text string, decimal, grouping byte) float64 {
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[at:])
-		if r != rune(grouping) && !strings.ContainsRune(" '’\u00a0\u202f\u2009", r) {
+		if r != rune(grouping) && !strings.ContainsRune(groupMarks, r) {
 			break
 		}
 		// Groups of two are Indian: 12,34,567.

@@ -24,7 +24,11 @@ type Profile struct {
 	// numbers or, if dates are commoner, all dates.
 	OddText string
 
-	Unit string // what stands beside the numbers, such as "%", "kg" or [Clock]; some may lack it
+	Unit      string // what stands beside the numbers, such as "%", "kg" or [Clock]; some may lack it
+	Converted string // another unit, if any, from which some numbers are converted to Unit
+
+	Zoned   int  // dates whose time names its zone
+	Offsets bool // some of those are not in UTC
 
 	LeadingZeros     bool // some whole number is written like 007
 	Declared         bool // the file declares categories or text, even if spelt as numbers
@@ -38,7 +42,7 @@ type Profile struct {
 func (c *Column) Profile() Profile {
 	m := c.understood()
 	p := m.profile
-	p.Declared, p.Unit = c.declared, m.unit.String()
+	p.Declared, p.Unit = c.declared, m.unit
 	p.DayFirst = m.order == way(DayFirst)
 	p.MonthFirst = m.order == way(MonthFirst)
 	p.AmbiguousNumbers = m.numberDoubt != nil

@@ -71,7 +71,8 @@ func TestReadings(t *testing.T) {
 		{"a,b\n1.5,x\n\"2,5\",y\n1.234,z\n", Options{}, `data: line 4, column "a": "1.234"` + pickMark},
 		{"a;b\n1.234;1,234 €\n", Options{Decimal: ','}, "a[1234] b[1.234]"},
 		{`{"a":1.234,"b":"2,5"}`, Options{}, "a[1.234] b[2.5]"},
-		{"a,b\n5 kg,x\n6 kg,y\n300 g,z\n", Options{}, `data: line 4, column "a": "300 g" is not in "kg", as the cells above it are`},
+		{"a,b\n5 kg,x\n6 kg,y\n300 g,z\n", Options{}, "a[5|6|0.3] b[x|y|z]"},
+		{"a,b\n5 kg,x\n6 kg,y\n3 km,z\n", Options{}, `data: line 4, column "a": "3 km" is not in "kg", as other cells of its column are`},
 		// Ambiguous dates.
 		{"d,n\n01/02/2024,1\n", Options{}, `data: line 2, column "d": "01/02/2024"` + pickOrder},
 		{"d,n\n01/02/2024,1\n", Options{DateOrder: MonthFirst}, "d[2024-01-02] n[1]"},
@@ -109,7 +110,7 @@ func TestReadings(t *testing.T) {
 		{"id,name\n1,Lee, Ann\n2,Chan, Bo\n", Options{}, "data: line 2: found 3 fields, but expected 2"},
 		{"a\tb\n1\t0.5\t7\n1\t1.5\t8\n", Options{}, "data: line 2: found 3 fields, but expected 2"},
 		// Times that could be hours or minutes.
-		{"t,n\n59:30,1\n1:02:10,2\n", Options{}, "t[59:30|1:02:10] n[1|2]"},
+		{"t,n\n59:30,1\n1:02:10,2\n", Options{}, "t[3570|3730] n[1|2]"},
 		// Encodings.
 		{"\xff\xfex\x00\n\x00\xe9\x00", Options{}, "x[é]"},
 		{"x\n\xe9\n", Options{Encoding: "latin-1"}, "x[é]"},

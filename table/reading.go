@@ -6,12 +6,15 @@ import "math"
 // a decimal comma, and a date with the day or the month first; a way that the
 // text rules out is NaN.
 type reading struct {
-	first, second float64
-	kind          Kind
-	unit          unit
-	blank         bool
-	leadingZero   bool
-	doubtful      bool // if both ways are open, custom does not favour the first
+	first, second      float64
+	unit               string
+	kind               Kind
+	blank              bool
+	leadingZero        bool
+	doubtful           bool // if both ways are open, custom does not favour the first
+	tentative          bool // a number only if its column bears that out, as with 90 hp or 12K
+	isPair             bool // a time in two parts, read as hours and minutes
+	hasZone, hasOffset bool // a date's time names its zone; that is not UTC
 }
 
 // readText reads a text that has no padding.
@@ -19,14 +22,18 @@ func readText(text string) reading {
 	if text == "" || isMarker(text) {
 		return reading{first: math.NaN(), second: math.NaN(), blank: text == ""}
 	}
-	if r, ok := readNumber(text); ok {
-		return r
+	number, isNumber := readNumber(text)
+	if isNumber && !number.tentative {
+		return number
 	}
 	if r, ok := readDate(text); ok {
 		return r
 	}
 	if r, ok := readClock(text); ok {
 		return r
+	}
+	if isNumber {
+		return number
 	}
 	return reading{kind: Text}
 }

@@ -122,9 +122,8 @@ func listSome(first []string, total int) string {
 func printColumns(out *console, columns []mostnet.Column, most int) {
 	var rows [][]string
 	folded := map[feature.Role][]string{}
-	inputRoles := []feature.Role{feature.Numeric, feature.Categorical, feature.Date}
 	for _, c := range columns {
-		if role := feature.Role(c.Role); len(columns) > most && slices.Contains(inputRoles, role) {
+		if role := feature.Role(c.Role); len(columns) > most && role.MakesInputs() {
 			folded[role] = append(folded[role], c.Name)
 			continue
 		}
@@ -134,7 +133,7 @@ func printColumns(out *console, columns []mostnet.Column, most int) {
 		}
 		rows = append(rows, []string{c.Name, c.Role, strings.TrimPrefix(reason, "; ")})
 	}
-	for _, role := range inputRoles {
+	for _, role := range []feature.Role{feature.Numeric, feature.Categorical, feature.Date, feature.Text} {
 		if names := folded[role]; len(names) > 0 {
 			const mostNames = 6
 			rows = append(rows, []string{"(" + counted(len(names), "column") + ")", string(role), listSome(names[:min(mostNames, len(names))], len(names))})

@@ -53,6 +53,7 @@ func addColumnFlags(cmd *cobra.Command, c *mostnet.Columns) {
 		f.Var(columns(&c.Keep), "keep", "use these, even if they look like identifiers or leaks")
 		f.Var(columns(&c.Numeric), "numeric", "read these as numbers")
 		f.Var(columns(&c.Categorical), "categorical", "read these as labels")
+		f.Var(columns(&c.Text), "text", "read these as bags of words or tags")
 		f.Var(column(&c.Weight), "weight", "holds each row's weight")
 		f.Var(column(&c.Group), "group", "rows that share its value are held out together")
 		f.Var(column(&c.OrderBy), "order-by", "validate on rows that are later in this column")

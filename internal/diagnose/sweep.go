@@ -34,6 +34,9 @@ type column struct {
 // sweeps gives one sweep of a column, and one more for each cycle of a date:
 // moving them together would alias a weekly cycle into the trend.
 func sweeps(f feature.Feature, c column) []sweep {
+	if f.Words != nil || f.Width() == 0 {
+		return nil
+	}
 	encoder := feature.NewEncoder(feature.Transform{f})
 	if f.Category != nil {
 		s := sweep{Response: model.Response{Levels: commonLevels(f.Category, c)}}
@@ -96,7 +99,7 @@ func usualRange(f feature.Feature, c column) model.Range {
 	slices.Sort(inputs)
 	tail := int(sweepTail * float64(len(inputs)))
 	low, high := number.Cell(float64(inputs[tail])), number.Cell(float64(inputs[len(inputs)-1-tail]))
-	if low >= high || f.Role == feature.Date {
+	if low >= high || f.HoldsDates() {
 		low, high = number.Min, number.Max
 	}
 	if low >= high {

@@ -1,6 +1,10 @@
 package feature
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/mostnet/mostnet/internal/spelling"
+)
 
 // A block is some rows' inputs x, and their cells: in columns from row first on,
 // or else row after row.
@@ -16,14 +20,29 @@ type block struct {
 // numbers yields each row's number, and where in x the place is for that row.
 func (b *block) numbers(p Place) iter.Seq2[float64, int] {
 	return func(yield func(float64, int) bool) {
-		cells, i, step := b.byRow, b.features[p.Feature].cell, b.Encoder.numbers
+		f := &b.features[p.Feature]
+		cells, i, step, isRaw := b.byRow, f.cell, b.Encoder.numbers, f.isAdjusted()
 		if b.columns != nil {
-			cells, i, step = b.columns[p.Feature].numbers, b.first, 1
+			cells, i, step, isRaw = b.columns[p.Feature].numbers, b.first, 1, false
 		}
-		for at, end, width := p.At, len(b.x), b.width; at < end && yield(cells[i], at); at += width {
-			i += step
+		for at, end, width := p.At, len(b.x), b.width; at < end; at, i = at+width, i+step {
+			cell := cells[i]
+			if isRaw {
+				cell = b.adjusted(f, i)
+			}
+			if !yield(cell, at) {
+				return
+			}
 		}
 	}
+}
+
+func (b *block) adjusted(f *compiled, i int) float64 {
+	snapshot := i
+	if f.snapshot >= 0 {
+		snapshot += b.features[f.snapshot].cell - f.cell
+	}
+	return f.adjust(b.byRow[i], b.byRow[snapshot])
 }
 
 // levels is numbers for labels. It passes over those that have no level.
@@ -40,6 +59,20 @@ func (b *block) levels(p Place) iter.Seq2[int, int] {
 			}
 			if slot >= 0 && !yield(int(slot), at) {
 				return
+			}
+		}
+	}
+}
+
+// eachWord visits each row's distinct known words, with where in x the place is for that row.
+func (b *block) eachWord(p Place, visit func(word int32, at int)) {
+	f := &b.features[p.Feature]
+	for row, at := 0, p.At; at < len(b.x); row, at = row+1, at+b.width {
+		if b.columns == nil {
+			f.words.each(spelling.Tidy(b.labelsByRow[row*b.labels+f.cell]), func(word int32) { visit(word, at) })
+		} else if column := &b.columns[p.Feature]; column.codes[b.first+row] >= 0 {
+			for _, word := range column.bags.At(int(column.codes[b.first+row])) {
+				visit(word, at)
 			}
 		}
 	}

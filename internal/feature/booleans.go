@@ -15,33 +15,16 @@ func IsBoolean(label string) bool {
 	return ok
 }
 
-// Synonyms gives every spelling of true and false, in lower case, the place in
-// Levels of the label that means the same. It is empty unless Boolean is set.
-func (c *Category) Synonyms() map[string]int {
-	if !c.Boolean {
-		return nil
-	}
-	synonyms := map[string]int{}
-	for level, label := range c.Levels {
-		if _, truth, ok := spelling.Boolean(label); ok {
-			for _, words := range spelling.Booleans {
-				synonyms[words[truth]] = level
-			}
-		}
-	}
-	return synonyms
-}
-
 func sameBoolean(a, b string) bool {
 	_, truthA, okA := spelling.Boolean(a)
 	_, truthB, okB := spelling.Boolean(b)
 	return okA && okB && truthA == truthB
 }
 
-// readBits is ReadNumbers for a column of 0 and 1, which may be written as words.
-func readBits(column *table.Column, lenient bool) ([]float64, error) {
+// readBits reads a column of 0 and 1, which may be written as words. Other cells go to read.
+func readBits(column *table.Column, read func(*table.Column) ([]float64, error)) ([]float64, error) {
 	if column.Profile().Kind != table.Text {
-		return column.Numbers()
+		return read(column)
 	}
 	codes, levels := column.Labels()
 	bits := slices.Repeat([]int{-1}, len(levels)+1) // of a blank, and then of each level
@@ -56,9 +39,7 @@ func readBits(column *table.Column, lenient bool) ([]float64, error) {
 			others = append(others, int32(row))
 		}
 	}
-	return values, readRows(column, others, values, func(c *table.Column) ([]float64, error) {
-		return readAs(table.Number, c, lenient, (*table.Column).Numbers)
-	})
+	return values, readRows(column, others, values, read)
 }
 
 // holdsBits reports a column whose cells are all true, false or missing.

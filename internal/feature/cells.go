@@ -9,10 +9,13 @@ import (
 
 // ReadNumbers reads a column as numbers. If lenient, other cells count as missing.
 func ReadNumbers(column *table.Column, lenient bool) ([]float64, error) {
-	if column.Profile().Kind == table.Text && holdsBits(column) {
-		return readBits(column, lenient)
+	read := func(c *table.Column) ([]float64, error) {
+		return readAs(table.Number, c, lenient, (*table.Column).Numbers)
 	}
-	return readAs(table.Number, column, lenient, (*table.Column).Numbers)
+	if column.Profile().Kind == table.Text && holdsBits(column) {
+		return readBits(column, read)
+	}
+	return read(column)
 }
 
 // ReadDates reads a column as dates. If lenient, other cells count as missing.
@@ -26,7 +29,7 @@ func readAs(kind table.Kind, column *table.Column, lenient bool, read func(*tabl
 		return values, err
 	}
 	values = slices.Repeat([]float64{math.NaN()}, column.Len())
-	return values, readRows(column, RowsOfKind(kind, column), values, read)
+	return values, readRows(column, rowsOfKind(kind, column), values, read)
 }
 
 // readRows reads some of a column's rows into their places in values.
@@ -42,22 +45,20 @@ func readRows(column *table.Column, rows []int32, values []float64, read func(*t
 	return err
 }
 
-// RowsOfKind judges each cell by itself, unlike Column.KindAt, so that a number in
-// a second unit is refused and does not pass for an unreadable cell.
-func RowsOfKind(kind table.Kind, column *table.Column) []int32 {
+// rowsOfKind also judges each cell by itself, unlike Column.KindAt, so that a number in
+// a unit of another sort is refused and does not pass for an unreadable cell.
+func rowsOfKind(kind table.Kind, column *table.Column) []int32 {
 	rows, known := []int32{}, map[string]table.Kind{}
 	for row := range column.Len() {
-		if _, plain := column.Number(row); plain {
-			if kind == table.Number {
-				rows = append(rows, int32(row))
+		found := column.KindAt(row)
+		if found == table.Text {
+			text := column.Text(row)
+			if _, seen := known[text]; !seen {
+				known[text] = KindOf(text)
 			}
-			continue
+			found = known[text]
 		}
-		text := column.Text(row)
-		if _, seen := known[text]; !seen {
-			known[text] = KindOf(text)
-		}
-		if known[text] == kind {
+		if found == kind {
 			rows = append(rows, int32(row))
 		}
 	}
@@ -67,12 +68,46 @@ func RowsOfKind(kind table.Kind, column *table.Column) []int32 {
 // KindOf is the kind of a column that holds these texts.
 func KindOf(texts ...string) table.Kind { return table.Texts("", texts).Profile().Kind }
 
-func (n *Number) dateOrder() table.DateOrder {
+// ReadingOf records how training read a column, for later cells to be read alike.
+func ReadingOf(role Role, column *table.Column) (n Number) {
+	c, p := column.Convention(), column.Profile()
+	if role == Date {
+		n.DayFirst, n.MonthFirst = p.DayFirst, p.MonthFirst
+	}
+	switch {
+	case role != Date && c.Decimal != 0:
+		n.Decimal, n.AnySeparator = string(c.Decimal), c.AnySeparator
+	case role != Date:
+	case p.Zoned == 0:
+		n.Zones = NoZones
+	case p.Offsets && p.Zoned == p.Date:
+		n.Zones = OffsetsGiven
+	}
+	return n
+}
+
+func (n *Number) convention() table.Convention {
+	width := n.Max/2 - n.Min/2
+	c := table.Convention{
+		AnySeparator: n.AnySeparator, Min: n.Min - min(width, math.Abs(n.Min)/2), Max: n.Max + width,
+		Unit: n.Unit, Fractions: n.holdsFractions(), NoZone: n.Zones == NoZones, Lenient: n.Lenient,
+	}
+	if n.Decimal != "" {
+		c.Decimal = rune(n.Decimal[0])
+	}
 	switch {
 	case n.DayFirst:
-		return table.DayFirst
+		c.DateOrder = table.DayFirst
 	case n.MonthFirst:
-		return table.MonthFirst
+		c.DateOrder = table.MonthFirst
 	}
-	return table.Unknown
+	return c
+}
+
+func (n *Number) readDates(column *table.Column) (values []float64, warning string, err error) {
+	if p := column.Profile(); n.Zones == OffsetsGiven && p.Zoned < p.Date {
+		warning = "has times with no zone, which were taken as UTC; those of training had zones"
+	}
+	values, err = column.DatesAs(n.convention())
+	return values, warning, err
 }

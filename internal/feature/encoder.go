@@ -3,9 +3,6 @@ package feature
 import (
 	"math"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/mostnet/mostnet/internal/kernel"
 )
@@ -20,32 +17,57 @@ type Encoder struct {
 	scaler          *kernel.Scaler // stands in for the Scales, if every feature makes only its value
 }
 
-// A compiled is a Feature with its levels indexed.
+// A compiled is a Feature with its levels or words indexed.
 type compiled struct {
 	Feature
-	cell  int              // its place among a row's numbers, or among its labels
-	slots map[string]int32 // by spelling, and in lower case unless case is exact
+	cell     int // its place among a row's numbers, or among its labels
+	snapshot int // the feature that Number.Before names, or -1
+	levelIndex
+	words wordIndex
 }
 
-// A label's slot is its level's number, or one of these.
-const (
-	noInput int32 = -1 // pooled, or missing where that is no level
-	unseen  int32 = -2
-)
+// isAdjusted reports a number that is not simply its cell.
+func (f *compiled) isAdjusted() bool {
+	return f.snapshot >= 0 || f.Number != nil && f.Number.MissingCodes != nil
+}
+
+// adjust applies MissingCodes, and Before if there is a snapshot date.
+func (f *compiled) adjust(x, snapshot float64) float64 {
+	switch {
+	case f.snapshot >= 0:
+		return DaysBefore(x, snapshot)
+	case slices.Contains(f.Number.MissingCodes, x):
+		return math.NaN()
+	}
+	return x
+}
+
+// DaysBefore is the number that [Number.Before] makes of two dates in seconds.
+func DaysBefore(date, snapshot float64) float64 { return (snapshot - date) / Day }
 
 // NewEncoder prepares a valid transform, which must not change afterwards.
 func NewEncoder(t Transform) *Encoder {
 	e := &Encoder{features: make([]compiled, len(t)), width: t.Width(), operations: t.Lower()}
+	isAdjusted := false
 	for i, f := range t {
-		if f.Category != nil {
-			e.features[i] = compiled{Feature: f, cell: e.labels, slots: indexLevels(f.Category)}
+		c := compiled{Feature: f, cell: e.labels, snapshot: -1}
+		switch {
+		case f.Category != nil:
+			c.levelIndex = f.Category.index()
 			e.labels++
-		} else {
-			e.features[i] = compiled{Feature: f, cell: e.numbers}
+		case f.Words != nil:
+			c.words = f.Words.index()
+			e.labels++
+		default:
+			c.cell = e.numbers
 			e.numbers++
+			if f.Number.Before != "" {
+				c.snapshot = t.Index(f.Number.Before)
+			}
 		}
+		e.features[i], isAdjusted = c, isAdjusted || c.isAdjusted()
 	}
-	if o := &e.operations; len(o.Scales)+len(o.Logarithms) == e.width && e.width > 0 {
+	if o := &e.operations; len(o.Scales)+len(o.Logarithms) == e.width && e.width == len(t) && e.width > 0 && !isAdjusted {
 		scales := slices.Repeat([]kernel.Scale{{Unit: 1}}, e.width) // which gives 0
 		for _, op := range o.Scales {
 			scales[op.At] = op.Scale
@@ -55,34 +77,15 @@ func NewEncoder(t Transform) *Encoder {
 	return e
 }
 
-func indexLevels(c *Category) map[string]int32 {
-	slots := map[string]int32{"": noInput}
-	add := func(level string, slot int32) {
-		if slots[level] = slot; !c.ExactCase {
-			slots[strings.ToLower(level)] = slot
-		}
-	}
-	for synonym, slot := range c.Synonyms() {
-		add(synonym, int32(slot))
-	}
-	for _, level := range c.Pooled {
-		add(level, noInput)
-	}
-	for slot, level := range c.Levels {
-		add(level, int32(slot))
-	}
-	return slots
-}
-
 // Width is the number of inputs that each row makes.
 func (e *Encoder) Width() int { return e.width }
 
-// Cells counts a row's numeric and date features, and its categorical ones.
+// Cells counts a row's numeric and date features, and its categorical and text ones.
 func (e *Encoder) Cells() (numbers, labels int) { return e.numbers, e.labels }
 
 // Row encodes one row into x without allocating. It takes the cells of the
 // numeric and date features in order, with NaN for a missing one, and those of
-// the categorical features in order.
+// the categorical and text features in order.
 func (e *Encoder) Row(numbers []float64, labels []string, x []float32) {
 	e.Rows(numbers, labels, x[:e.width])
 }
@@ -120,22 +123,4 @@ func (n *Number) Cell(input float64) float64 {
 		x = (n.Center+n.Log)*math.Exp(n.Scale*input) - n.Log
 	}
 	return min(max(x, n.Min), n.Max)
-}
-
-func (f *compiled) slot(label string) int32 {
-	label = strings.TrimSpace(label)
-	if slot, ok := f.slots[label]; ok {
-		return slot
-	}
-	if f.Category.ExactCase {
-		return unseen
-	}
-	lower := make([]byte, 0, 256) // on the stack, unlike the result of strings.ToLower
-	for _, r := range label {
-		lower = utf8.AppendRune(lower, unicode.ToLower(r))
-	}
-	if slot, ok := f.slots[string(lower)]; ok {
-		return slot
-	}
-	return unseen
 }

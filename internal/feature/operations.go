@@ -16,10 +16,12 @@ type Operations struct {
 	Flags      []Place // 1 for a missing number
 	OneHots    []OneHot
 	Lookups    []Lookup
+	Curves     []Interpolation
+	Sums       []WordSum
 }
 
 // A Place says whose cell an entry reads, and the first input that it sets.
-// A cell is a number, or the number of a label's level. Only Flags act on a
+// A cell is a number, or the number of a label's level. Only Flags and Curves act on a
 // missing number, and nothing on a label that has no level.
 type Place struct{ Feature, At int }
 
@@ -55,12 +57,28 @@ type Lookup struct {
 	Values []float32
 }
 
+// An Interpolation gives the curve's values at the cell.
+type Interpolation struct {
+	Place
+	*Curve
+}
+
+// A WordSum adds up the rows of the cell's distinct known words.
+type WordSum struct {
+	Place
+	*Words
+}
+
 // Lower lists the arithmetic that turns a valid transform's cells into its inputs.
 func (t Transform) Lower() (o Operations) {
 	for i, start := range t.Starts()[:len(t)] {
 		switch f, place := t[i], (Place{i, start}); {
 		case f.Number != nil:
 			o.addNumber(f.Number, place)
+		case f.Words != nil:
+			o.Sums = append(o.Sums, WordSum{place, f.Words})
+		case f.Category.Vectors != nil:
+			o.Lookups = append(o.Lookups, Lookup{place, f.Width(), f.Category.Vectors.Values})
 		case f.Category.Signed:
 			o.Lookups = append(o.Lookups, Lookup{place, 1, []float32{-1, 1}})
 		default:
@@ -72,6 +90,9 @@ func (t Transform) Lower() (o Operations) {
 
 func (o *Operations) addNumber(n *Number, place Place) {
 	switch {
+	case n.Curve != nil:
+		o.Curves = append(o.Curves, Interpolation{place, n.Curve})
+		place.At += n.Curve.Width
 	case n.NoValue:
 	case n.Log > 0:
 		o.Logarithms = append(o.Logarithms, Logarithm{place, kernel.Scale{Low: n.Low, High: n.High, Center: -n.Log, Unit: n.Center + n.Log}, n.Scale})
@@ -84,7 +105,7 @@ func (o *Operations) addNumber(n *Number, place Place) {
 		o.Waves = append(o.Waves, Wave{place, period})
 		place.At += 2
 	}
-	if n.FlagMissing {
+	if n.FlagMissing && n.Curve == nil {
 		o.Flags = append(o.Flags, place)
 	}
 }
@@ -127,5 +148,17 @@ func (o *Operations) apply(b *block) {
 		for level, at := range b.levels(op.Place) {
 			copy(b.x[at:], op.Values[level*op.Width:][:op.Width])
 		}
+	}
+	for _, op := range o.Curves {
+		for cell, at := range b.numbers(op.Place) {
+			op.Apply(cell, b.x[at:])
+		}
+	}
+	for _, op := range o.Sums {
+		b.eachWord(op.Place, func(word int32, at int) {
+			for i, value := range op.Row(int(word)) {
+				b.x[at+i] += value
+			}
+		})
 	}
 }

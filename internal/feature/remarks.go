@@ -2,12 +2,14 @@ package feature
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -17,9 +19,9 @@ type RemarkKind string
 // The kinds of remark, as notes spell them.
 const (
 	Missing    RemarkKind = "missing"      // blank, or a marker in a numeric or date column
-	Unseen     RemarkKind = "unseen"       // a label that training never met
+	Unseen     RemarkKind = "unseen"       // a label that the model does not list, or a text with no word that it does
 	OutOfRange RemarkKind = "out of range" // a number, or a date with a trend, outside the training range
-	Converted  RemarkKind = "converted"    // a column's unit was changed or is in doubt; for warnings, not notes
+	Converted  RemarkKind = "converted"    // a column's unit or time zone was changed or is in doubt; for warnings, not notes
 )
 
 // A Remark points at a cell that was encoded, but deserves a mention.
@@ -45,8 +47,8 @@ func (s *Source) Remarks() []Remark {
 		if f.Number == nil {
 			continue
 		}
-		if c.unitWarning != "" && len(c.numbers) > 0 {
-			remarks = append(remarks, Remark{Feature: i, Kind: Converted, Text: c.unitWarning})
+		if c.warning != "" && len(c.numbers) > 0 {
+			remarks = append(remarks, Remark{Feature: i, Kind: Converted, Text: c.warning})
 		}
 		least, most := f.Number.Min, f.Number.Max
 		for row, x := range c.numbers {
@@ -78,15 +80,21 @@ func (t Transform) Note(remarks []Remark) string {
 	return strings.Join(parts, "; ")
 }
 
-// notesRange is false for a date that gives only its cycles, which hold at any time.
-func (f Feature) notesRange() bool { return f.Role != Date || !f.Number.NoValue }
+// notesRange is false for a time that gives only its cycles, which hold at any time.
+func (f Feature) notesRange() bool {
+	n := f.Number
+	return !n.NoValue || n.Curve != nil || f.Role != Date && n.Periods == nil
+}
+
+// HoldsDates reports a number that counts seconds since 1970, unlike a date that is read as days before another.
+func (f Feature) HoldsDates() bool { return f.Role == Date && f.Number.Before == "" }
 
 // RangeNote is the note on a cell above the training range, or below it. It is empty if there is none.
 func (f Feature) RangeNote(above bool) string {
 	switch {
 	case !f.notesRange():
 		return ""
-	case f.Role != Date:
+	case !f.HoldsDates():
 		return string(OutOfRange)
 	case above:
 		return "after training ended on " + f.spell(f.Number.Max)
@@ -97,6 +105,8 @@ func (f Feature) RangeNote(above bool) string {
 // spell writes a cell of a numeric or date column.
 func (f Feature) spell(x float64) string {
 	switch {
+	case f.Number.Before != "":
+		return fmt.Sprintf("%.6g days before %s", x, words.Quote(f.Number.Before))
 	case f.Role == Date:
 		return table.TimeCell(time.Unix(int64(x), 0)).Text
 	case f.Number.Unit == table.Clock && math.Abs(x) < 100*Year:

@@ -41,6 +41,18 @@ func (e *Encoder) Read(t *table.Table) (*Source, error) {
 			return nil, err
 		}
 	}
+	for i := range e.features {
+		if f := &e.features[i]; f.isAdjusted() {
+			snapshots, numbers := columns[i].numbers, slices.Clone(columns[i].numbers)
+			if f.snapshot >= 0 {
+				snapshots = columns[f.snapshot].numbers
+			}
+			for row, x := range numbers {
+				numbers[row] = f.adjust(x, snapshots[row])
+			}
+			columns[i].numbers = numbers
+		}
+	}
 	return &Source{Encoder: e, columns: columns}, nil
 }
 
@@ -51,11 +63,12 @@ type Cells struct {
 	Levels  []string
 }
 
-// Source takes each feature's column, already read.
+// Source takes each feature's column, already read, and with any MissingCodes and Before applied.
 func (e *Encoder) Source(read []Cells) *Source {
 	columns := make([]cells, len(read))
 	for i, column := range read {
-		if columns[i].numbers = column.Numbers; e.features[i].Category != nil {
+		columns[i].numbers = column.Numbers
+		if e.features[i].Number == nil {
 			columns[i] = e.features[i].labelled(column.Codes, column.Levels)
 		}
 	}
@@ -64,33 +77,39 @@ func (e *Encoder) Source(read []Cells) *Source {
 
 // cells is a column ready for encoding: numbers, or labels with their slots.
 type cells struct {
-	numbers     []float64
-	unitWarning string
-	codes       []int32 // -1 is a blank
-	levels      []string
-	slots       []int32 // of a blank, and then of each level
+	numbers []float64
+	warning string
+	codes   []int32 // -1 is a blank
+	levels  []string
+	slots   []int32 // of a blank, and then of each level
+	bags    Bags    // of each level of a text
 }
 
 func (f *compiled) read(column *table.Column) (c cells, err error) {
 	switch {
-	case f.Category != nil:
+	case f.Number == nil:
 		c = f.labelled(column.Labels())
 	case f.Role == Date:
-		c.numbers, err = ReadDates(column, f.Number.dateOrder(), f.Number.Lenient)
+		c.numbers, c.warning, err = f.Number.readDates(column)
 	case f.Number.Boolean:
-		c.numbers, err = readBits(column, f.Number.Lenient)
+		c.numbers, err = readBits(column, func(c *table.Column) ([]float64, error) { return c.NumbersAs(f.Number.convention()) })
 	default:
-		c.numbers, c.unitWarning, err = f.Number.readInUnit(column)
+		c.numbers, c.warning, err = f.Number.readInUnit(column)
 	}
 	return c, err
 }
 
 func (f *compiled) labelled(codes []int32, levels []string) cells {
-	slots := append(make([]int32, 0, len(levels)+1), f.slot(""))
-	for _, level := range levels {
-		slots = append(slots, f.slot(level))
+	if f.Words == nil {
+		return cells{codes: codes, levels: levels, slots: f.slotsOf(levels)}
 	}
-	return cells{codes: codes, levels: levels, slots: slots}
+	c := cells{codes: codes, levels: levels, bags: f.words.bags(levels), slots: slices.Repeat([]int32{noInput}, len(levels)+1)}
+	for level := range levels {
+		if len(c.bags.At(level)) == 0 {
+			c.slots[level+1] = unseen
+		}
+	}
+	return c
 }
 
 // Encode fills x with rows, from first on. It works on a block at a time, so

@@ -80,16 +80,16 @@ func (t *Tally) Warnings() []string {
 			}
 			warnings = append(warnings, fmt.Sprintf("Column %s is %s in %s, first on line %d.", column, what, rows, entry.line))
 		case Unseen:
-			warnings = append(warnings, fmt.Sprintf("Column %s has values not seen in training (such as %s) in %s, first on line %d.",
+			warnings = append(warnings, fmt.Sprintf("Column %s has values that were rare or not seen in training (such as %s) in %s, first on line %d.",
 				column, words.Few(entry.labels), rows, entry.line))
 		case Converted:
 			warnings = append(warnings, "Column "+column+" "+entry.how+".")
 		case OutOfRange:
 			n, farthest := f.Number, entry.farthest
-			if isHeld := !n.NoValue && n.Low == n.Min && n.High == n.Max; isHeld {
+			if isHeld := n.Curve == nil && !n.NoValue && n.Low == n.Min && n.High == n.Max || n.Curve != nil && f.HoldsDates(); isHeld {
 				warnings = append(warnings, fmt.Sprintf("Column %s is outside its training range, %s to %s, in %s, which are answered as if it "+
 					"were at the nearer end; the farthest is %s, on line %d.", column, f.spell(n.Min), f.spell(n.Max), rows, f.spell(farthest), entry.line))
-			} else if f.Role == Date || entry.excess > n.Max/5-n.Min/5 {
+			} else if f.HoldsDates() || entry.excess > n.Max/5-n.Min/5 {
 				warnings = append(warnings, fmt.Sprintf("Column %s is outside its training range, %s to %s, in %s; the farthest is %s, on line %d.",
 					column, f.spell(n.Min), f.spell(n.Max), rows, f.spell(farthest), entry.line))
 			}

@@ -21,7 +21,11 @@ func Truth(t *objective.Target, tbl *table.Table) ([]float64, error) {
 		const deviations = 3 // stand in for the range, which a target does not keep
 		n := Number{Unit: t.Unit, Min: t.Center - deviations*t.Scale, Max: t.Center + deviations*t.Scale}
 		values, _, err := n.readInUnit(column)
-		return values, err
+		if err != nil { // a target keeps no decimal mark either, so the file's may settle what the range does not
+			n.Decimal, n.AnySeparator = ReadingOf(Numeric, column).Decimal, true
+			values, _, err = n.readInUnit(column)
+		}
+		return WithoutCodes(values, t.MissingCodes), err
 	}
 	codes, levels := column.Labels()
 	classOf := []float64{math.NaN()}
@@ -38,7 +42,22 @@ func Truth(t *objective.Target, tbl *table.Table) ([]float64, error) {
 	return truth, nil
 }
 
-// matchClass matches a label by spelling, then regardless of case, then by value or truth.
+// WithoutCodes makes the values that are codes missing, in a copy.
+func WithoutCodes(values, codes []float64) []float64 {
+	if len(codes) == 0 {
+		return values
+	}
+	values = slices.Clone(values)
+	for row, x := range values {
+		if slices.Contains(codes, x) {
+			values[row] = math.NaN()
+		}
+	}
+	return values
+}
+
+// matchClass matches a label by spelling, then regardless of case, then by
+// value or truth. A label that matches several classes in the same way is none of them.
 func matchClass(t *objective.Target, label string) float64 {
 	value, notNumber := strconv.ParseFloat(label, 64)
 	for _, matches := range []func(class string) bool{
@@ -50,7 +69,7 @@ func matchClass(t *objective.Target, label string) float64 {
 		},
 		func(class string) bool { return sameBoolean(class, label) && AreBooleans(t.Classes) },
 	} {
-		if class := slices.IndexFunc(t.Classes, matches); class >= 0 {
+		if class := slices.IndexFunc(t.Classes, matches); class >= 0 && !slices.ContainsFunc(t.Classes[class+1:], matches) {
 			return float64(class)
 		}
 	}

@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -18,20 +19,19 @@ const (
 	Year = units.Year
 )
 
-// UnitFor is the unit that a cell written in the given one is converted to. It
-// is the unit of training, if there was one. Bare numbers no larger than 2 are
-// taken for what a spreadsheet stores: 0.166 for 16.6%, and 0.25 for 06:00.
+// holdsFractions reports bare training numbers no larger than 2. They are taken
+// for what a spreadsheet stores: 0.166 for 16.6%, and 0.25 for 06:00.
+func (n *Number) holdsFractions() bool { return n.Unit == "" && max(-n.Min, n.Max) <= 2 }
+
+// UnitFor is the unit that a cell written in the given one is converted to.
 func (n *Number) UnitFor(given string) string {
-	const largestFraction = 2
-	switch isFraction := max(-n.Min, n.Max) <= largestFraction; {
-	case n.Unit != "":
-		return n.Unit
-	case isFraction && given == "%":
+	switch {
+	case n.holdsFractions() && given == "%":
 		return units.Fraction
-	case isFraction && given == table.Clock:
+	case n.holdsFractions() && given == table.Clock:
 		return "days"
 	}
-	return given
+	return cmp.Or(n.Unit, given)
 }
 
 // shownPerStored is what a spreadsheet multiplies a cell by to show it in the
@@ -61,9 +61,12 @@ func (n *Number) FractionLimit() float64 {
 // readInUnit reads numbers in the unit of training. The warning says what was
 // converted or is in doubt, and has no bearing on any value.
 func (n *Number) readInUnit(column *table.Column) (values []float64, warning string, err error) {
-	given := column.Profile().Unit
-	unit := n.UnitFor(given)
-	values, err = readAs(table.Number, column, n.Lenient, func(c *table.Column) ([]float64, error) { return c.NumbersIn(unit) })
+	p := column.Profile()
+	given, unit := p.Unit, n.UnitFor(p.Unit)
+	if units.Same(given, unit) {
+		given = cmp.Or(p.Converted, given)
+	}
+	values, err = column.NumbersAs(n.convention())
 	if err != nil {
 		return nil, "", err
 	}
@@ -71,11 +74,12 @@ func (n *Number) readInUnit(column *table.Column) (values []float64, warning str
 	if n.Unit == table.Clock {
 		shown = "06:00"
 	}
+	_, isConvertible := units.Between(given, unit)
 	values, hadFractions := n.expandFractions(column, values)
 	switch {
 	case hadFractions:
 		warning = "holds fractions, going by its training range, so 0.25 was read as " + shown
-	case given != "" && !units.Same(given, unit):
+	case isConvertible && !units.Same(given, unit):
 		warning = fmt.Sprintf("was converted from %s to %s, the unit of training", words.Quote(given), words.Quote(unit))
 	case given == "" && n.mayAllBeFractions(values):
 		warning = "has small bare numbers, which were taken as they stand; if 0.25 means " + shown + ", write it so"

@@ -16,8 +16,11 @@ const MaxInputs = 50_000
 // Validate checks a transform that was read from a file. A valid one gives
 // finite inputs for any cells.
 func (t Transform) Validate() error {
-	if len(t) == 0 {
-		return errors.New("there are no input columns")
+	dates, snapshots := map[string]bool{}, map[string]bool{}
+	for _, f := range t {
+		if f.Number != nil {
+			dates[f.Column], snapshots[f.Number.Before] = f.Role == Date && f.Number.Before == "", true
+		}
 	}
 	seen := make(map[string]bool, len(t))
 	for _, f := range t {
@@ -25,7 +28,15 @@ func (t Transform) Validate() error {
 			return fmt.Errorf("column %s is described twice", words.Quote(f.Column))
 		}
 		seen[f.Column] = true
-		if err := f.validate(); err != nil {
+		err := f.validate()
+		switch {
+		case err != nil:
+		case f.Width() == 0 && (f.Column == "" || !snapshots[f.Column]):
+			err = errors.New("it makes no inputs")
+		case f.Number != nil && f.Number.Before != "" && (f.Role != Date || !dates[f.Number.Before]):
+			err = fmt.Errorf("it cannot be counted in days before %s", words.Quote(f.Number.Before))
+		}
+		if err != nil {
 			return fmt.Errorf("column %s: %w", words.Quote(f.Column), err)
 		}
 	}
@@ -36,19 +47,15 @@ func (t Transform) Validate() error {
 }
 
 func (f Feature) validate() error {
-	var err error
 	switch {
-	case f.Role == Categorical && f.Category != nil && f.Number == nil:
-		err = f.Category.validate()
-	case (f.Role == Numeric || f.Role == Date) && f.Number != nil && f.Category == nil:
-		err = f.Number.validate()
-	default:
-		err = fmt.Errorf("its encoding does not suit the role %s", words.Quote(string(f.Role)))
+	case f.Role == Categorical && f.Category != nil && f.Number == nil && f.Words == nil:
+		return f.Category.validate()
+	case (f.Role == Numeric || f.Role == Date) && f.Number != nil && f.Category == nil && f.Words == nil:
+		return f.Number.validate()
+	case f.Role == Text && f.Words != nil && f.Number == nil && f.Category == nil:
+		return f.Words.validate()
 	}
-	if err == nil && f.Width() == 0 {
-		return errors.New("it makes no inputs")
-	}
-	return err
+	return fmt.Errorf("its encoding does not suit the role %s", words.Quote(string(f.Role)))
 }
 
 func (n *Number) validate() error {
@@ -57,14 +64,18 @@ func (n *Number) validate() error {
 		return errors.New("its scaling is not finite")
 	case n.Min > n.Max || n.Low > n.High:
 		return errors.New("its range runs backwards")
+	case slices.ContainsFunc(n.Periods, func(period float64) bool { return absent(period) || period < 2*math.Pi }):
+		return errors.New("it has a cycle that is too short")
+	case !slices.Contains([]string{"", ".", ","}, n.Decimal) || !slices.Contains([]Zones{"", NoZones, OffsetsGiven}, n.Zones):
+		return errors.New("it names an unknown decimal mark or kind of time zone")
+	case n.Curve != nil:
+		return n.Curve.validate()
 	case n.Scale <= 0 || n.Bend < 0:
 		return errors.New("its scale must be positive, and its bend not negative")
 	case n.Log != 0 && !n.hasSoundLogarithm():
 		return errors.New("its logarithm is out of bounds")
 	case n.Log == 0 && (absent(float64(scale.Apply(n.Low))) || absent(float64(scale.Apply(n.High)))):
 		return errors.New("its scaling overflows")
-	case slices.ContainsFunc(n.Periods, func(period float64) bool { return absent(period) || period < 2*math.Pi }):
-		return errors.New("it has a cycle that is too short")
 	}
 	return nil
 }
@@ -79,6 +90,11 @@ func (n *Number) hasSoundLogarithm() bool {
 func (c *Category) validate() error {
 	if c.Signed && len(c.Levels) != 2 {
 		return fmt.Errorf("a signed input needs 2 levels, not %d", len(c.Levels))
+	}
+	if c.Vectors != nil {
+		if err := c.Vectors.validate(len(c.Levels)); err != nil {
+			return err
+		}
 	}
 	return checkDifferent(slices.Concat(c.Levels, c.Pooled), c.ExactCase)
 }

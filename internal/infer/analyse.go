@@ -59,6 +59,7 @@ func Analyse(t *table.Table, o Options) (*Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
+	countDaysBefore(f)
 	if err := checkSize(f); err != nil {
 		return nil, err
 	}
@@ -70,13 +71,13 @@ func Analyse(t *table.Table, o Options) (*Analysis, error) {
 
 // chooseRoles reads the columns, leaves out those that would mislead, and settles each task.
 func chooseRoles(f *frame, out *findings) error {
-	if err := readTargets(f); err != nil {
+	if err := readTargets(f, out); err != nil {
 		return err
 	}
 	if err := readColumns(f, out); err != nil {
 		return err
 	}
-	leaveOutIdentifiers(f)
+	leaveOutIdentifiers(f, out)
 	chooseTasks(f)
 	if leaveOutLeaks(f, out) {
 		chooseTasks(f) // the inputs are evidence for the task, and a column left out must have had no say
@@ -84,6 +85,7 @@ func chooseRoles(f *frame, out *findings) error {
 	if err := checkOutliers(f, out); err != nil {
 		return err
 	}
+	warnOfSlippedInputs(f, out)
 	return checkClasses(f, out)
 }
 

@@ -54,21 +54,21 @@ func (a *Analysis) Encode(s feature.Scaling) (feature.Transform, *network.Data) 
 // outline is the column's feature, without a number's scale.
 func (v *variable) outline() feature.Feature {
 	f := feature.Feature{Column: v.Name, Role: v.Role}
+	if v.words != nil {
+		f.Words = &feature.Words{Words: v.words.Words, Separators: v.words.Separators, Table: feature.Table{Width: 1, Values: make([]float32, len(v.words.Words))}}
+		return f
+	}
 	if v.labels != nil {
-		f.Category = v.labels.category(v.literal, v.override.keep)
+		f.Category = v.labels.category(v.literal)
+		if f.Category.Levels == nil { // it was asked for, but its labels are all too rare to name
+			f.Category.Levels = []string{""}
+		}
 		return f
 	}
 	onlyGaps := v.lowest == v.highest && v.Missing > 0 && !v.literal
-	f.Number = &feature.Number{
-		NoValue:     onlyGaps || v.noTrend,
-		Periods:     v.periods,
-		FlagMissing: onlyGaps || !v.literal && v.Missing >= max(5, len(v.numbers)/1000),
-		DayFirst:    v.dayFirst,
-		MonthFirst:  v.monthFirst,
-		Lenient:     v.lenient,
-		Boolean:     v.whole && v.lowest == 0 && v.highest == 1,
-		Unit:        v.Unit,
-	}
+	f.Number = v.number()
+	f.Number.NoValue = onlyGaps || v.noTrend
+	f.Number.FlagMissing = onlyGaps || !v.literal && v.Missing >= max(5, len(v.numbers)/1000)
 	return f
 }
 
@@ -77,7 +77,7 @@ func (v *variable) feature(s feature.Scaling) feature.Feature {
 	if f.Number == nil {
 		return f
 	}
-	isTime := v.Role == feature.Date || v.isTime
+	isTime := v.isCalendar() || v.isTime
 	if isTime {
 		s = feature.Standard
 	}
@@ -91,20 +91,16 @@ func (v *variable) feature(s feature.Scaling) feature.Feature {
 	return f
 }
 
-// category chooses the levels that get an input. A column that was asked for
-// gets some even when all its levels are rare.
-func (l *labels) category(literal, asked bool) *feature.Category {
+// category chooses the levels that get an input.
+func (l *labels) category(literal bool) *feature.Category {
 	c := &feature.Category{ExactCase: l.exactCase, Boolean: !l.exactCase && feature.AreBooleans(l.levels)}
 	if literal {
 		c.Levels = l.levels
 		return c
 	}
-	fewest := int32(1)
+	fewest := int32(feature.FewestRows)
 	if len(l.levels) > fewLevels {
 		fewest = int32(min(10, max(3, len(l.codes)/200)))
-		if asked && slices.Max(l.counts) < fewest {
-			fewest = 1
-		}
 	}
 	blanks := len(l.codes) - l.filled()
 	if blanks >= 5 || blanks > 0 && len(l.levels) == 1 {
@@ -118,11 +114,9 @@ func (l *labels) category(literal, asked bool) *feature.Category {
 	for level, spelling := range l.levels {
 		if common[level] {
 			c.Levels = append(c.Levels, spelling)
-		} else {
-			c.Pooled = append(c.Pooled, spelling)
 		}
 	}
-	c.Signed = len(c.Levels) == 2 && len(c.Pooled) == 0
+	c.Signed = len(c.Levels) == 2 && !slices.Contains(common, false)
 	return c
 }
 
@@ -147,5 +141,5 @@ func (v *variable) describeTarget(weights []float32) objective.Target {
 	}
 	mean := sum / total
 	deviation := math.Sqrt(max(0, squares/total-float64(mean*mean)))
-	return objective.Target{Name: v.Name, Center: middle + float64(unit*mean), Scale: unit * cmp.Or(deviation, 1), Unit: v.Unit}
+	return objective.Target{Name: v.Name, Center: middle + float64(unit*mean), Scale: unit * cmp.Or(deviation, 1), Unit: v.Unit, MissingCodes: v.missingCodes}
 }

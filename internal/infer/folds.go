@@ -160,7 +160,7 @@ func useAsTime(f *frame, out *findings, time, group *variable) {
 	switch {
 	case group == nil:
 	case group.Role != feature.Group && ablation.On("recurring-identifiers") && recursLater(*group.individuals, time.numbers):
-		readLabels(f, group)
+		readLabels(f, out, group)
 		group.Reason += "; an identifier whose values recur in later rows (Columns.Ignore leaves it out; Columns.Group validates on unseen ones)"
 	default:
 		out.notef("%s identifies who or what each row is about. It is not an input, and does not group the folds, "+

@@ -17,7 +17,7 @@ const (
 
 // leaveOutIdentifiers sets aside columns that name rows or individuals rather
 // than describe them. Those that repeat may go on to group the folds.
-func leaveOutIdentifiers(f *frame) {
+func leaveOutIdentifiers(f *frame, out *findings) {
 	if !ablation.On("identifiers") {
 		return
 	}
@@ -25,10 +25,10 @@ func leaveOutIdentifiers(f *frame) {
 	var counters []*variable
 	for _, v := range f.inputs() {
 		switch {
-		case v.override.keep || v.Role == feature.Date:
+		case v.override.keep || v.Role == feature.Date || v.Role == feature.Text || v.ticks > 0:
 		case v.labels != nil:
 			judgeText(f, v)
-		case v.whole && judgeWholeNumbers(f, v):
+		case v.whole && judgeWholeNumbers(f, out, v):
 			counters = append(counters, v)
 		}
 	}
@@ -58,7 +58,7 @@ func judgeText(f *frame, v *variable) {
 		v.leaveOut("an identifier: nearly every value is different")
 	case identifiesIndividuals(f, v, l.partition):
 		v.setAsideAsIdentifier(l.partition)
-	case !v.literal && len(l.category(false, false).Levels) == 0:
+	case !v.literal && len(l.category(false).Levels) == 0:
 		v.leaveOut(fmt.Sprintf("each of its %d values is too rare to learn from", distinct))
 	}
 }
@@ -75,7 +75,7 @@ func isProse(levels []string) bool {
 
 // judgeWholeNumbers deals with numeric identifiers, except that it only reports
 // an unexplained counter, which may yet be a real input.
-func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
+func judgeWholeNumbers(f *frame, out *findings, v *variable) (counter bool) {
 	named, span := splitName(v.Name), v.highest-v.lowest+1
 	if !named.numbering() && span < min(manyLevels, float64(f.rows)) {
 		return false
@@ -88,13 +88,13 @@ func judgeWholeNumbers(f *frame, v *variable) (counter bool) {
 			v.setAsideAsIdentifier(sets)
 		case named.calendar():
 		case looksIssued(v, sets), named.postal() && v.lowest >= 100:
-			readLabels(f, v)
+			readLabels(f, out, v)
 			v.Reason += "; its name says that the numbers are codes (Columns.Numeric overrides; Columns.Group validates on unseen ones)"
 		}
 		return false
 	}
 	switch {
-	case named.calendar() || isUnixTime(v, named):
+	case named.calendar():
 	case named.identifier(), named.individual() && len(named) > 1, named.numbering() && span <= 2*distinct,
 		// A name such as population_number is weak evidence, so the column must also be of no use.
 		named.numbering() && (sameLength(v) || direction(v.numbers) != 0) && !helpsPredict(f, v):

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/mostnet/mostnet/internal/feature"
 )
@@ -91,46 +90,11 @@ func (l *labels) sorted() *labels {
 	return sorted
 }
 
-// foldCase treats spellings that differ only in letter case as one level, as
-// it does Yes, Y and true, unless case carries meaning, as in the genotypes AA,
-// Aa and aa. That takes short labels, and either nothing else to tell them apart
-// or a witness: a column whose values go with the spelling.
-func (l *labels) foldCase(sample []int32, witnesses func() []*variable) *labels {
-	const longestCode = 3
-	if booleans := l.mergedBooleans(); booleans != l {
-		return booleans.merged(strings.ToLower)
-	}
-	folded := l.merged(strings.ToLower)
-	if folded == l || slices.ContainsFunc(l.levels, func(level string) bool {
-		return utf8.RuneCountInString(level) > longestCode
-	}) {
-		return folded
-	}
-	if len(folded.levels) > 1 && !l.spellingMatters(folded, sample, witnesses()) {
-		return folded
-	}
-	l.exactCase = true
-	return l
-}
-
-func (l *labels) spellingMatters(folded *labels, sample []int32, witnesses []*variable) bool {
-	rowsOf := make([][]int32, len(folded.levels))
-	for _, row := range sample {
-		if code := folded.codes[row]; code >= 0 {
-			rowsOf[code] = append(rowsOf[code], row)
-		}
-	}
-	spelling := &variable{labels: l}
-	return slices.ContainsFunc(rowsOf, func(rows []int32) bool {
-		return len(rows) >= fewestForEvidence && anyRelated(spelling, witnesses, rows)
-	})
-}
-
 func foldedUnlessMarker(label string) string {
 	if feature.IsMarker(label) && label != "NA" {
 		return ""
 	}
-	return strings.ToLower(label)
+	return strings.ToLower(feature.CodeKey(label))
 }
 
 // A sortKey puts labels in natural order: markers, then numbers by value, then

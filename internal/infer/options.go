@@ -24,6 +24,7 @@ type Options struct {
 	Keep        []string // inputs, even if they look like identifiers or leaks
 	Numeric     []string // kept, as numbers; unreadable cells count as missing
 	Categorical []string // kept, as categories
+	Text        []string // kept, as bags of words or tags
 
 	Weight      string // the column of row weights
 	Group       string // rows that share this column's value share a fold
@@ -119,6 +120,7 @@ func applyOptions(t *table.Table, o Options, out *findings) (*frame, error) {
 		{o.Ignore, override{role: feature.Ignored, option: "Columns.Ignore"}},
 		{o.Numeric, override{role: feature.Numeric, keep: true, option: "Columns.Numeric"}},
 		{o.Categorical, override{role: feature.Categorical, keep: true, option: "Columns.Categorical"}},
+		{o.Text, override{role: feature.Text, keep: true, option: "Columns.Text"}},
 		{o.Keep, override{keep: true, option: "Columns.Keep"}},
 	} {
 		for _, name := range request.names {

@@ -30,12 +30,12 @@ func findOrder(f *frame, individuals *partition) *variable {
 // evidenceOfOrder is 0 for a column that is no time order, and higher the surer that it is one.
 func evidenceOfOrder(f *frame, v *variable, individuals *partition) int {
 	named := splitName(v.Name)
-	isDate := v.Role == feature.Date
+	isDate := v.isCalendar()
 	if v.labels != nil || v.Missing > f.rows/10 || named.has(birthWords) {
 		return 0
 	}
-	mayBeClock := v.counter || len(named) <= 2 && named.has(clockWords) && !isUnixTime(v, named) && !isDate
-	if !isDate && !mayBeClock && !named.calendar() && !isUnixTime(v, named) {
+	mayBeClock := v.counter || len(named) <= 2 && named.has(clockWords) && !isDate
+	if !isDate && !mayBeClock && !named.calendar() {
 		return 0
 	}
 	moments := distinctSorted(v.numbers)
@@ -75,13 +75,13 @@ func evidenceOfOrder(f *frame, v *variable, individuals *partition) int {
 // looksLikeBirths reports dates that are named so, or are spread over a generation in no order.
 func (v *variable) looksLikeBirths() bool {
 	return splitName(v.Name).has(birthWords) ||
-		v.highest-v.lowest > 25*feature.Year && direction(v.numbers) == 0 && !isRegular(distinctSorted(v.numbers))
+		v.highest-v.lowest > 25*feature.Year*max(1, v.ticks) && direction(v.numbers) == 0 && !isRegular(distinctSorted(v.numbers))
 }
 
 // driftsAlong reports whether rows close in time share an error that the inputs,
 // and a smooth curve in one of them if given, do not account for.
 func driftsAlong(f *frame, time, curve *variable) bool {
-	others := f.where(func(v *variable) bool { return v.isInput() && v.Role != feature.Date && v != time })
+	others := f.where(func(v *variable) bool { return v.isInput() && !v.isCalendar() && v != time })
 	return slices.ContainsFunc(f.targets, func(target *variable) bool {
 		fit := newRoughFit(target, others, f.sample)
 		if curve != nil {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/totals"
@@ -33,44 +31,40 @@ func checkOutliers(f *frame, out *findings) error {
 		if v.labels != nil || v.override.keep || f.rows < 2*fewestForEvidence {
 			continue
 		}
-		outliers, low, high := splitOffTails(f, v.numbers)
-		gap, nines := math.Inf(1), true
-		for _, row := range outliers {
-			y := v.numbers[row]
-			gap, nines = min(gap, max(low-y, y-high)/(high-low)), nines && isAllNines(y)
+		outliers, low, high := splitOffTails(f, v.numbers, 10)
+		gap := math.Inf(1)
+		for _, y := range resample.Gather(v.numbers, outliers) {
+			gap = min(gap, max(low-y, y-high)/(high-low))
 		}
-		if len(outliers) == 0 || gap < farOut || !nines && len(outliers) > max(1, f.rows/200) {
+		if len(outliers) == 0 || gap < farOut || len(outliers) > max(1, f.rows/200) {
 			continue
 		}
-		found := fmt.Sprintf("the target %s is %s on line %d", words.Quote(v.Name), words.Quote(v.cells.Text(outliers[0])), f.table.Line(outliers[0]))
-		if len(outliers) > 1 {
-			found += " and as far out in " + words.Counted(len(outliers)-1, "more row")
+		rest := fmt.Sprintf("while every other value is between %.6g and %.6g", low, high)
+		if gap > beyondDoubt && f.rows >= 10*fewestForEvidence {
+			return f.errorf("the target %s is %s or as far out (%s), %s; correct it, or make it blank to skip the row (Columns.Keep %[1]s uses it as it is)",
+				words.Quote(v.Name), words.Quote(v.cells.Text(int(outliers[0]))), listLines(f, outliers), rest)
 		}
-		found += fmt.Sprintf(", while every other value is between %.6g and %.6g", low, high)
-		if nines || gap > beyondDoubt && f.rows >= 10*fewestForEvidence {
-			return f.errorf("%s; correct it, or make it blank to skip the row (Columns.Keep %s uses it as it is)", found, words.Quote(v.Name))
-		}
-		out.warnf("One or a few rows may decide the fit and the score: %s. If that is a slip, correct it or make it blank.", found)
+		out.warnf("One or a few rows may decide the fit and the score: the target %s is far out (%s), %s. If that is a slip, correct it or make it blank.",
+			words.Quote(v.Name), listLines(f, outliers), rest)
 	}
 	return nil
 }
 
-// splitOffTails lists the rows that lie over ten interquartile ranges beyond the quartiles, and gives the range of the rest.
-func splitOffTails(f *frame, values []float64) (far []int, low, high float64) {
-	sorted := slices.Sorted(slices.Values(resample.Gather(values, f.sample)))
+// splitOffTails lists the rows that lie over so many interquartile ranges beyond the quartiles, and gives the range of the rest.
+func splitOffTails(f *frame, values []float64, ranges float64) (far []int32, low, high float64) {
+	sorted := slices.DeleteFunc(resample.Gather(values, f.sample), math.IsNaN)
+	if len(sorted) == 0 {
+		return nil, 0, 0
+	}
+	slices.Sort(sorted)
 	lower, upper := quantile(sorted, 0.25), quantile(sorted, 0.75)
 	low, high = lower, upper
 	for row, y := range values {
-		if reach := 10 * (upper - lower); reach > 0 && (y < lower-reach || y > upper+reach) {
-			far = append(far, row)
-		} else {
+		if reach := ranges * (upper - lower); reach > 0 && (y < lower-reach || y > upper+reach) {
+			far = append(far, int32(row))
+		} else if !math.IsNaN(y) {
 			low, high = min(low, y), max(high, y)
 		}
 	}
 	return far, low, high
-}
-
-// isAllNines reports the numbers that stand for "no value", such as -999 and 9999.9.
-func isAllNines(x float64) bool {
-	return math.Abs(x) >= 99 && strings.Trim(strconv.FormatFloat(x, 'f', -1, 64), "-.9") == ""
 }

@@ -15,26 +15,22 @@ import (
 )
 
 func TestWildTargetValuesAreRefusedByLine(t *testing.T) {
-	for value, rows := range map[string][]int{"31415": {40}, "-999": {40, 41, 90, 150, 151, 220}} {
-		eachSeed(t, value, 400, func(t *testing.T, s *sheet) {
-			s.amounts(nothing)
-			for _, row := range rows {
-				s.column("y")[row] = value
-			}
-			_, err := infer.Analyse(s.table(t), infer.Options{Targets: []string{"y"}})
-			wantWords(t, fmt.Sprint(err), "line 42", fmt.Sprintf("%q", value), `Columns.Keep "y"`)
-			if kept := analyse(t, s.table(t), infer.Options{Keep: []string{"y"}}); kept.Rows != 400 {
-				t.Errorf("Columns.Keep used %d rows", kept.Rows)
-			}
-		})
-	}
+	eachSeed(t, "far out", 400, func(t *testing.T, s *sheet) {
+		s.amounts(nothing)
+		s.column("y")[40] = "91415"
+		_, err := infer.Analyse(s.table(t), infer.Options{Targets: []string{"y"}})
+		wantWords(t, fmt.Sprint(err), "line 42", `"91415"`, `Columns.Keep "y"`)
+		if kept := analyse(t, s.table(t), infer.Options{Keep: []string{"y"}}); kept.Rows != 400 {
+			t.Errorf("Columns.Keep used %d rows", kept.Rows)
+		}
+	})
 }
 
 func TestAFarTargetValueThatMayBeRealIsWarnedOf(t *testing.T) {
 	s := newSheet(0, 400)
 	s.amounts(nothing)
-	s.column("y")[40] = "215"
-	wantWords(t, strings.Join(analyse(t, s.table(t), infer.Options{}).Warnings, "\n"), "line 42", `"215"`)
+	s.column("y")[40] = "95"
+	wantWords(t, strings.Join(analyse(t, s.table(t), infer.Options{}).Warnings, "\n"), "line 42", "far out")
 }
 
 func TestHeavyTailedTargetsAreAccepted(t *testing.T) {

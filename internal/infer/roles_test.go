@@ -55,12 +55,6 @@ var misleading = []scenario{
 		s.classes(0)
 		s.text(c, func(int) string { return fmt.Sprintf("x%016x", s.Uint64()) })
 	}},
-	{"free text: remark", func(s *sheet, c string) {
-		s.classes(0)
-		s.text(c, func(int) string {
-			return fmt.Sprintf("rang about the %s on floor %d", s.pick("door", "lift"), s.IntN(900))
-		})
-	}},
 	{"constant but for blanks: gain", func(s *sheet, c string) {
 		s.classes(0)
 		s.text(c, func(row int) string { return choose(row%200 == 7, "", "0.1") })

@@ -34,6 +34,12 @@ func chooseRows(f *frame, out *findings) (selection, error) {
 	if err != nil {
 		return selection{}, err
 	}
+	for _, v := range f.targets {
+		if err := skipTargetCodes(f, out, v, skip); err != nil {
+			return selection{}, err
+		}
+		skipSlips(f, out, v, skip)
+	}
 	if !slices.Contains(skip, true) {
 		return selection{weights: averagingOne(weights)}, nil
 	}

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -12,31 +13,23 @@ import (
 )
 
 // readTargets finishes reading the targets, now that the rows are chosen.
-func readTargets(f *frame) error {
+func readTargets(f *frame, out *findings) error {
 	for _, v := range f.targets {
 		if v.labels != nil {
 			if v.labels.levels[0] != feature.Unticked { // which stays first, so that a tick is the positive class
-				v.labels = v.labels.foldCase(f.sample, func() []*variable { return numericColumns(f) }).sorted()
+				if !v.cells.Profile().Declared {
+					v.labels = mergeSpellings(out, v, v.labels, byInputs(f))
+				}
+				v.labels = v.labels.sorted()
 			}
 			v.labels.markers = 0 // any that are left are classes
 		}
 		if v.labels != nil && len(v.labels.levels) == 1 || v.labels == nil && v.lowest == v.highest {
-			return f.errorf("the target %s is %s in every row that has a value, and learning needs at least two different values",
+			return f.errorf("the target %s is %s in every row that has a value, and learning needs at least two different values or classes",
 				words.Quote(v.Name), words.Quote(v.cells.Text(0)))
 		}
 	}
 	return nil
-}
-
-// numericColumns reads the plain numeric columns ahead of their turn, as witnesses.
-func numericColumns(f *frame) []*variable {
-	var witnesses []*variable
-	for _, v := range f.where(func(v *variable) bool { return v.override.role == "" || v.override.role == feature.Numeric }) {
-		if numbers, err := v.cells.Numbers(); err == nil && direction(numbers) == 0 {
-			witnesses = append(witnesses, &variable{numbers: numbers})
-		}
-	}
-	return witnesses
 }
 
 // readTarget reads a target as numbers if it can, and otherwise as classes. It
@@ -51,7 +44,7 @@ func readTarget(f *frame, v *variable) error {
 	switch {
 	case p.Kind == table.Date && task != objective.Classification:
 		return f.errorf("the target %s holds dates; predict a length of time instead, such as a number of days", words.Quote(v.Name))
-	case task == objective.Regression, p.Kind == table.Number && !p.Declared && !isClassNamedNone(v.cells):
+	case task == objective.Regression, p.Kind == table.Number && !p.Declared && !isClassNamedNone(v.cells) && !areLongCodes(v.cells):
 		numbers, err := v.cells.Numbers()
 		if err == nil {
 			v.setNumbers(numbers)
@@ -65,7 +58,7 @@ func readTarget(f *frame, v *variable) error {
 	l := newLabels(v.cells.Labels())
 	regions := areRegionCodes(l.levels)
 	v.labels = l.merged(func(level string) string {
-		if feature.IsMarker(level) && !v.override.keep && (level != "NA" || !regions) {
+		if feature.IsMarker(level) && !v.override.keep && !p.Declared && (level != "NA" || !regions) {
 			return ""
 		}
 		return level
@@ -99,6 +92,17 @@ func isClassNamedNone(column *table.Column) bool {
 	_, levels := column.Labels()
 	return len(levels) > 3 && len(levels) <= fewLevels &&
 		slices.ContainsFunc(levels, func(level string) bool { return strings.EqualFold(level, "none") })
+}
+
+// areLongCodes reports a few whole numbers that have more digits than a float64 can tell apart.
+func areLongCodes(column *table.Column) bool {
+	const exactlyHeld, mostCodes = 1 << 53, 100
+	numbers, err := column.Numbers()
+	if err != nil || !slices.ContainsFunc(numbers, func(x float64) bool { return math.Abs(x) >= exactlyHeld }) {
+		return false
+	}
+	_, levels := column.Labels()
+	return len(levels) <= min(mostCodes, len(numbers)/2) && !strings.ContainsAny(strings.Join(levels, ""), ".eE")
 }
 
 // hasBadNumber tells a numeric target with unreadable cells from classes such as 1, 2 and "3+".

@@ -23,7 +23,7 @@ func dropPassingTrend(f *frame, time *variable) {
 		return
 	}
 	const why = "no trend is used, as recent levels were no guide to later ones"
-	if time.Role != feature.Date {
+	if !time.isCalendar() {
 		time.leaveOut("it orders the folds; " + why)
 		return
 	}
@@ -34,7 +34,7 @@ func dropPassingTrend(f *frame, time *variable) {
 // noteAgeingDates names the dates that are facts about each row, and will soon be later than any seen.
 func noteAgeingDates(f *frame, out *findings) {
 	for _, v := range f.inputs() {
-		if v.Role == feature.Date && !v.isTime && !v.looksLikeBirths() {
+		if v.isCalendar() && !v.isSnapshot && !v.isTime && !v.looksLikeBirths() {
 			out.notef("%s is used as a calendar date, and later dates count as the last one seen, so the model will go stale. "+
 				"If what matters is how long ago it was, give that as a number of days instead; otherwise train afresh on each export.",
 				words.Quote(v.Name))

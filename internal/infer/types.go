@@ -26,7 +26,7 @@ func readColumns(f *frame, out *findings) error {
 			if err := readInput(f, out, v); err != nil {
 				return err
 			}
-			if v.override.option != "" {
+			if v.override.option != "" && v.Role != feature.Ignored {
 				v.Reason = v.override.reason()
 			}
 			leaveOutIfConstant(f, v)
@@ -59,23 +59,34 @@ func readInput(f *frame, out *findings, v *variable) error {
 	filled := p.Number + p.Date + p.Other
 	switch role := v.override.role; {
 	case role == feature.Categorical:
-		readLabels(f, v)
+		readLabels(f, out, v)
+	case role == feature.Text && v.literal:
+		return f.errorf("%s makes column %s text, but the papers' presets take only plain inputs", v.override.option, words.Quote(v.Name))
+	case role == feature.Text:
+		readText(v, newLabels(v.cells.Labels()))
 	case role == feature.Numeric, role == feature.Date:
 		if filled > 0 && p.Number == 0 && (role == feature.Numeric || p.Date == 0) {
 			return f.errorf("%s makes column %s %s, but it holds no such values", v.override.option, words.Quote(v.Name), role)
 		}
-		return readValues(f, out, v, role)
+		if err := readValues(f, out, v, role); err != nil || role == feature.Date {
+			return err
+		}
+		blankInputCodes(out, v)
+		readUnixTime(v)
 	case p.Kind == table.Date, p.Date > filled/2 && p.Date >= 4*(filled-p.Date):
 		return readValues(f, out, v, feature.Date)
-	case p.Declared && p.Kind != table.Empty:
-		readLabels(f, v)
-		v.Reason = "the file declares it as categories: " + v.Reason + overrideFor(p)
-	case p.Kind == table.Text && !mostlyNumbers(v.cells):
-		readLabels(f, v)
+	case p.Declared && p.Kind != table.Empty, p.Kind == table.Text && !mostlyNumbers(v.cells):
+		l := newLabels(v.cells.Labels())
+		if p.Number <= filled/2 && readText(v, l) {
+			return nil
+		}
+		setLabels(f, out, v, l)
 		v.Reason += overrideFor(p)
-		if p.Number > filled/2 {
-			out.notef("%s mixes numbers with text such as %s, and is read as categories; Columns.Numeric reads the numbers "+
-				"and counts the rest as missing.", words.Quote(v.Name), words.Quote(p.OddText))
+		if p.Declared {
+			v.Reason = "the file declares it as categories: " + v.Reason
+		} else if p.Number > filled/2 {
+			out.notef("%s mixes numbers with text, as on line %d, and is read as categories; Columns.Numeric reads the numbers "+
+				"and counts the rest as missing.", words.Quote(v.Name), f.table.Line(firstOfOtherKind(v.cells, table.Number)))
 		}
 	default:
 		return readNumberLike(f, out, v)
@@ -108,18 +119,22 @@ func mostlyNumbers(column *table.Column) bool {
 
 // readNumberLike reads a column of numbers, which may turn out to be codes or dates such as 20240131.
 func readNumberLike(f *frame, out *findings, v *variable) error {
-	if err := readValues(f, out, v, feature.Numeric); err != nil || !v.whole {
+	if err := readValues(f, out, v, feature.Numeric); err != nil {
 		return err
 	}
-	if v.cells.Profile().LeadingZeros {
-		readLabels(f, v)
+	if v.whole && v.cells.Profile().LeadingZeros {
+		readLabels(f, out, v)
 		v.Reason = "codes with leading zeros: " + v.Reason + " (Columns.Numeric overrides)"
-	} else if v.lowest >= 1900_01_01 && v.highest <= 2100_12_31 {
+		return nil
+	}
+	if v.whole && v.lowest >= 1900_01_01 && v.highest <= 2100_12_31 {
 		_, few := fewValues(v.numbers, fewLevels)
 		if _, err := v.cells.Dates(table.Unknown); err == nil && (!few || splitName(v.Name).calendar()) {
 			return readValues(f, out, v, feature.Date)
 		}
 	}
+	blankInputCodes(out, v)
+	readUnixTime(v)
 	return nil
 }
 
@@ -138,6 +153,7 @@ func readValues(f *frame, out *findings, v *variable, role feature.Role) (err er
 		return err
 	}
 	v.setNumbers(values)
+	v.reading = feature.ReadingOf(role, v.cells)
 	v.Reason = "numbers (Columns.Categorical or Columns.Ignore overrides)"
 	if role == feature.Date {
 		v.describeDates()
@@ -147,18 +163,16 @@ func readValues(f *frame, out *findings, v *variable, role feature.Role) (err er
 		for !math.IsNaN(values[row]) || v.cells.KindAt(row) == table.Empty {
 			row++
 		}
-		out.warnf("%s is read as %s, with %s unreadable and counted as missing; the first is %s, on line %d. "+
-			"Correct the file, or use Columns.Categorical or Columns.Ignore.", words.Quote(v.Name), role, words.Counted(unreadable, "cell"),
-			words.Quote(v.cells.Text(row)), f.table.Line(row))
+		out.warnf("%s is read as %s, with %s unreadable and counted as missing, the first on line %d. Correct the file, or use "+
+			"Columns.Categorical or Columns.Ignore.", words.Quote(v.Name), role, words.Counted(unreadable, "cell"), f.table.Line(row))
 	}
 	return nil
 }
 
 func (v *variable) describeDates() {
-	p := v.cells.Profile()
-	v.dayFirst, v.monthFirst = p.DayFirst, p.MonthFirst
+	v.isDate = true
 	if !v.looksLikeBirths() {
-		v.periods = cycles(v.numbers)
+		v.periods = cycles(v.numbers, 1)
 	}
 	v.Reason = "dates, used as " + listUses("a trend", v.periods) + " (Columns.Ignore or Columns.Categorical overrides)"
 }
@@ -171,10 +185,13 @@ func listUses(first string, periods []float64) string {
 }
 
 // readLabels reads a column as categories.
-func readLabels(f *frame, v *variable) {
-	l := newLabels(v.cells.Labels())
+func readLabels(f *frame, out *findings, v *variable) {
+	setLabels(f, out, v, newLabels(v.cells.Labels()))
+}
+
+func setLabels(f *frame, out *findings, v *variable, l *labels) {
 	if v.override.keep || !l.nearlyAllDifferent() { // what will be left out needs no tidying
-		l = l.foldCase(f.sample, func() []*variable { return f.targets }).sorted()
+		l = mergeSpellings(out, v, l, byTargets(f)).sorted()
 	}
 	v.Role, v.labels, v.numbers, v.Missing = feature.Categorical, l, nil, len(l.codes)-l.filled()
 	v.Reason = words.Counted(len(l.levels), "label")
@@ -186,26 +203,18 @@ func readLabels(f *frame, v *variable) {
 	}
 }
 
-// cycles lists the periods that the dates cover twice and sample at least three times each.
-func cycles(times []float64) []float64 {
-	moments := distinctSorted(times)
-	if len(moments) < 2 {
-		return nil
+// firstOfOtherKind is the first row whose cell is neither missing nor of that kind. There must be one.
+func firstOfOtherKind(column *table.Column, kind table.Kind) (row int) {
+	for column.KindAt(row) == kind || column.KindAt(row) == table.Empty {
+		row++
 	}
-	steps := gaps(moments)
-	step := steps[len(steps)/2]
-	span := moments[len(moments)-1] - moments[0] + step
-	var periods []float64
-	for _, period := range []float64{feature.Day, feature.Week, feature.Year} {
-		if span >= 1.98*period && step <= period/3 {
-			periods = append(periods, period)
-		}
-	}
-	return periods
+	return row
 }
 
-// isUnixTime reports seconds or milliseconds since 1970, between 2001 and 2096, under a name such as time.
-func isUnixTime(v *variable, named name) bool {
-	within := func(unit float64) bool { return v.lowest >= 1e9*unit && v.highest < 4e9*unit }
-	return named.has([]string{"time", "ts", "at"}) && (within(1) || within(1000))
+// number describes how a numeric or date column's cells are read.
+func (v *variable) number() *feature.Number {
+	n := v.reading
+	n.Periods, n.Lenient, n.Unit, n.MissingCodes, n.Before = v.periods, v.lenient, v.Unit, v.missingCodes, v.before
+	n.Boolean = v.whole && v.lowest == 0 && v.highest == 1 && v.Role == feature.Numeric
+	return &n
 }

@@ -20,9 +20,15 @@ type variable struct {
 	lowest, highest float64
 	whole           bool // no number has a fraction
 
-	dayFirst, monthFirst bool      // how dates such as 01/02/2024 were read
-	periods              []float64 // a date's cycles
-	lenient              bool      // unreadable cells count as missing
+	reading      feature.Number // how the cells were read: decimal mark, date order and time zones
+	periods      []float64      // a date's cycles
+	lenient      bool           // unreadable cells count as missing
+	missingCodes []float64      // numbers that count as missing
+	isDate       bool           // its cells were read as dates, whatever its role is now
+	ticks        float64        // of a Unix time, in a second
+	before       string         // the snapshot date that a date is counted back from, in days
+	isSnapshot   bool           // other dates are counted back from it
+	words        *feature.Words // the vocabulary of a text, whose labels are its cells; it has no table
 
 	doubtful    bool       // tells so much of a target that it may be an outcome
 	mayBeCodes  bool       // whole numbers that a fit should try as labels too
@@ -32,7 +38,9 @@ type variable struct {
 	individuals *partition // for a repeating identifier, the rows of each value
 }
 
-func (v *variable) isInput() bool { return v.Role.MakesInputs() && (!v.noTrend || v.periods != nil) }
+func (v *variable) isInput() bool {
+	return v.Role.MakesInputs() && (!v.noTrend || v.periods != nil || v.isSnapshot)
+}
 
 func (v *variable) setNumbers(numbers []float64) {
 	lowest, highest, whole, missing := math.Inf(1), math.Inf(-1), true, 0

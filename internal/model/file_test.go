@@ -53,7 +53,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		{`{"name": "another program's"}`, "no format version"},
 		{`{"format": 1}`, "damaged"},
 		{good[:len(good)/2], "damaged"},
-		{`{"networks": "quite new", "format": 2}`, "upgrade mostnet"},
+		{`{"networks": "quite new", "format": 3}`, "upgrade mostnet"},
 		{swap(`"weights":[`, `"weights":[1,`), "weights, but its shape needs"},
 		{swap(`"activation":"silu"`, `"activation":"relu"`), "unknown activation"},
 		{swap(`"classes":[`, `"classes":["twin","twin",`), "listed twice"},

@@ -11,7 +11,7 @@ import (
 )
 
 // Format is the version of the model file that this build writes.
-const Format = 1
+const Format = 2
 
 // A Model is the content of a model file.
 type Model struct {

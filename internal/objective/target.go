@@ -28,6 +28,8 @@ type Target struct {
 	Center  float64  `json:"center,omitempty"`
 	Scale   float64  `json:"scale,omitempty"`
 	Unit    string   `json:"unit,omitempty"`
+	// MissingCodes are numbers that stood for "not measured" in training. A row that holds one has no label.
+	MissingCodes []float64 `json:"missing_codes,omitempty"`
 	// Of two classes, the answer is Classes[Positive] when its probability is at
 	// least Threshold. Of more, it is the likeliest, and the first of any tie.
 	Positive  int     `json:"positive,omitempty"`

@@ -64,7 +64,7 @@ func featureTerms(f feature.Feature, first int, inputNames []string) []term {
 	case n.NoValue:
 	case n.Log > 0:
 		all[0].meaning, all[0].factor = "per doubling from "+words.Number(n.Center), math.Ln2/n.Scale
-	case f.Role == feature.Date:
+	case f.HoldsDates():
 		all[0].meaning, all[0].factor = "per day after "+date(n.Center, time.DateOnly), secondsPerDay/n.Scale
 	default:
 		all[0].meaning, all[0].factor = "per unit above "+toStep(n.Center, n.Scale/100), 1/n.Scale

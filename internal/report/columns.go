@@ -18,7 +18,7 @@ func (p *page) addColumns(s *model.Summary) {
 	if len(columns) > few {
 		var others, inputs []feature.Column
 		for _, column := range columns {
-			if slices.Contains([]feature.Role{feature.Numeric, feature.Categorical, feature.Date}, column.Role) {
+			if column.Role.MakesInputs() {
 				inputs = append(inputs, column)
 			} else {
 				others = append(others, column)

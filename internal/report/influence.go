@@ -98,7 +98,7 @@ func responseChart(r model.Response, f *feature.Feature, target *objective.Targe
 		}
 	case r.Period != 0:
 		c.X = cycleAxis(r.Period)
-	case f.Role == feature.Date:
+	case f.HoldsDates():
 		c.X = dateAxis("", *r.Over)
 	default:
 		c.X = numberAxis("", *r.Over)

@@ -53,7 +53,7 @@ func (m *servedModel) answer(body []byte) ([]byte, error) {
 // cellsStandAlone reports whether no cell's reading can depend on another's.
 func cellsStandAlone(input mostnet.Input, column *table.Column) bool {
 	switch {
-	case feature.Role(input.Role) == feature.Categorical:
+	case feature.Role(input.Role) == feature.Categorical, feature.Role(input.Role) == feature.Text:
 		return true
 	case feature.Role(input.Role) == feature.Date:
 		p := column.Profile()

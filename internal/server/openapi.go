@@ -62,6 +62,8 @@ func rowSchema(model *mostnet.Model) schema {
 		switch feature.Role(input.Role) {
 		case feature.Categorical:
 			cell = schema{Type: []string{"string", "number", "null"}, Description: "A category", Examples: input.Levels}
+		case feature.Text:
+			cell = schema{Type: []string{"string", "null"}, Description: "Free text, or a list of tags"}
 		case feature.Date:
 			cell = schema{Type: []string{"string", "null"}, Description: "A date, such as 2024-05-31 or 2024-05-31T09:30:00Z"}
 		}

@@ -199,7 +199,7 @@ func TestEachCellIsReadByItself(t *testing.T) {
 		{"share", []cells{{iso, "5", `"1.450"`}, {iso, "5", `"2,5"`}, {iso, "5", "1.450"}}, ""},
 		{"share", []cells{{`"01.02.2024"`, "5", "2"}, {`"02/13/2024"`, "5", "2"}}, ""},
 		{"day", []cells{{iso, "0.1", "2"}, {iso, "0.2", "2"}, {iso, "0.3", "2"}, {iso, "0.15", "2"}, {iso, "0.25", "2"}}, ""},
-		{"share", []cells{{iso, "5", `"2,5"`}, {iso, "5", `"1,450"`}}, "send a JSON number"},
+		{"share", []cells{{iso, "5", `"2,5"`}, {iso, "5", `"1,450"`}}, ""},
 		{"share", []cells{{`"13/02/2024"`, "5", "2"}, {`"01/02/2024"`, "5", "2"}}, "write it like 2024-01-31"},
 	} {
 		model, err := mostnet.Train(t.Context(), data, mostnet.Options{

@@ -2,12 +2,33 @@
 // a table, predicting and every export follow these lists.
 package spelling
 
-import "strings"
+import (
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
 
 // Padding is the characters that are trimmed from a cell: white space, NUL, and
 // stray zero-width spaces and byte-order marks.
 const Padding = "\x00\t\n\v\f\r \u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a" +
 	"\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
+
+// Trim removes Padding.
+func Trim(text string) string {
+	if text == "" || text[0]-'!' <= '~'-'!' && text[len(text)-1]-'!' <= '~'-'!' {
+		return text
+	}
+	return strings.TrimFunc(text, func(r rune) bool { return (r < '!' || r > '~') && strings.ContainsRune(Padding, r) })
+}
+
+// Tidy removes the differences between texts that nobody can see. It allocates only if it finds some.
+func Tidy(text string) string {
+	text = strings.ReplaceAll(Trim(text), "\u00a0", " ")
+	if norm.NFC.QuickSpanString(text) == len(text) {
+		return text
+	}
+	return norm.NFC.String(text)
+}
 
 // LabelMarkers is the ways, in lower case, in which programs write "no value".
 // They mean that even among labels, unlike words that people choose, such as None.

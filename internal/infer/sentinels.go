@@ -1,0 +1,215 @@
+package infer
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mostnet/mostnet/internal/ablation"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/internal/words"
+)
+
+// A spike is up to three values at one end of a column that stand apart from
+// the rest, as codes for "not measured" do.
+type spike struct {
+	values    []float64
+	commonest float64
+	gap       float64 // from the rest, in widths of their range
+	restIsFew bool    // the rest take no more values than ratings or class codes do
+}
+
+// An end is the outermost values on one side of a column, from the outside in.
+type end struct {
+	values []float64
+	counts []int
+}
+
+// endOf takes the lowest values if side is 1, and the highest if it is -1.
+func endOf(numbers []float64, side float64, skipped []float64) (e end) {
+	const size = fewLevels + 4
+	cutoff := math.Inf(1)
+	for _, x := range numbers {
+		if !(side*x <= cutoff) || slices.Contains(skipped, x) {
+			continue
+		}
+		i, found := slices.BinarySearch(e.values, side*x)
+		if !found {
+			e.values, e.counts = slices.Insert(e.values, i, side*x), slices.Insert(e.counts, i, 0)
+		}
+		e.counts[i]++
+		if len(e.values) >= size {
+			e.values, e.counts, cutoff = e.values[:size], e.counts[:size], e.values[size-1]
+		}
+	}
+	for i := range e.values {
+		e.values[i] *= side
+	}
+	return e
+}
+
+// findSpikes peels spikes off both ends. Zero is never one: it is a value in too many tables.
+func findSpikes(numbers []float64) (spikes []spike) {
+	var peeled []float64
+	for range 3 {
+		low, high := endOf(numbers, 1, peeled), endOf(numbers, -1, peeled)
+		if len(low.values) == 0 {
+			break
+		}
+		s, found := low.spike(high)
+		if !found {
+			s, found = high.spike(low)
+		}
+		if !found {
+			break
+		}
+		spikes, peeled = append(spikes, s), append(peeled, s.values...)
+	}
+	return spikes
+}
+
+func (e end) spike(opposite end) (spike, bool) {
+	const mostValues, fewestOthers = 3, 3
+	farEnd := opposite.values[0]
+	if isCustomaryCode(farEnd) { // it may be a code too, and would hide this one
+		farEnd = opposite.values[min(1, len(opposite.values)-1)]
+	}
+	rows := 0
+	for size := 1; size <= min(mostValues, len(e.values)-fewestOthers) && e.values[size-1] != 0; size++ {
+		rows += e.counts[size-1]
+		rest, counts := e.values[size:], e.counts[:size]
+		distance := math.Abs(rest[0] - e.values[size-1])
+		s := spike{
+			values: e.values[:size], commonest: e.values[slices.Index(counts, slices.Max(counts))],
+			gap: distance / math.Abs(farEnd-rest[0]), restIsFew: len(rest) <= fewLevels,
+		}
+		steps := distance / (math.Abs(rest[len(rest)-1]-rest[0]) / float64(len(rest)-1)) // the gap, in the steps between its neighbours
+		isCustomary, repeats := isCustomaryCode(s.commonest), rows >= feature.FewestRows*size
+		isLoneNegative := size == 1 && s.commonest < 0 && min(rest[0], farEnd) >= 0
+		var standsApart bool
+		switch {
+		case isCustomary && size == 1 && !repeats:
+			standsApart = s.gap >= 3 || isLoneNegative && steps >= 5
+		case !repeats:
+		case isCustomary:
+			standsApart = s.gap >= 1 || size == 1 && !s.restIsFew && steps >= 5 && (s.commonest < 0 || s.gap >= 0.25)
+		case s.restIsFew:
+		case isLoneNegative && isRound(s.commonest):
+			standsApart = steps >= 2.5 || rows > 3*e.counts[size]+fewestForEvidence
+		case size == 1 && s.commonest < 0 && isRound(s.commonest) && rows >= fewestForEvidence && s.commonest != -farEnd:
+			standsApart = steps >= 5 && s.gap >= 0.05
+		case s.commonest < 0 || s.commonest > rest[0]:
+			standsApart = s.gap >= 3 && slices.Min(counts) >= feature.FewestRows
+		}
+		if standsApart {
+			return s, true
+		}
+	}
+	return spike{}, false
+}
+
+// isCustomaryCode reports the numbers that programs and surveys write for "no
+// value": -9, 999, -99.99, 8888, the limits of integers, and the likes of 1e30.
+func isCustomaryCode(x float64) bool {
+	size := math.Abs(x)
+	written := strings.ReplaceAll(strconv.FormatFloat(size, 'f', -1, 64), ".", "")
+	if strings.Trim(written, written[:1]) == "" && (written[0] == '9' && (size >= 99 || x <= -9) || written[0] >= '7' && size >= 777) {
+		return true
+	}
+	return size >= 1e20 || slices.Contains([]float64{999.25, 32767, 32768, 65535, math.MaxInt32, math.MaxInt32 + 1, math.MaxUint32}, size)
+}
+
+// isRound reports a whole number with one significant digit.
+func isRound(x float64) bool {
+	return len(strings.TrimRight(strconv.FormatFloat(math.Abs(x), 'f', -1, 64), "0")) == 1
+}
+
+// inputCodes lists the values that count as missing in an input. A spike that is
+// real loses little by it, as a missing cell has an effect of its own.
+func inputCodes(v *variable) (codes []float64) {
+	for _, s := range findSpikes(v.numbers) {
+		codes = append(codes, s.values...)
+	}
+	return codes
+}
+
+func blankInputCodes(out *findings, v *variable) {
+	if v.literal || v.override.option == "Columns.Keep" || !ablation.On("input-codes") {
+		return
+	}
+	missing := v.Missing
+	v.missingCodes = inputCodes(v)
+	if v.blankOut(v.missingCodes); v.missingCodes != nil {
+		out.notef("%s is %s in %s, apart from all its other values. That is taken as a code for \"not measured\", and counts "+
+			"as a missing cell in prediction too; Columns.Keep uses it as a number.",
+			words.Quote(v.Name), listNumbers(v.missingCodes), words.Counted(v.Missing-missing, "row"))
+	}
+}
+
+func listNumbers(numbers []float64) string {
+	written := make([]string, len(numbers))
+	for i, x := range numbers {
+		written[i] = strconv.FormatFloat(x, 'g', 12, 64)
+	}
+	return strings.Join(written, " or ")
+}
+
+// skipTargetCodes skips the rows whose target is a code for "not measured". A
+// spike that the inputs foretell is data, and one that could be either is refused.
+func skipTargetCodes(f *frame, out *findings, v *variable, skip []bool) error {
+	if v.labels != nil || v.literal || v.override.keep || v.override.task == objective.Classification || !ablation.On("target-codes") {
+		return nil
+	}
+	rows := slices.DeleteFunc(resample.AllRows(f.rows), func(row int32) bool { return skip[row] })
+	for _, s := range findSpikes(resample.Gather(v.numbers, rows)) {
+		if s.restIsFew && s.commonest > -99 && s.commonest < 999 { // 99 may be the class "other"
+			continue
+		}
+		var marked, rest []int32
+		for _, row := range rows {
+			if slices.Contains(s.values, v.numbers[row]) {
+				marked = append(marked, row)
+			} else if !skip[row] {
+				rest = append(rest, row)
+			}
+		}
+		isCustomary, link := isCustomaryCode(s.commonest), s.linkToInputs(f, newContrast(marked, rest))
+		found := fmt.Sprintf("the target %s is %s in %s, the first on line %d, apart from all its other values",
+			words.Quote(v.Name), listNumbers(s.values), words.Counted(len(marked), "row"), f.table.Line(int(marked[0])))
+		switch {
+		case isCustomary && s.gap >= 1 && (s.commonest < 0 || link != foretold), link == unrelated && (isCustomary || s.commonest < 0):
+			out.warnf("Rows were skipped: %s. That is taken as a code for \"not measured\"; Columns.Keep %s uses it as a value.", found, words.Quote(v.Name))
+			v.missingCodes = append(v.missingCodes, s.values...)
+			for _, row := range marked {
+				skip[row] = true
+			}
+		case link == foretold, s.commonest > 0 && link == related:
+			out.notef("A spike is kept as data, since the inputs foretell it: %s. If it means \"not measured\", make those cells blank.", found)
+		default:
+			return f.errorf("%s; if that means \"not measured\", make those cells blank to skip the rows (Columns.Keep %s uses it as a value)",
+				found, words.Quote(v.Name))
+		}
+	}
+	return nil
+}
+
+// linkToInputs does not count the inputs that were not measured either, as in an outage.
+func (s spike) linkToInputs(f *frame, c contrast) link {
+	return c.linkTo(slices.DeleteFunc(witnessesAt(f, c.rows), func(v *variable) bool {
+		marked, unmeasured := 0, 0
+		for i, flag := range c.marked.numbers {
+			if flag == 0 {
+				continue
+			}
+			marked++
+			if v.missingAt(i) || v.labels == nil && v.numbers[i] == s.commonest {
+				unmeasured++
+			}
+		}
+		return 2*unmeasured > marked
+	}), 1)
+}

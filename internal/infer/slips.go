@@ -1,0 +1,167 @@
+package infer
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/mostnet/mostnet/internal/ablation"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/internal/words"
+)
+
+const (
+	fewestToJudgeSlips = 50 // rows
+	rowsPerSlip        = 20 // more slips than one in so many rows are a second regime
+)
+
+// skipSlips skips the rows whose target has a slipped decimal point: it is 10,
+// 100 or 1,000 times off what the inputs lead one to expect. Next to no row may
+// be far off by any other factor, as in a heavy tail, and the inputs must not say which rows are off.
+func skipSlips(f *frame, out *findings, v *variable, skip []bool) {
+	if v.labels != nil || v.literal || v.override.keep || v.override.task == objective.Classification || !ablation.On("slips") {
+		return
+	}
+	rows := slices.DeleteFunc(resample.AllRows(f.rows), func(row int32) bool { return skip[row] || !(v.numbers[row] > 0) })
+	values := resample.Gather(v.numbers, rows)
+	if _, isFew := fewValues(values, manyLevels); isFew || len(rows) < fewestToJudgeSlips || slices.Max(values) < 5*slices.Min(values) {
+		return
+	}
+	var slips []int32
+	strays, parts := 0, (len(rows)+sampleRows-1)/sampleRows
+	for part := range parts {
+		var chosen []int32
+		for i := part; i < len(rows); i += parts {
+			chosen = append(chosen, rows[i])
+		}
+		found, others, ok := findSlips(f, v, chosen)
+		slips, strays = append(slips, found...), strays+others
+		if !ok || strays > fewestForEvidence+len(slips) {
+			return
+		}
+		if len(slips) == 0 && part == 0 && parts > 3 && !hasLoneExtreme(values) {
+			return
+		}
+	}
+	if len(slips) == 0 || 4*strays > len(slips) || rowsPerSlip*len(slips) > len(rows) {
+		return
+	}
+	slices.Sort(slips)
+	c := newContrast(slips, slices.DeleteFunc(rows, func(row int32) bool { _, isSlip := slices.BinarySearch(slips, row); return isSlip }))
+	if witnesses := witnessesAt(f, c.rows); c.linkTo(witnesses, 1) != unrelated || c.hasOwnValue(witnesses) {
+		return
+	}
+	for _, row := range slips {
+		skip[row] = true
+	}
+	out.warnf("Skipped %s whose %s seems to have a slipped decimal point, being a power of ten off what the inputs suggest: %s. "+
+		"Correct the file, or use such values as they are with Columns.Keep %[2]s.", words.Counted(len(slips), "row"), words.Quote(v.Name), listLines(f, slips))
+}
+
+// hasLoneExtreme reports a highest or lowest value that lies severalfold beyond nearly all the others.
+func hasLoneExtreme(values []float64) bool {
+	low, high := endOf(values, 1, nil).values, endOf(values, -1, nil).values
+	return high[0] > 3*high[len(high)-1] || 3*low[0] < low[len(low)-1]
+}
+
+func listLines(f *frame, rows []int32) string {
+	lines := make([]string, len(rows))
+	for i, row := range rows {
+		lines[i] = "line " + strconv.Itoa(f.table.Line(int(row)))
+	}
+	return words.Few(lines)
+}
+
+// findSlips fits the target's logarithm, with its far rows pulled in. It lists the rows
+// that are a power of ten off, and counts the others that are far off. It reports false
+// if the fit is too loose to tell.
+func findSlips(f *frame, v *variable, rows []int32) (slips []int32, strays int, ok bool) {
+	const loosest, farOff = 0.1, 0.4 // in powers of ten
+	logs := resample.Gather(v.numbers, rows)
+	for i, y := range logs {
+		logs[i] = math.Log10(y)
+	}
+	fit := newRoughFit(&variable{numbers: logs}, witnessesAt(f, rows), resample.AllRows(len(rows)))
+	residuals, deviation := fit.robustResiduals(logs)
+	if deviation > loosest {
+		return nil, 0, false
+	}
+	for i, residual := range residuals {
+		switch power := math.Round(residual); {
+		case power != 0 && math.Abs(power) <= 3 && math.Abs(residual-power) <= min(4*deviation+0.02, 0.3):
+			slips = append(slips, rows[i])
+		case math.Abs(residual) > farOff:
+			strays++
+		}
+	}
+	return slips, strays, true
+}
+
+// robustResiduals fits other values with the same terms by Huber's method, and estimates the deviation of most of them.
+func (f *roughFit) robustResiduals(values []float64) (residuals []float64, deviation float64) {
+	const rounds, deviationsPerMedian = 6, 1.4826
+	held, residuals := slices.Clone(values), make([]float64, len(values))
+	for range rounds {
+		left, sizes := slices.Clone(held), make([]float64, len(values))
+		for _, term := range f.basis {
+			floats.AddScaled(left, -floats.Dot(left, term), term)
+		}
+		for i := range values {
+			residuals[i] = values[i] - held[i] + left[i]
+			sizes[i] = math.Abs(residuals[i])
+		}
+		slices.Sort(sizes)
+		freedom := max(1, float64(len(values)-len(f.basis)))
+		deviation = deviationsPerMedian * sizes[len(sizes)/2] * math.Sqrt(float64(len(values))/freedom)
+		for i, residual := range residuals {
+			held[i] = values[i] - residual + max(-2*deviation, min(2*deviation, residual))
+		}
+	}
+	return residuals, deviation
+}
+
+// hasOwnValue reports a label or a number that most marked rows have and hardly any other.
+// That shows a cause where the rows are too few for a test.
+func (c contrast) hasOwnValue(witnesses []*variable) bool {
+	marked := floats.Sum(c.marked.numbers)
+	return slices.ContainsFunc(witnesses, func(v *variable) bool {
+		counts := map[float64][2]float64{}
+		for i, flag := range c.marked.numbers {
+			count := counts[v.valueAt(int32(i))]
+			count[int(flag)]++
+			counts[v.valueAt(int32(i))] = count
+		}
+		own := 0.0
+		for _, count := range counts {
+			if count[1] >= 2 && count[0] == 0 {
+				own += count[1]
+			}
+		}
+		return 2*own > marked
+	})
+}
+
+// warnOfSlippedInputs names an input whose few far values all fall among the others
+// once divided by a power of ten. Scaling draws such values in, and they stay.
+func warnOfSlippedInputs(f *frame, out *findings) {
+	for _, v := range f.inputs() {
+		if v.Role != feature.Numeric || v.lowest <= 0 || v.highest < 5*v.lowest || f.rows < 2*fewestToJudgeSlips {
+			continue
+		}
+		far, low, high := splitOffTails(f, v.numbers, 3)
+		fitsOnceMoved := func(row int32) bool {
+			x := v.numbers[row]
+			power := math.Round(math.Log10(x / math.Sqrt(low*high)))
+			moved := x / math.Pow(10, power)
+			return (x > 2*high || 2*x < low) && moved >= low && moved <= high
+		}
+		if len(far) > 0 && rowsPerSlip*len(far) <= f.rows && high < 10*low && !slices.ContainsFunc(far, func(row int32) bool { return !fitsOnceMoved(row) }) {
+			out.warnf("%s may have a slipped decimal point in %s, being a power of ten off all its other values: %s. Such cells are used as they are.",
+				words.Quote(v.Name), words.Counted(len(far), "row"), listLines(f, far))
+		}
+	}
+}

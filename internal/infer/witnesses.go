@@ -1,0 +1,99 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/table"
+)
+
+// witnessesAt reads some rows of the likely inputs ahead of their turn, for rules
+// about a target's own cells. Dates and counters are left out, as spellings and
+// outages come in runs, and would seem to be foretold by them.
+func witnessesAt(f *frame, rows []int32) []*variable {
+	var witnesses []*variable
+	rowsInOrder := slices.IsSorted(rows)
+	for i, column := range f.table.Select(rows).Columns {
+		if role := f.variables[i].override.role; role != "" && !role.MakesInputs() {
+			continue
+		}
+		v := new(variable)
+		if p := column.Profile(); p.Kind == table.Text && !mostlyNumbers(column) {
+			if v.labels = newLabels(column.Labels()); !v.labels.nearlyAllDifferent() {
+				witnesses = append(witnesses, v)
+			}
+		} else if numbers, err := feature.ReadNumbers(column, p.Kind == table.Text); err == nil && p.Number > 0 {
+			v.setNumbers(numbers)
+			if _, isFew := fewValues(numbers, fewLevels); isFew || !rowsInOrder || direction(numbers) == 0 {
+				v.blankOut(inputCodes(v))
+				witnesses = append(witnesses, v)
+			}
+		}
+	}
+	return witnesses
+}
+
+// A contrast is a sample of some marked rows and of the rest, with enough of each to compare them.
+type contrast struct {
+	rows   []int32   // ascending
+	marked *variable // 1 or 0 for each of them
+}
+
+func newContrast(marked, rest []int32) contrast {
+	thinned := func(rows []int32, most int) []int32 {
+		return resample.Gather(rows, resample.Sample(resample.Layout{Rows: len(rows)}, most, 0))
+	}
+	marked = thinned(marked, sampleRows/2)
+	c := contrast{rows: slices.Concat(marked, thinned(rest, min(sampleRows/2, max(10*len(marked), 200)))), marked: new(variable)}
+	slices.Sort(marked)
+	slices.Sort(c.rows)
+	for _, row := range c.rows {
+		flag := 0.0
+		if _, isMarked := slices.BinarySearch(marked, row); isMarked {
+			flag = 1
+		}
+		c.marked.numbers = append(c.marked.numbers, flag)
+	}
+	return c
+}
+
+// A link is how far other columns tell marked rows from the rest.
+type link int
+
+const (
+	unrelated link = iota
+	related        // beyond chance
+	foretold       // and they explain much of the difference
+)
+
+// linkTo weighs witnesses that hold the contrast's rows. Tries counts the contrasts being weighed.
+func (c contrast) linkTo(witnesses []*variable, tries int) link {
+	const mostUnexplained = 0.7
+	rows := resample.AllRows(len(c.rows))
+	marked := &variable{labels: newLabels(partitionNumbers(c.marked.numbers).codes, make([]string, 2))}
+	isRelated := relatedTo(marked, tries*len(witnesses), rows)
+	telling := slices.DeleteFunc(slices.Clone(witnesses), func(v *variable) bool { return !isRelated(v) })
+	switch {
+	case len(telling) == 0:
+		return unrelated
+	case newRoughFit(c.marked, telling, rows).unexplained() > mostUnexplained:
+		return related
+	}
+	return foretold
+}
+
+// at is the variable's values in some rows.
+func (v *variable) at(rows []int32) *variable {
+	if v.labels == nil {
+		return &variable{numbers: resample.Gather(v.numbers, rows)}
+	}
+	return &variable{labels: &labels{partition: partition{codes: resample.Gather(v.labels.codes, rows)}}}
+}
+
+// blankOut makes the cells that hold these numbers missing.
+func (v *variable) blankOut(codes []float64) {
+	if codes != nil {
+		v.setNumbers(feature.WithoutCodes(v.numbers, codes))
+	}
+}
