@@ -26,7 +26,7 @@ func predictor(t *testing.T, m *model.Model) func(row) (record, error) {
 	job, err := predict.NewEngine(m).NewJob(predict.PredictOptions{Probabilities: true, Notes: true})
 	must(t, err)
 	return func(cells row) (record, error) {
-		input, err := table.ParseJSON("row", toJSON([]row{cells}))
+		input, err := cells.table()
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +92,15 @@ func checkAgreement(t *testing.T, fixtures []fixture) {
 	for _, r := range runners {
 		t.Run(r.format, func(t *testing.T) {
 			t.Parallel()
-			largest := 0.0
+			largest, fixtures := 0.0, slices.Clone(fixtures)
+			if r.format == "onnx" { // which refuses words, and has one row if it has no inputs
+				fixtures = slices.DeleteFunc(fixtures, func(f fixture) bool { return f.model.Transform.Lower().Sums != nil })
+				for i, f := range fixtures {
+					if len(f.model.Transform) == 0 {
+						fixtures[i].rows = f.rows[:1]
+					}
+				}
+			}
 			for i, reported := range r.run(t, fixtures, 0) {
 				largest = max(largest, checkFixture(t, r, fixtures[i], reported))
 			}
@@ -144,7 +152,14 @@ type reading struct {
 func readings() []reading {
 	bits := numeric("cell", 0.5, 0.25)
 	bits.Number.Boolean = true
+	lenient, comma, lenientDate, zoneless := numeric("cell", 0, 2000), numeric("cell", 0, 2000), date("cell"), date("cell", 86400)
+	lenient.Number.Lenient, lenientDate.Number.Lenient, comma.Number.Decimal, zoneless.Number.Zones = true, true, ",", feature.NoZones
 	return []reading{
+		{lenient, `12 "12" "ask" "not known" "e" "true"`, `"12 or 13" "1,234"`},
+		{lenientDate, `"2024-01-31" "never" "May"`, `"01/02/2024"`},
+		{comma, `1.234 "1.5" "1.2345" "1234"`, `"1.234" "-12.500" "1,5"`},
+		{zoneless, `"2024-01-31 08:30" "2024-01-31T08:30:00Z" "2024-01-31T08:30+00:00"`, `"2024-01-31T08:30+01:00" "2024-01-31T08:30-0030"`},
+		{flagged(coded(numeric("cell", 20, 5), -999)), `-999 "-999.0" "-9.99e2" -998`, ``},
 		{inUnit(numeric("cell", 20, 5), "%"), `"16.6%" 16.6 "16.6" "0.2%" 0 2 -0.2`, `0.166 "0.166" "$16" "16 kg"`},
 		{inUnit(numeric("cell", 20, 5), "USD"), `"$16.50" 16.5 0.1`, `"€16.50" "16%"`},
 		{inUnit(numeric("cell", 4e4, 1e4), table.Clock), `"13:05" "7:05:09.5" "36:00:00" 47100`, `0.5 "13:5" "13%"`},
@@ -164,8 +179,8 @@ func readings() []reading {
 		},
 		{
 			category("cell", feature.Category{Levels: []string{"007", "2.50", "12", "true"}}),
-			`"007" "7" "2.50" 12 13 true false "NA"`,
-			`7 2.5`,
+			`"007" "7" "2.50" 2.5 "2.500" 12 12.0 "12.00" 13 true false "NA"`,
+			`7`,
 		},
 	}
 }

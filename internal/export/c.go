@@ -19,18 +19,20 @@ const _ = uint16(feature.MaxInputs) // the C code numbers inputs in 16 bits
 // A cPlan adds what C needs: each number's precision, and text as bytes.
 type cPlan struct {
 	*plan
-	Cells           []cCell
-	Floats, Doubles []cCell // the two arrays that the numeric entry point takes
-	Folds           map[string]string
-	Spaces          []string // padding outside ASCII
+	Cells                  []cCell
+	Floats, Doubles, Texts []cCell           // the arrays that the numeric entry point takes
+	Folds                  map[string]string // from capitals outside ASCII to their lower case
+	Letters                []string          // the first and last character of each run of those that make up words
+	Spaces                 []string          // padding outside ASCII
 }
 
 // A cCell is a column as an element of one of those arrays.
 type cCell struct {
 	*column
-	Double bool
-	Index  int
-	Labels string // the field whose table of labels it uses; columns with the same labels share one
+	Double   bool
+	Adjusted bool // it is worked out from the array's element, into a variable
+	Index    int
+	Labels   string // the field whose table of labels it uses; columns with the same labels share one
 }
 
 func renderC(p *plan) ([]byte, error) {
@@ -38,21 +40,32 @@ func renderC(p *plan) ([]byte, error) {
 		return nil, err
 	}
 	p.nameFields(cField)
-	c := &cPlan{plan: p, Folds: cFolds(p.Columns)}
+	c := &cPlan{plan: p, Folds: map[string]string{}}
 	doubles, tables := p.doubleColumns(), map[string]string{}
 	for i, column := range p.Columns {
 		array := &c.Floats
 		cell := cCell{column: column, Double: doubles[i]}
-		if cell.Double {
+		switch {
+		case cell.Double:
 			array = &c.Doubles
+		case column.Words != nil:
+			array = &c.Texts
 		}
-		if column.Category != nil {
+		if column.Number != nil {
+			cell.Adjusted = column.Snapshot >= 0 || column.Number.MissingCodes != nil
+		} else {
 			key := fmt.Sprintf("%#v", cell.Sorted())
 			tables[key] = cmp.Or(tables[key], column.Field)
 			cell.Labels = tables[key]
 		}
 		cell.Index = len(*array)
 		*array, c.Cells = append(*array, cell), append(c.Cells, cell)
+	}
+	for capital, lower := range folds(p.Columns...) {
+		c.Folds[cCharacter(capital)] = cCharacter(lower)
+	}
+	if p.needs().Prose {
+		c.Letters = each(wordRanges(), func(run [2]rune) string { return "{" + cCharacter(run[0]) + ", " + cCharacter(run[1]) + "}" })
 	}
 	for _, r := range p.Padding() {
 		if r >= utf8.RuneSelf {
@@ -86,13 +99,59 @@ func (c cCell) Sorted() []label {
 // Blank is the level of a missing cell.
 func (c cCell) Blank() int { return slices.Index(c.Category.Levels, "") }
 
-// String is the cell as an expression.
-func (c cCell) String() string {
-	if c.Double {
+// Element is the cell as the caller gave it.
+func (c cCell) Element() string {
+	switch {
+	case c.Double:
 		return fmt.Sprintf("doubles[%d]", c.Index)
+	case c.Words != nil:
+		return fmt.Sprintf("texts[%d]", c.Index)
 	}
 	return fmt.Sprintf("floats[%d]", c.Index)
 }
+
+// String is the cell as the operations read it.
+func (c cCell) String() string {
+	if c.Adjusted {
+		return c.Field + "_cell"
+	}
+	return c.Element()
+}
+
+// InTable reports a cell that a loop over the floats can read.
+func (c cCell) InTable() bool { return !c.Double && !c.Adjusted }
+
+// CurvesIn reports whether any curve's knots have this type.
+func (c *cPlan) CurvesIn(precision string) bool {
+	return slices.ContainsFunc(c.Curves, func(op feature.Interpolation) bool { return c.Cells[op.Feature].Type() == precision })
+}
+
+// Type is that of a number.
+func (c cCell) Type() string {
+	if c.Double {
+		return "double"
+	}
+	return "float"
+}
+
+// Literals spells numbers in the cell's type.
+func (c cCell) Literals(values []float64) []string {
+	if c.Double {
+		return each(values, func(x float64) string { return decimal(x, 64) })
+	}
+	return each(values, func(x float64) string { return decimal(float64(float32(x)), 32) + "f" })
+}
+
+// HasCodes reports whether any category has.
+func (c *cPlan) HasCodes() bool { return slices.ContainsFunc(c.Columns, (*column).HasCodes) }
+
+// MostWords is the size of the largest vocabulary.
+func (c *cPlan) MostWords() int {
+	return slices.Max(each(c.Sums, func(op feature.WordSum) int { return len(op.Words.Words) }))
+}
+
+// Precisions lists the types of numbers.
+func (*cPlan) Precisions() []string { return []string{"float", "double"} }
 
 // A cScale restates a scale as clamp((cell-Center)·Factor, Low, High), so that
 // limiting never needs double.
@@ -114,23 +173,6 @@ func (c *cPlan) Bends() bool {
 
 // Step is a period's angle per second, where 2⁶⁴ is a whole turn.
 func (*cPlan) Step(period float64) uint64 { return uint64(0x1p64 / period) }
-
-// cFolds gives the lower case of the only capitals outside ASCII that could make a label match.
-func cFolds(columns []*column) map[string]string {
-	capitalsOf, folds := capitals(), map[string]string{}
-	for _, c := range columns {
-		for _, s := range c.LevelSpellings() {
-			for _, lower := range s.Text {
-				for _, capital := range capitalsOf[lower] {
-					if capital >= utf8.RuneSelf && !c.Category.ExactCase {
-						folds[cCharacter(capital)] = cCharacter(lower)
-					}
-				}
-			}
-		}
-	}
-	return folds
-}
 
 // cCharacter is a character's UTF-8 bytes as one number. Such numbers sort as the texts do.
 func cCharacter(r rune) string { return fmt.Sprintf("0x%X", string(r)) }

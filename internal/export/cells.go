@@ -2,9 +2,12 @@ package export
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -27,31 +30,35 @@ type label struct {
 // noLevel is the level of a label that makes every input 0.
 const noLevel = -1
 
-// spellings lists a category's levels, its pooled labels and its synonyms.
-// A label with accents is listed decomposed too, for formats that cannot normalise text.
-func spellings(c *feature.Category) []label {
-	if c == nil {
-		return nil
-	}
+// spellings lists a text's words, or a category's levels, pooled labels and synonyms.
+// One with accents is listed decomposed too, for formats that cannot normalise text.
+func spellings(f feature.Feature) []label {
 	var list []label
 	seen := map[string]bool{}
 	add := func(text string, level int) {
+		if f.Category == nil || !f.Category.ExactCase {
+			text = strings.ToLower(text)
+		}
 		if !seen[text] {
 			seen[text], list = true, append(list, label{text, level})
 		}
 	}
-	for level, text := range slices.Concat(c.Levels, c.Pooled) {
-		if level >= len(c.Levels) {
-			level = noLevel
+	if f.Words != nil {
+		for number, word := range f.Words.Words {
+			add(word, number)
 		}
-		if !c.ExactCase {
-			text = strings.ToLower(text)
-		}
-		add(text, level)
 	}
-	synonyms := c.Synonyms()
-	for _, text := range slices.Sorted(maps.Keys(synonyms)) {
-		add(text, synonyms[text])
+	if c := f.Category; c != nil {
+		for level, text := range c.Levels {
+			add(text, level)
+		}
+		for _, text := range c.Pooled {
+			add(text, noLevel)
+		}
+		synonyms := c.Synonyms()
+		for _, text := range slices.Sorted(maps.Keys(synonyms)) {
+			add(text, synonyms[text])
+		}
 	}
 	for _, composed := range slices.Clone(list) {
 		add(norm.NFD.String(composed.Text), composed.Level)
@@ -59,13 +66,54 @@ func spellings(c *feature.Category) []label {
 	return list
 }
 
+// ExactCase reports a column whose spellings are not in lower case.
+func (c *column) ExactCase() bool { return c.Category != nil && c.Category.ExactCase }
+
+var plainDecimal = regexp.MustCompile(`^-?[0-9]+(\.[0-9]*[1-9])?$`)
+
+// HasCodes reports a category in which a cell such as 14.0 may mean a label such as 14.
+func (c *column) HasCodes() bool {
+	return c.Category != nil && slices.ContainsFunc(c.Spellings, func(s label) bool { return plainDecimal.MatchString(s.Text) })
+}
+
+// folds gives the lower case of the only capitals outside ASCII that could make a spelling match.
+func folds(columns ...*column) map[rune]rune {
+	found := map[rune]rune{}
+	for _, c := range columns {
+		for _, s := range c.Spellings {
+			for _, lower := range s.Text {
+				for _, capital := range capitals()[lower] {
+					if capital >= utf8.RuneSelf && !c.ExactCase() {
+						found[capital] = lower
+					}
+				}
+			}
+		}
+	}
+	return found
+}
+
+// wordRanges lists the first and last character of each run of those that make up words.
+var wordRanges = sync.OnceValue(func() (ranges [][2]rune) {
+	for r := range unicode.MaxRune {
+		switch last := len(ranges) - 1; {
+		case !feature.InWord(r):
+		case last >= 0 && ranges[last][1] == r-1:
+			ranges[last][1] = r
+		default:
+			ranges = append(ranges, [2]rune{r, r})
+		}
+	}
+	return ranges
+})
+
 // LevelSpellings leaves out the pooled labels, which only notes tell from unseen ones.
 func (c *column) LevelSpellings() []label {
 	return slices.DeleteFunc(slices.Clone(c.Spellings), func(s label) bool { return s.Level == noLevel })
 }
 
 // capitals maps each letter that has other cases to the letters whose lower case it is.
-func capitals() map[rune][]rune {
+var capitals = sync.OnceValue(func() map[rune][]rune {
 	found := map[rune][]rune{}
 	for _, span := range unicode.CaseRanges {
 		for capital := rune(span.Lo); capital <= rune(span.Hi); capital++ {
@@ -75,7 +123,7 @@ func capitals() map[rune][]rune {
 		}
 	}
 	return found
-}
+})
 
 // Padding is the characters that are trimmed from a cell.
 func (*plan) Padding() string { return spelling.Padding }
@@ -101,6 +149,12 @@ func (c *column) ForeignSigns() string {
 // IsClock reports whether the column's numbers are seconds, written like 13:05.
 func (c *column) IsClock() bool { return c.Number.Unit == table.Clock }
 
+// CommaDecimal reports a column in which text such as 1.234 is not what it seems.
+func (c *column) CommaDecimal() bool { return c.Number.Decimal == "," }
+
+// NoZone reports dates that were read off a clock whose time zone is unknown.
+func (c *column) NoZone() bool { return c.Number.Zones == feature.NoZones }
+
 // ClockPattern matches a time of day or a duration. Its groups are the hours, minutes and seconds.
 func (*plan) ClockPattern() string {
 	return `([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]{1,9})?))?`
@@ -113,6 +167,9 @@ func (*plan) NumberPattern() string {
 	const plain, grouped = `(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?`, `[1-9][0-9]{0,2}(?:,[0-9]{3})+\.[0-9]+`
 	return `[+-]?(?:[$€£¥](?!.*%))?(?:` + plain + `|` + grouped + `)%?`
 }
+
+// WordyPattern matches text that is surely no number or date: ASCII with no digit.
+func (*plan) WordyPattern() string { return `[\x20-\x2f\x3a-\x7e]*` }
 
 // DatePattern matches an ISO 8601 date. Its groups are the year, month, day,
 // hour, minute and second, and the zone's signed hours and its minutes.

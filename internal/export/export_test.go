@@ -15,6 +15,7 @@ import (
 	"github.com/mostnet/mostnet/internal/export"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/table"
 )
 
 func TestBadFormatsAndNamesAreRefused(t *testing.T) {
@@ -73,9 +74,56 @@ func TestONNXTensorsFollowTheContract(t *testing.T) {
 		{slices.Concat(inputs, []string{"cost tensor(double) ['N', 1]", "state tensor(string) ['N']", "state_probabilities tensor(float) ['N', 2]"}), "state_probabilities"},
 		{[]string{"label tensor(double) ['N', 1]", "label_2 tensor(string) ['N']", "probabilities tensor(float) ['N', 2]"}, "probabilities"},
 	} {
-		if got := results[i]; !slices.Equal(got.Tensors, want.tensors) || !maps.Equal(got.Metadata, map[string]string{want.classes: `["sound","worn"]`}) {
+		if got := results[i]; !slices.Equal(got.Tensors, want.tensors) || got.Metadata[want.classes] != `["sound","worn"]` {
 			t.Errorf("got %q with metadata %q, want %q", got.Tensors, got.Metadata, want.tensors)
 		}
+	}
+}
+
+func TestONNXMetadataSaysWhatTheTensorsHold(t *testing.T) {
+	cost, local := amount("cost", 0, 1), date("local")
+	cost.Unit, local.Number.Zones = "€", feature.NoZones
+	f := design{targets: []objective.Target{cost}, columns: feature.Transform{
+		coded(inUnit(numeric("mass", 0, 1), "kg"), -999), inUnit(numeric("lap", 0, 1), table.Clock), vectors("site", 2, "hill", "quay"), date("day"), local,
+	}}.build("notes")
+	f.rows = []row{{"mass": toJSON(1), "lap": toJSON(1), "site": toJSON("hill"), "day": toJSON("2024-01-31"), "local": toJSON("2024-01-31")}}
+	want := map[string]string{
+		"inputs": `[{"tensor":"mass","column":"mass","role":"numeric","unit":"kg","missing_codes":[-999]},` +
+			`{"tensor":"lap","column":"lap","role":"numeric","unit":"seconds"},` +
+			`{"tensor":"site","column":"site","role":"categorical","levels":["hill","quay"]},` +
+			`{"tensor":"day","column":"day","role":"date","unit":"seconds since 1970-01-01 00:00 UTC"},` +
+			`{"tensor":"local","column":"local","role":"date","unit":"seconds since 1970-01-01 00:00 on the clock of training, which had no time zone"}]`,
+		"outputs": `[{"tensor":"cost","column":"cost","role":"target","unit":"€"}]`,
+	}
+	if got := runONNX(t, []fixture{f}, 0)[0].Metadata; !maps.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestONNXRefusesWordsByName(t *testing.T) {
+	f := design{columns: feature.Transform{numeric("x", 0, 1), text("review", "", "good")}, targets: []objective.Target{amount("y", 0, 1)}}.build("model")
+	if err := export.Write(io.Discard, f.model, "onnx", ""); err == nil || !strings.Contains(err.Error(), `"review"`) {
+		t.Errorf("got %v, want an error that names the column", err)
+	}
+}
+
+func TestPythonTakesManyRows(t *testing.T) {
+	require(t, "python3", "--version")
+	f := design{columns: feature.Transform{numeric("x", 0, 1), vectors("site", 2, "hill", "quay")}, targets: []objective.Target{amount("y", 0, 1)}}.build("model")
+	w, _ := exportAll(t, []fixture{f}, "python", "NAME.py")
+	w.write("main.py", `from model import predict, predict_many
+rows = [{"x": 1.5, "site": "hill"}, {"x": None, "site": "delta"}]
+one_by_one = [predict(row) for row in rows]
+print(predict_many(rows) == predict_many(iter(rows)) == predict_many({"site": ["hill", "delta"], "x": (1.5, None), "id": []}) == one_by_one)
+for bad in [*rows, {"x": "a", "site": ""}], {"x": [1]}, {"x": [1, 2], "site": ["hill"]}:
+    try:
+        predict_many(bad)
+    except ValueError as error:
+        print(str(error)[:26])
+`)
+	want := "True\nrow 2: column 'x': 'a' is \nthere is no column 'site'\nrow 1: zip() argument 2 is\n"
+	if got := w.run("python3 -S main.py"); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

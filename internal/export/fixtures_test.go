@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
@@ -32,6 +34,13 @@ type fixture struct {
 
 // A row holds each column's cell as JSON.
 type row map[string]json.RawMessage
+
+// table adds a column that no model reads, so that a row with no cells is still a row.
+func (r row) table() (*table.Table, error) {
+	cells := maps.Clone(r)
+	cells["row number"] = toJSON(1)
+	return table.ParseJSON("row", toJSON([]row{cells}))
+}
 
 func toJSON[T any](value T) json.RawMessage {
 	data, err := json.Marshal(value)
@@ -75,6 +84,49 @@ func category(name string, c feature.Category) feature.Feature {
 
 func flagged(f feature.Feature) feature.Feature {
 	f.Number.FlagMissing = true
+	return f
+}
+
+func randomTable(rows, width int) feature.Table {
+	random, table := rand.New(rand.NewPCG(uint64(rows), uint64(width))), feature.Table{Width: width}
+	for range rows * width {
+		table.Values = append(table.Values, float32(random.NormFloat64()))
+	}
+	return table
+}
+
+// curved puts knots at so many deviations from a number's centre.
+func curved(f feature.Feature, width int, deviations ...float64) feature.Feature {
+	f.Number.Curve = &feature.Curve{Table: randomTable(len(deviations)+1, width)}
+	for _, deviation := range deviations {
+		f.Number.Curve.Knots = append(f.Number.Curve.Knots, f.Number.Center+deviation*f.Number.Scale)
+	}
+	return f
+}
+
+func vectors(name string, width int, levels ...string) feature.Feature {
+	table := randomTable(len(levels), width)
+	return category(name, feature.Category{Levels: levels, Vectors: &table})
+}
+
+func text(name, separators string, words ...string) feature.Feature {
+	return feature.Feature{Column: name, Role: feature.Text, Words: &feature.Words{Words: words, Separators: separators, Table: randomTable(len(words), 3)}}
+}
+
+func coded(f feature.Feature, codes ...float64) feature.Feature {
+	f.Number.MissingCodes = codes
+	return f
+}
+
+func daysBefore(name, snapshot string) feature.Feature {
+	f := numeric(name, 0, 500)
+	f.Role, f.Number.Before = feature.Date, snapshot
+	return f
+}
+
+// unused keeps a column that makes no inputs.
+func unused(f feature.Feature) feature.Feature {
+	f.Number.NoValue = true
 	return f
 }
 
@@ -151,14 +203,31 @@ func randomCell(f feature.Feature, random *rand.Rand) json.RawMessage {
 	if random.IntN(12) == 0 {
 		return pick(random, json.RawMessage("null"), toJSON(""), toJSON(" \t"), toJSON("NA"), toJSON(" #DIV/0!"))
 	}
+	if w := f.Words; w != nil {
+		var cell strings.Builder
+		for range random.IntN(6) {
+			word := pick(random, append([]string{"never", "温"}, w.Words...)...)
+			cell.WriteString(pick(random, word, word, strings.ToUpper(word), " "+word, word+"s", norm.NFD.String(word)))
+			cell.WriteString(pick(random, " ", ", ", ";", " ; ", "|", "_", "—", "\u00a0", "'", "\n", "²", ""))
+		}
+		return toJSON(cell.String())
+	}
 	if c := f.Category; c != nil {
 		label := pick(random, slices.Concat(c.Levels, c.Pooled, []string{"never seen"}, slices.Sorted(maps.Keys(c.Synonyms())))...)
 		return toJSON(pick(random, label, label, label, strings.ToUpper(label), strings.ToLower(label),
-			" "+label+"\r\n", "\ufeff"+label+"\u00a0 ", label+"\x00", label+"x", label+" x", "\x1f"+label))
+			" "+label+"\r\n", "\ufeff"+label+"\u00a0 ", label+"\x00", label+"x", label+" x", "\x1f"+label,
+			label+"0", label+".0", label+".00 ", label+".", label+" .0", strings.ReplaceAll(label, " ", "\u00a0")))
 	}
 	value := f.Number.Center + f.Number.Scale*random.NormFloat64()*pick(random, 1.0, 1, 1, 5)
 	if f.Number.Log > 0 {
 		value = f.Number.Center * math.Exp(f.Number.Scale*random.NormFloat64())
+	}
+	if n := f.Number; n.Before != "" {
+		value = 1.7e9 - value*feature.Day
+	} else if n.Curve != nil && random.IntN(5) == 0 {
+		value = pick(random, n.Curve.Knots...)
+	} else if n.MissingCodes != nil && random.IntN(5) == 0 {
+		value = pick(random, n.MissingCodes...)
 	}
 	if f.Role == feature.Date {
 		zone := time.FixedZone("", pick(random, 0, 3600, -1800, -9*3600-1800))
@@ -237,6 +306,31 @@ func lettersFixture() fixture {
 	return f
 }
 
+func learnedFixtures() []fixture {
+	y, state := amount("y", 0, 1), classes("state", "a", "b", "c")
+	var many []float64
+	for knot := range 48 {
+		many = append(many, float64(knot)/8-3)
+	}
+	return []fixture{
+		design{hidden: []int{6}, extra: 1, targets: []objective.Target{y, state}, columns: feature.Transform{
+			curved(numeric("step", 0, 1), 2, -1, -0.01, 0, 2), curved(numeric("fine", 3, 2), 3, many...), curved(numeric("flat", 5, 1), 1, 0),
+			curved(numeric("freq", 9.2e9, 20), 1, -1, 0, 1), curved(numeric("tiny", 0, 1e-50), 1, -1, 1), curved(date("day", 86400), 2, -1, 0, 1),
+			vectors("shop", 4, append(numbered("Shop ", 300), "", "Café")...), vectors("code", 2, "14", "1.5", "1.500", "-3", "20.0", "007", "7", "0", "100"),
+		}}.build("curves"),
+		design{hidden: []int{4}, targets: []objective.Target{y}, columns: feature.Transform{
+			flagged(daysBefore("login", "as of")), unused(date("as of")), curved(daysBefore("joined", "as of"), 2, -1, 0, 0.5),
+			flagged(coded(numeric("depth", 20, 5), -999, 0)), coded(decades("dose", 2), -1), curved(coded(numeric("age", 40, 9), 999999999), 1, -1, 1),
+		}}.build("adjusted"),
+		design{hidden: []int{4}, targets: []objective.Target{state}, columns: feature.Transform{
+			text("review", "", append(numbered("word", 70), "good", "café", "οδοσ", "温度", "14", "हिन्दी")...), numeric("stars", 3, 1),
+			text("tags", ";|—", "red wine", "c++", "it's", "größe", "a, b", "100%"),
+		}}.build("words"),
+		design{targets: []objective.Target{y}, columns: feature.Transform{text("tags", ",", "red", "blue")}}.build("tags"),
+		design{targets: []objective.Target{y, state}}.build("constant"),
+	}
+}
+
 func inventedFixtures() []fixture {
 	cautious := classes("fault", "yes", "no")
 	cautious.Positive, cautious.Threshold = 0, 0.3
@@ -261,6 +355,7 @@ func inventedFixtures() []fixture {
 			yesOrNo("member"), yesOrNo("paid"), category("asked", feature.Category{Levels: []string{"", "maybe", "true"}, Boolean: true}),
 		}}.build("decades"),
 	}
+	fixtures = append(fixtures, learnedFixtures()...)
 	var long []string
 	for _, label := range numbered("Straße Ärger, long label number ", 250) {
 		long = append(long, strings.Repeat(label, 3))

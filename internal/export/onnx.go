@@ -2,7 +2,7 @@ package export
 
 import (
 	"cmp"
-	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,6 +13,10 @@ import (
 // renderONNX uses the oldest operator set that can express the model, so that
 // the most runtimes load it.
 func renderONNX(p *plan) ([]byte, error) {
+	if len(p.Sums) > 0 {
+		return nil, fmt.Errorf("ONNX has no operator that cuts text into words, as column %q needs; choose another format, "+
+			"or train again with that column in Columns.Ignore", p.Columns[p.Sums[0].Feature].Column)
+	}
 	version := onnxVersion{operators: 13, format: 7}
 	if p.needs().Category {
 		version = onnxVersion{operators: 20, format: 9} // for RegexFullMatch
@@ -26,7 +30,6 @@ func renderONNX(p *plan) ([]byte, error) {
 			perTarget[i] = append(perTarget[i], head)
 		}
 	}
-	var properties []property
 	for i, t := range p.Targets {
 		y := perTarget[i][0]
 		if len(perTarget[i]) > 1 {
@@ -34,16 +37,12 @@ func renderONNX(p *plan) ([]byte, error) {
 		}
 		if t.Kind == network.Linear {
 			answerNumber(g, t, y)
-			continue
+		} else {
+			answerClass(g, t, y)
 		}
-		answerClass(g, t, y)
-		classes, err := json.Marshal(t.Classes)
-		if err != nil {
-			return nil, err
-		}
-		properties = append(properties, property{t.ProbabilitiesField, string(classes)})
 	}
-	return g.model(p.Name, p.Description(), version, properties), nil
+	properties, err := onnxMetadata(p)
+	return g.model(p.Name, p.Description, version, properties), err
 }
 
 // nameTensors names the inputs and then the outputs, so that a column keeps its

@@ -2,9 +2,8 @@ package export
 
 import (
 	"math"
-	"math/bits"
-	"regexp"
-	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/kernel"
@@ -15,7 +14,7 @@ import (
 type onnxInputs struct {
 	*graph
 	columns []*column
-	matcher labelMatcher
+	cells   []string // each column's tensor, after missing codes and counting days
 	tensor  string
 	blocks  []string
 	places  []int // each input's place in the model's own x
@@ -37,13 +36,9 @@ func (x *onnxInputs) add(block string, width int, places ...feature.Place) {
 }
 
 func encodeColumns(g *graph, p *plan) *onnxInputs {
-	x := &onnxInputs{graph: g, columns: p.Columns, matcher: labelMatcher{capitals: capitals(), padding: "[" + escapeNUL(p.Padding()) + "]*"}}
+	x := &onnxInputs{graph: g, columns: p.Columns}
 	for _, c := range p.Columns {
-		if c.Number != nil {
-			g.declare(graphInput, c.Field, onnxDouble, 1)
-		} else {
-			g.declare(graphInput, c.Field, onnxString, 1)
-		}
+		x.cells = append(x.cells, x.read(c))
 	}
 	if ops := p.Scales; ops != nil {
 		places := each(ops, func(op feature.Scale) feature.Place { return op.Place })
@@ -80,8 +75,55 @@ func encodeColumns(g *graph, p *plan) *onnxInputs {
 		rows := g.floats(append(make([]float32, op.Width), op.Values...), 1+len(op.Values)/op.Width, op.Width)
 		x.add(g.apply("Flatten", g.apply("Gather", rows, x.level(op.Place))), op.Width, op.Place)
 	}
+	for _, op := range p.Curves {
+		x.add(g.interpolate(x.cells[op.Feature], op.Curve), op.Width, op.Place)
+	}
+	if x.blocks == nil {
+		x.add(x.spareInput(), 1, feature.Place{})
+	}
 	x.tensor = g.sideBySide(x.blocks...)
 	return x
+}
+
+// read declares a column, and returns its cells.
+func (x *onnxInputs) read(c *column) string {
+	if c.Number == nil {
+		x.declare(graphInput, c.Field, onnxString, 1)
+		return c.Field
+	}
+	x.declare(graphInput, c.Field, onnxDouble, 1)
+	cells := c.Field
+	for _, code := range c.Number.MissingCodes {
+		cells = x.apply("Where", x.apply("Equal", c.Field, x.doubles(code)), x.doubles(math.NaN()), cells)
+	}
+	if c.Snapshot >= 0 {
+		cells = x.apply("Div", x.apply("Sub", x.columns[c.Snapshot].Field, cells), x.doubles(feature.Day))
+	}
+	return cells
+}
+
+// spareInput is a 0 for each row, or for one row if there is no column to count them by.
+func (x *onnxInputs) spareInput() string {
+	if len(x.columns) == 0 {
+		return x.floats([]float32{0}, 1, 1)
+	}
+	return x.apply("ConstantOfShape", x.apply("Shape", x.columns[0].Field))
+}
+
+// interpolate needs no search: it adds up each piece's rise, times the share of the piece that lies below the cell.
+func (g *graph) interpolate(cells string, c *feature.Curve) string {
+	values := g.floats(c.Row(0))
+	if pieces := len(c.Knots) - 1; pieces > 0 {
+		lengths, rises := make([]float64, pieces), make([]float32, pieces*c.Width)
+		floats.SubTo(lengths, c.Knots[1:], c.Knots[:pieces])
+		for i := range rises {
+			rises[i] = c.Values[i+c.Width] - c.Values[i]
+		}
+		shares := g.cast(g.apply("Div", g.apply("Sub", cells, g.doubles(c.Knots[:pieces]...)), g.doubles(lengths...)), onnxFloat)
+		shares = g.apply("Clip", shares, g.floats([]float32{0}, scalar...), g.floats([]float32{1}, scalar...))
+		values = g.apply("Gemm", shares, g.floats(rises, pieces, c.Width), values)
+	}
+	return g.apply("Where", g.isFinite(cells), values, g.floats(c.Row(len(c.Knots))))
 }
 
 // settings stores one of each entry's numbers, as a vector.
@@ -90,7 +132,7 @@ func settings[Entry any](g *graph, entries []Entry, of func(Entry) float64) stri
 }
 
 func (x *onnxInputs) numbers(places []feature.Place) string {
-	return x.sideBySide(each(places, func(place feature.Place) string { return x.columns[place.Feature].Field })...)
+	return x.sideBySide(each(places, func(place feature.Place) string { return x.cells[place.Feature] })...)
 }
 
 // isFinite is false for NaN too, in fewer operators than IsNaN and IsInf take.
@@ -108,71 +150,4 @@ func (g *graph) standardise(cells string, scales []kernel.Scale) string {
 	v = g.apply("Min", v, settings(g, scales, func(s kernel.Scale) float64 { return s.High }))
 	v = g.apply("Sub", v, settings(g, scales, func(s kernel.Scale) float64 { return s.Center }))
 	return g.apply("Div", v, settings(g, scales, func(s kernel.Scale) float64 { return s.Unit }))
-}
-
-// level numbers a label's level from 1, with 0 for none. It matches by regular
-// expression, the only standard operator that can ignore padding, or case without
-// a locale. Each match gives one bit of the number, so a thousand levels take ten.
-func (x *onnxInputs) level(place feature.Place) string {
-	c := x.columns[place.Feature]
-	var matches []string
-	var worth []float32
-	for bit := range bits.Len(uint(len(c.Category.Levels))) {
-		patterns := x.matcher.patterns(c, func(level int) bool { return (level+1)>>bit&1 == 1 })
-		matches, worth = append(matches, x.matchesAny(c.Field, patterns)), append(worth, float32(int(1)<<bit))
-	}
-	return x.cast(x.apply("MatMul", x.cast(x.sideBySide(matches...), onnxFloat), x.floats(worth, len(worth), 1)), onnxInt64)
-}
-
-func (g *graph) matchesAny(input string, patterns []string) string {
-	matched := g.applyWith("RegexFullMatch", stringAttribute("pattern", patterns[0]), input)
-	if len(patterns) == 1 {
-		return matched
-	}
-	return g.apply("Or", matched, g.matchesAny(input, patterns[1:]))
-}
-
-// escapeNUL keeps a pattern whole in a runtime that takes it as a C string.
-func escapeNUL(pattern string) string { return strings.ReplaceAll(pattern, "\x00", `\x00`) }
-
-// A labelMatcher writes RE2 patterns for labels.
-type labelMatcher struct {
-	capitals map[rune][]rune
-	padding  string
-}
-
-// patternBytes is how much label text one pattern takes. RE2 builds a state for
-// each byte, and logs an error for each match once those outgrow its fixed memory.
-const patternBytes = 2000
-
-// patterns returns at least one pattern. Together they match the wanted levels.
-func (m labelMatcher) patterns(c *column, wanted func(level int) bool) []string {
-	groups, used := [][]string{nil}, 0
-	for _, s := range c.LevelSpellings() {
-		if !wanted(s.Level) {
-			continue
-		}
-		if used > 0 && used+len(s.Text) > patternBytes {
-			groups, used = append(groups, nil), 0
-		}
-		last := len(groups) - 1
-		groups[last], used = append(groups[last], m.spell(s.Text, c.Category.ExactCase)), used+len(s.Text)
-	}
-	return each(groups, func(choices []string) string {
-		return m.padding + "(?:" + strings.Join(choices, "|") + ")" + m.padding
-	})
-}
-
-// spell lists each letter's cases, since RE2's own folding joins some letters
-// that lower case keeps apart.
-func (m labelMatcher) spell(label string, exactCase bool) string {
-	var pattern strings.Builder
-	for _, r := range label {
-		if capitals := m.capitals[r]; capitals != nil && !exactCase {
-			pattern.WriteString("[" + string(r) + string(capitals) + "]")
-		} else {
-			pattern.WriteString(escapeNUL(regexp.QuoteMeta(string(r))))
-		}
-	}
-	return pattern.String()
 }

@@ -52,6 +52,9 @@ func newTensor(element elementType, dims ...int) message {
 	return m.integer(tensorType, int(element))
 }
 
+// scalar is the dims of a tensor that has none.
+var scalar = []int{}
+
 // numberTensor is a vector, unless it is given dims.
 func numberTensor[T float32 | float64 | int64](element elementType, values []T, dims ...int) message {
 	if dims == nil {

@@ -12,15 +12,17 @@ import (
 // A plan is a program with the names that an export gives to its parts.
 type plan struct {
 	*program.Program
-	Name    string
-	Columns []*column // one for each feature
-	Targets []*target
-	Notes   string // the name of that field
+	Name        string
+	Columns     []*column // one for each feature
+	Targets     []*target
+	Description string // of the networks, in a few words
+	Notes       string // the name of that field
 }
 
 type column struct {
 	feature.Feature
-	Spellings []label // of a category
+	Spellings []label // of a category's labels, or of a text's words
+	Snapshot  int     // the column that a date is counted back from, or -1
 	Field     string  // its identifier, in a format that needs one
 }
 
@@ -37,9 +39,14 @@ type probability struct{ Key, Value string }
 
 func newPlan(m *model.Model, name string) *plan {
 	record := m.Record()
-	p := &plan{Program: program.Lower(m), Name: name, Notes: record.Notes}
-	for _, feature := range p.Features {
-		p.Columns = append(p.Columns, &column{Feature: feature, Spellings: spellings(feature.Category)})
+	p := &plan{Program: program.Lower(m), Name: name, Description: describe(m), Notes: record.Notes}
+	p.Committee = withAnInput(p.Committee)
+	for _, f := range p.Features {
+		c := &column{Feature: f, Spellings: spellings(f), Snapshot: -1}
+		if f.Number != nil && f.Number.Before != "" {
+			c.Snapshot = p.Features.Index(f.Number.Before)
+		}
+		p.Columns = append(p.Columns, c)
 	}
 	for i, answer := range p.Answers {
 		t := &target{Answer: answer, Key: record.Answers[i]}
@@ -51,19 +58,32 @@ func newPlan(m *model.Model, name string) *plan {
 	return p
 }
 
-// Description says in a few words what the networks are.
-func (p *plan) Description() string {
-	what, c := "A network", p.Committee
-	if len(c.Members) > 1 {
-		what = fmt.Sprintf("The mean of %d networks", len(c.Members))
+func describe(m *model.Model) string {
+	what := "A network"
+	if len(m.Networks) > 1 {
+		what = fmt.Sprintf("The mean of %d networks", len(m.Networks))
 	}
-	return fmt.Sprintf("%s with %s, %d parameters in all", what, model.Describe(c.Hidden), len(c.Members)*c.Parameters())
+	return fmt.Sprintf("%s with %s, %d parameters in all", what, model.Describe(m.Networks[0].Hidden), m.Parameters())
+}
+
+// withAnInput gives networks that have no input one that stays 0, since C, ONNX
+// and SQL have no empty vectors.
+func withAnInput(c program.Committee) program.Committee {
+	if c.Inputs > 0 {
+		return c
+	}
+	c.Inputs = 1
+	c.Members = each(c.Members, func(net network.Network) network.Network {
+		return network.Network{Shape: c.Shape, Weights: append(make([]float32, c.Layers()[0].Units), net.Weights...)}
+	})
+	return c
 }
 
 // needs lists the readers and functions that several operations share.
 type needs struct {
-	Number, Date, Boolean, Clock, Category bool
-	Logistic, Softmax                      bool
+	Number, Date, Boolean, Clock, Before, Codes bool // Codes stand for missing numbers
+	Category, Tags, Prose                       bool
+	Logistic, Softmax                           bool
 }
 
 // needs lets each export leave out the code that this model never runs.
@@ -71,7 +91,11 @@ func (p *plan) needs() needs {
 	n := needs{Logistic: len(p.Committee.Hidden) > 0}
 	for _, c := range p.Columns {
 		n.Date, n.Category = n.Date || c.IsDate(), n.Category || c.Category != nil
+		if c.Words != nil {
+			n.Tags, n.Prose = n.Tags || c.Words.Separators != "", n.Prose || c.Words.Separators == ""
+		}
 		if c.Number != nil {
+			n.Before, n.Codes = n.Before || c.Snapshot >= 0, n.Codes || c.Number.MissingCodes != nil
 			n.Number, n.Boolean, n.Clock = true, n.Boolean || c.Number.Boolean, n.Clock || c.IsClock()
 		}
 	}
@@ -81,6 +105,12 @@ func (p *plan) needs() needs {
 	}
 	return n
 }
+
+// Text reports a column of words.
+func (n needs) Text() bool { return n.Tags || n.Prose }
+
+// Strings reports a column whose cells are looked up.
+func (n needs) Strings() bool { return n.Category || n.Text() }
 
 // Math reports whether the code needs its language's mathematical library.
 func (n needs) Math() bool { return n.Number || n.Logistic || n.Softmax }

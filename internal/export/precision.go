@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/network"
 )
 
@@ -27,7 +28,11 @@ func fitsFloat(size float64) bool { return size >= smallestFloat && size <= larg
 func (p *plan) doubleColumns() []bool {
 	doubles, gains := make([]bool, len(p.Columns)), p.gains()
 	for i, c := range p.Columns {
-		doubles[i] = c.Number != nil && (c.IsDate() || len(c.Number.Periods) > 0 || max(-c.Number.Min, c.Number.Max) > largestFloat)
+		if n := c.Number; n != nil {
+			// A float must tell a code for a missing number from the whole numbers beside it.
+			blurred := slices.ContainsFunc(n.MissingCodes, func(code float64) bool { return math.Abs(code)*floatRounding >= 1 })
+			doubles[i] = c.IsDate() || len(n.Periods) > 0 || max(-n.Min, n.Max) > largestFloat || blurred
+		}
 	}
 	for _, op := range p.Scales {
 		offset := math.Abs(op.Center) / op.Unit
@@ -37,7 +42,24 @@ func (p *plan) doubleColumns() []bool {
 	for _, op := range p.Logarithms { // which need only the relative precision that a float has
 		doubles[op.Feature] = doubles[op.Feature] || !fitsFloat(op.Unit) || !fitsFloat(-op.Center)
 	}
+	for _, op := range p.Curves {
+		doubles[op.Feature] = doubles[op.Feature] || blursCurve(op.Curve, gains[op.At:])
+	}
 	return doubles
+}
+
+// blursCurve reports a piece that is steep for its distance from zero, or too short or long for a float.
+func blursCurve(c *feature.Curve, gains []float64) bool {
+	for k, knot := range c.Knots[1:] {
+		length, reach, rise := knot-c.Knots[k], max(-c.Knots[k], knot), 0.0
+		for i, value := range c.Row(k) {
+			rise += gains[i] * math.Abs(float64(c.Row(k + 1)[i]-value))
+		}
+		if !fitsFloat(length) || float32(knot) == float32(c.Knots[k]) || reach > harmlessOffset*length && reach*floatRounding*rise/length > allowedError {
+			return true
+		}
+	}
+	return max(-c.Knots[0], c.Knots[len(c.Knots)-1]) > largestFloat
 }
 
 // NeedsDouble reports whether a float would blur a numeric target.

@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -147,11 +148,12 @@ func typedCells(t testing.TB, f fixture) [][]string {
 	t.Helper()
 	rows := make([][]string, len(f.rows))
 	for i, cells := range f.rows {
-		parsed, err := table.ParseJSON("row", toJSON([]row{cells}))
+		rows[i] = []string{}
+		parsed, err := cells.table()
 		must(t, err)
 		for _, feature := range f.model.Transform {
 			var text string
-			if feature.Category != nil {
+			if feature.Number == nil {
 				if cell := cells[feature.Column]; json.Unmarshal(cell, &text) != nil {
 					text = string(cell)
 				}
@@ -267,7 +269,7 @@ func cRows(rows [][]string, fields []member) string {
 				literals[column] = "NARROW(" + cell + ")"
 			}
 		}
-		fmt.Fprintf(&text, "{%s},\n", strings.Join(literals, ", "))
+		fmt.Fprintf(&text, "{%s},\n", cmp.Or(strings.Join(literals, ", "), "0"))
 	}
 	return text.String()
 }

@@ -35,16 +35,17 @@ func fill[Plan any](file string, quote func(string) string, floatSuffix string, 
 			}
 			return source.String(), err
 		},
-		"quote":  quote,
-		"show":   quoteJavaScript, // safe in a line comment of any language
-		"double": func(x float64) string { return decimal(x, 64) },
-		"float":  func(x float64) string { return float(float32(x)) },
-		"quotes": func(texts []string) []string { return each(texts, quote) },
-		"floats": func(values []float32) []string { return each(values, float) },
-		"join":   func(items []string) string { return strings.Join(items, ", ") },
-		"add":    func(a, b int) int { return a + b },
-		"wrap":   wrap,
-		"upper":  strings.ToUpper,
+		"quote":   quote,
+		"show":    quoteJavaScript, // safe in a line comment of any language
+		"double":  func(x float64) string { return decimal(x, 64) },
+		"float":   func(x float64) string { return float(float32(x)) },
+		"quotes":  func(texts []string) []string { return each(texts, quote) },
+		"floats":  func(values []float32) []string { return each(values, float) },
+		"doubles": func(values []float64) []string { return each(values, func(x float64) string { return decimal(x, 64) }) },
+		"join":    func(items []string) string { return strings.Join(items, ", ") },
+		"add":     func(a, b int) int { return a + b },
+		"wrap":    wrap,
+		"upper":   strings.ToUpper,
 	}).ParseFS(templates, "templates/"+file, "templates/shared.tmpl")
 	if err != nil {
 		return nil, err

@@ -27,6 +27,11 @@ type Model struct {
 	Diagnostics Diagnostics `json:"diagnostics"`
 }
 
+// Parameters counts every learned number that prediction uses: the networks' and the tables'.
+func (m *Model) Parameters() int {
+	return len(m.Networks)*m.Networks[0].Parameters() + m.Transform.Parameters()
+}
+
 // A Record names the fields of a prediction, which are the same in predict's
 // output, the server's reply and the exports. Fields come in this order: every
 // answer, every target's probabilities, then the notes.

@@ -59,7 +59,7 @@ func (m *Model) validateNetworks(heads []network.Head) error {
 
 func (m *Model) validateSummary() error {
 	s, net := &m.Summary, m.Networks[0]
-	if !slices.Equal(s.Hidden, net.Hidden) || s.Inputs != net.Inputs || s.Parameters != len(m.Networks)*net.Parameters() {
+	if !slices.Equal(s.Hidden, net.Hidden) || s.Inputs != net.Inputs || s.Parameters != m.Parameters() {
 		return errors.New("the summary describes another network")
 	}
 	matches := func(scores metrics.Scores, target objective.Target) bool {

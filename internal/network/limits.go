@@ -14,7 +14,7 @@ const (
 
 // Validate refuses a shape that is impossible or past the limits.
 func (s Shape) Validate() error {
-	if s.Inputs < 1 || s.Inputs > MaxParameters || len(s.Heads) == 0 {
+	if s.Inputs < 0 || s.Inputs > MaxParameters || len(s.Heads) == 0 {
 		return errors.New("a network needs inputs and outputs")
 	}
 	if s.Activation != Sigmoid && s.Activation != SiLU {

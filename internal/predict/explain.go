@@ -20,15 +20,21 @@ type reason struct {
 // depend on the inputs, so it adjusts those and runs the rest of the network,
 // which keeps the cost in line with the number of columns.
 type explainer struct {
-	engine  *Engine
-	first   network.Layer
-	ends    []int                // of each column's inputs
-	fanOuts [][]float32          // each network's first weights, input after input
-	tails   []*network.Predictor // each network, from its first layer's sums on
+	engine     *Engine
+	first      network.Layer
+	ends       []int                // of each column's inputs
+	candidates []int                // the features that make inputs, and so can be reasons
+	fanOuts    [][]float32          // each network's first weights, input after input
+	tails      []*network.Predictor // each network, from its first layer's sums on
 }
 
 func newExplainer(e *Engine) *explainer {
 	x := &explainer{engine: e, first: e.Networks[0].Layers()[0], ends: e.Transform.Starts()[1:]}
+	for i, f := range e.Transform {
+		if f.Width() > 0 {
+			x.candidates = append(x.candidates, i)
+		}
+	}
 	for i := range e.Networks {
 		fanOut := make([]float32, x.first.Biases)
 		for at, weight := range e.Networks[i].Weights[:x.first.Biases] {
@@ -82,7 +88,7 @@ func (x *explainer) rank(reasons [][]reason, count int, outputs []float32, outco
 			output, scale = target.At+int(outcomes[t].Answers[row]), 1
 		}
 		kept, actual := reasons[t], outputs[len(x.ends)*e.outputs+output]
-		for feature := range x.ends {
+		for _, feature := range x.candidates {
 			effect := scale * float64(actual-outputs[feature*e.outputs+output])
 			kept = keepStrongest(kept, row*count, count, reason{feature, effect})
 		}

@@ -63,8 +63,9 @@ func (e *Engine) NewJob(options PredictOptions) (*Job, error) {
 			job.margins[i] = target.Margins[wide].Error
 		}
 	}
-	if options.Explain > 0 {
-		job.options.Explain, job.explainer = min(options.Explain, len(e.Transform)), newExplainer(e)
+	if options.Explain > 0 && e.inputs > 0 {
+		job.explainer = newExplainer(e)
+		job.options.Explain = min(options.Explain, len(job.explainer.candidates))
 	}
 	return job, nil
 }
