@@ -7,11 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
-	"github.com/mostnet/mostnet/internal/export"
 	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/predict"
@@ -146,9 +144,3 @@ func (m *Model) Outputs() []Output {
 
 // NotesField is the name of the column that PredictOptions.Notes adds: "notes", unless a target has that name.
 func (m *Model) NotesField() string { return m.engine.Record().Notes }
-
-// Export writes the model, preprocessing included, as "onnx", "c", "go", "python"
-// or "js". Name is the C prefix or the Go package; "" gives a default.
-func (m *Model) Export(w io.Writer, format, name string) error {
-	return export.Write(w, m.engine.Model, format, name)
-}

@@ -3,63 +3,72 @@ package cli
 import (
 	"cmp"
 	"io"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/export"
 )
 
-type exportFlags struct{ format, output, name string }
-
 var (
-	exportFormats    = []string{"onnx", "c", "go", "python", "js"}
-	exportExtensions = map[string]string{".onnx": "onnx", ".c": "c", ".h": "c", ".go": "go", ".py": "python", ".js": "js", ".mjs": "js"}
+	exportFormats = []string{"onnx", "c", "go", "python", "js", "sql"}
+	sqlDialects   = []string{"sqlite", "postgres", "duckdb"}
 )
 
 func (a *app) exportCommand() *cobra.Command {
-	flags := exportFlags{output: standard}
+	var options mostnet.ExportOptions
+	output := standard
 	cmd := &cobra.Command{
 		Use:   "export MODEL --format NAME -o FILE",
-		Short: "Write a model as ONNX, C, Go, Python or JavaScript",
+		Short: "Write a model as ONNX, C, Go, Python, JavaScript or SQL",
 		Long: `Write a model for use without mostnet. The export includes the preprocessing, so
 it takes raw cells, and the source formats need no libraries.`,
 		Example: `  mostnet export model.json -o model.onnx
-  mostnet export model.json --format c --name pump -o pump.c`,
+  mostnet export model.json --format c --name pump -o pump.c
+  mostnet export model.json --dialect postgres --table pumps --key serial -o pump.sql`,
 		Args: arguments("MODEL"),
-		RunE: func(_ *cobra.Command, args []string) error { return a.export(args[0], &flags) },
+		RunE: func(_ *cobra.Command, args []string) error { return a.export(args[0], output, options) },
 	}
 	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		f.Var(choice(&flags.format, exportFormats...), "format", alternatives(exportFormats)+" (default: as the output's name ends)")
-		f.VarP(file(&flags.output), "output", "o", "where to write it (default: standard output)")
-		f.Var(text(&flags.name, "NAME"), "name", "the prefix of the C names, or the Go package")
+		f.Var(choice(&options.Format, exportFormats...), "format", alternatives(exportFormats)+" (default: as the output's name ends)")
+		f.VarP(file(&output), "output", "o", "where to write it (default: standard output)")
+		f.Var(text(&options.Name, "NAME"), "name", "the prefix of the C names, or the Go package")
+		f.Var(choice(&options.Dialect, sqlDialects...), "dialect", "the database that will run the SQL: "+alternatives(sqlDialects))
+		f.Var(text(&options.Table, "NAME"), "table", "the table or view that the SQL reads")
+		f.Var(columns(&options.Keys), "key", "copy these columns of that table, before the answers")
 	})
 	return cmd
 }
 
-func (a *app) export(path string, flags *exportFlags) error {
-	format := cmp.Or(flags.format, exportExtensions[strings.ToLower(filepath.Ext(flags.output))])
-	if format == "" {
+func (a *app) export(path, output string, options mostnet.ExportOptions) error {
+	options.Format = cmp.Or(options.Format, export.FormatOf(output))
+	if options.Format == "" {
 		return usagef("say what to write with --format %s", alternatives(exportFormats))
 	}
-	if err := export.Validate(format, flags.name); err != nil {
-		return usagef("--name: %w", err)
+	if err := export.Options(options).Validate(); err != nil {
+		return usagef("%w", err)
 	}
-	if format == "onnx" && isStdout(flags.output) && a.stdout.terminal {
+	if options.Format == "onnx" && isStdout(output) && a.stdout.terminal {
 		return usagef("ONNX is not text: name a file with -o")
 	}
-	if err := a.checkFiles([]string{path}, flags.output); err != nil {
+	if err := a.checkFiles([]string{path}, output); err != nil {
 		return err
 	}
 	loaded, err := loadModel(path)
 	if err != nil {
 		return err
 	}
-	err = a.writeOutput(flags.output, func(w io.Writer) error { return loaded.Export(w, format, flags.name) })
+	// The table is out of reach, so a comma parts two keys unless training had a column of that name.
+	var known []string
+	for _, column := range loaded.Summary().Columns {
+		known = append(known, column.Name)
+	}
+	options.Keys = splitColumns(options.Keys, append(known, strings.Split(strings.Join(options.Keys, ","), ",")...))
+	err = a.writeOutput(output, func(w io.Writer) error { return loaded.ExportWith(w, options) })
 	if err == nil {
-		a.saved("the export", flags.output)
+		a.saved("the export", output)
 	}
 	return err
 }

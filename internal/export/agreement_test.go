@@ -195,9 +195,9 @@ func splitCells(t *testing.T, values string) (rows []row) {
 }
 
 // mutate changes a character or two of each text cell, many times over.
-func mutate(rows []row) (mutants []row) {
+func mutate(rows []row, times int) (mutants []row) {
 	random := rand.New(rand.NewPCG(2, 0))
-	for range 1500 {
+	for range times {
 		var text string
 		if json.Unmarshal(pick(random, rows...)["cell"], &text) != nil {
 			continue
@@ -217,7 +217,7 @@ func TestCellsAreReadAsPredictReadsThemOrRefused(t *testing.T) {
 	for i, r := range readings() {
 		f := design{columns: feature.Transform{r.column}, targets: []objective.Target{amount("y", 0, 1)}}.build(fmt.Sprint("reading", i))
 		f.rows = append(splitCells(t, r.read+" "+r.refused), row{"cel": toJSON(1)})
-		f.rows = append(f.rows, mutate(f.rows)...)
+		f.rows = append(f.rows, mutate(f.rows, 1500)...)
 		fixtures = append(fixtures, f)
 	}
 	for _, r := range []runner{python, javaScript} {

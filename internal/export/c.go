@@ -83,17 +83,12 @@ func refuseNUL(p *plan) error {
 		}
 	}
 	for _, c := range p.Columns {
-		check(c.Column, each(c.LevelSpellings(), func(s label) string { return s.Text }))
+		check(c.Column, each(c.Sorted(), func(s label) string { return s.Text }))
 	}
 	for _, t := range p.Targets {
 		check(t.Name, t.Classes)
 	}
 	return err
-}
-
-// Sorted is the column's spellings in the order that the C code searches them.
-func (c cCell) Sorted() []label {
-	return slices.SortedFunc(slices.Values(c.LevelSpellings()), func(a, b label) int { return cmp.Compare(a.Text, b.Text) })
 }
 
 // Blank is the level of a missing cell.

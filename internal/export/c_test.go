@@ -122,7 +122,7 @@ func TestCFromArraysMatchesCFromARow(t *testing.T) {
 
 func TestCRefusesALabelThatItCannotHold(t *testing.T) {
 	f := design{columns: numerics(1), targets: []objective.Target{classes("state", "a\x00b", "a")}}.build("model")
-	if err := export.Write(io.Discard, f.model, "c", ""); err == nil || !strings.Contains(err.Error(), `"state"`) {
+	if err := export.Write(io.Discard, f.model, export.Options{Format: "c"}); err == nil || !strings.Contains(err.Error(), `"state"`) {
 		t.Errorf("got %v, want an error that names the column", err)
 	}
 }

@@ -107,9 +107,12 @@ var wordRanges = sync.OnceValue(func() (ranges [][2]rune) {
 	return ranges
 })
 
-// LevelSpellings leaves out the pooled labels, which only notes tell from unseen ones.
-func (c *column) LevelSpellings() []label {
-	return slices.DeleteFunc(slices.Clone(c.Spellings), func(s label) bool { return s.Level == noLevel })
+// Sorted lists the spellings in the order of their bytes. It leaves out the pooled labels,
+// which only notes tell from unseen ones, unless one could pass for another number.
+func (c *column) Sorted() []label {
+	list := slices.DeleteFunc(slices.Clone(c.Spellings), func(s label) bool { return s.Level == noLevel && feature.CodeKey(s.Text) == s.Text })
+	slices.SortFunc(list, func(a, b label) int { return strings.Compare(a.Text, b.Text) })
+	return list
 }
 
 // capitals maps each letter that has other cases to the letters whose lower case it is.
@@ -137,9 +140,14 @@ func (*plan) Booleans(truth int) []string {
 }
 
 // ForeignSigns is the signs of NumberPattern that do not mean the column's unit.
-func (c *column) ForeignSigns() string {
+func (c *column) ForeignSigns() string { return c.signs(false) }
+
+// OwnSigns is the rest.
+func (c *column) OwnSigns() string { return c.signs(true) }
+
+func (c *column) signs(own bool) string {
 	return strings.Map(func(sign rune) rune {
-		if units.Same(string(sign), c.Number.UnitFor(string(sign))) {
+		if units.Same(string(sign), c.Number.UnitFor(string(sign))) != own {
 			return -1
 		}
 		return sign

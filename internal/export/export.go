@@ -1,41 +1,66 @@
 // Package export writes a model, preprocessing included, in forms that predict
-// without mostnet: ONNX, and source code in C, Go, Python and JavaScript.
+// without mostnet: ONNX, SQL, and source code in C, Go, Python and JavaScript.
 package export
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"go/token"
 	"io"
+	"path/filepath"
+	"strings"
 
 	"github.com/mostnet/mostnet/internal/model"
 )
 
 var renderers = map[string]func(*plan) ([]byte, error){
-	"onnx": renderONNX, "c": renderC, "go": renderGo, "python": renderPython, "js": renderJavaScript,
+	"onnx": renderONNX, "c": renderC, "go": renderGo, "python": renderPython, "js": renderJavaScript, "sql": renderSQL,
 }
 
-// Validate refuses a format or a name that Write would, whatever the model.
-func Validate(format, name string) error {
+// FormatOf is the format that a file's name suggests, or "".
+func FormatOf(path string) string {
+	return map[string]string{
+		".onnx": "onnx", ".c": "c", ".h": "c", ".go": "go", ".py": "python", ".js": "js", ".mjs": "js", ".sql": "sql",
+	}[strings.ToLower(filepath.Ext(path))]
+}
+
+// Options says what to write. The library's ExportOptions documents its fields.
+type Options struct {
+	Format  string
+	Name    string
+	Dialect string
+	Table   string
+	Keys    []string
+}
+
+// Validate refuses the options that Write would, whatever the model.
+func (o Options) Validate() error {
 	switch {
-	case renderers[format] == nil:
-		return fmt.Errorf("unknown export format %q: choose onnx, c, go, python or js", format)
-	case name != "" && !validName.MatchString(name):
-		return fmt.Errorf("the name %q must start with a letter and have at most 40 ASCII letters, digits and underscores", name)
-	case format == "go" && token.IsKeyword(name):
-		return fmt.Errorf("the name %q is a keyword, and cannot name a Go package", name)
+	case renderers[o.Format] == nil:
+		return fmt.Errorf("unknown export format %q: choose onnx, c, go, python, js or sql", o.Format)
+	case o.Name != "" && !validName.MatchString(o.Name):
+		return fmt.Errorf("ExportOptions.Name: the name %q must start with a letter and have at most 40 ASCII letters, digits and underscores", o.Name)
+	case o.Format == "go" && token.IsKeyword(o.Name):
+		return fmt.Errorf("ExportOptions.Name: the name %q is a keyword, and cannot name a Go package", o.Name)
+	case o.Format != "sql" && (o.Dialect != "" || o.Table != "" || len(o.Keys) > 0):
+		return errors.New("ExportOptions.Dialect, ExportOptions.Table and ExportOptions.Keys apply only to SQL")
+	case o.Format != "sql":
+		return nil
+	case sqlDialects[o.Dialect] == nil:
+		return errors.New("SQL needs ExportOptions.Dialect to be sqlite, postgres or duckdb")
 	}
-	return nil
+	_, err := tableParts(o.Table)
+	return err
 }
 
-// Write exports a valid model as "onnx", "c", "go", "python" or "js". Name is the
-// C prefix, the Go package or the ONNX graph's name; "" means "model". Nothing is
-// written unless the whole export could be made.
-func Write(w io.Writer, m *model.Model, format, name string) error {
-	if err := Validate(format, name); err != nil {
+// Write exports a valid model. Nothing is written unless the whole export could be made.
+func Write(w io.Writer, m *model.Model, options Options) error {
+	if err := options.Validate(); err != nil {
 		return err
 	}
-	content, err := renderers[format](newPlan(m, cmp.Or(name, "model")))
+	options.Name = cmp.Or(options.Name, "model")
+	content, err := renderers[options.Format](newPlan(m, options))
 	if err != nil {
 		return err
 	}

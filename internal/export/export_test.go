@@ -20,16 +20,18 @@ import (
 
 func TestBadFormatsAndNamesAreRefused(t *testing.T) {
 	m := design{columns: numerics(1), targets: []objective.Target{amount("y", 0, 1)}}.build("model").model
-	for _, c := range [][2]string{
-		{"rust", ""}, {"c", "2pumps"}, {"c", "_pump"}, {"c", "a-b"}, {"c", "größe"}, {"js", "a\nb"}, {"c", strings.Repeat("a", 41)}, {"go", "func"},
+	for _, o := range []export.Options{
+		{Format: "rust"}, {Format: "c", Name: "2pumps"}, {Format: "c", Name: "_pump"}, {Format: "c", Name: "a-b"}, {Format: "c", Name: "größe"},
+		{Format: "js", Name: "a\nb"}, {Format: "c", Name: strings.Repeat("a", 41)}, {Format: "go", Name: "func"}, {Format: "c", Table: "pumps"},
+		{Format: "sql", Table: "pumps"}, {Format: "sql", Dialect: "sqlite"}, {Format: "sql", Dialect: "sqlite", Table: "main."},
 	} {
 		var output bytes.Buffer
-		if err := export.Write(&output, m, c[0], c[1]); err == nil || output.Len() > 0 {
-			t.Errorf("format %q, name %q: wrote %d bytes, error %v", c[0], c[1], output.Len(), err)
+		if err := export.Write(&output, m, o); err == nil || output.Len() > 0 {
+			t.Errorf("%+v: wrote %d bytes, error %v", o, output.Len(), err)
 		}
 	}
 	for _, r := range runners {
-		must(t, export.Write(io.Discard, m, r.format, ""))
+		must(t, export.Write(io.Discard, m, export.Options{Format: r.format}))
 	}
 }
 
@@ -49,12 +51,14 @@ func TestExportsAreRepeatableAndSafeToPrint(t *testing.T) {
 }
 
 // With no weights every probability is exactly even, which tests the rules for ties.
-func TestTiesAreSettledAsPredictDoes(t *testing.T) {
+func TestTiesAreSettledAsPredictDoes(t *testing.T) { checkAgreement(t, []fixture{tiedFixture()}) }
+
+func tiedFixture() fixture {
 	second, first, above := classes("second", "a", "b"), classes("first", "a", "b"), classes("above", "a", "b")
 	first.Positive, above.Threshold = 0, 0.5+1e-12
 	f := design{columns: numerics(1), targets: []objective.Target{second, first, above, classes("many", "a", "b", "c")}}.build("ties")
 	clear(f.model.Networks[0].Weights)
-	checkAgreement(t, []fixture{f})
+	return f
 }
 
 func TestONNXTensorsFollowTheContract(t *testing.T) {
@@ -102,7 +106,7 @@ func TestONNXMetadataSaysWhatTheTensorsHold(t *testing.T) {
 
 func TestONNXRefusesWordsByName(t *testing.T) {
 	f := design{columns: feature.Transform{numeric("x", 0, 1), text("review", "", "good")}, targets: []objective.Target{amount("y", 0, 1)}}.build("model")
-	if err := export.Write(io.Discard, f.model, "onnx", ""); err == nil || !strings.Contains(err.Error(), `"review"`) {
+	if err := export.Write(io.Discard, f.model, export.Options{Format: "onnx"}); err == nil || !strings.Contains(err.Error(), `"review"`) {
 		t.Errorf("got %v, want an error that names the column", err)
 	}
 }

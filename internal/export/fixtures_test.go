@@ -182,7 +182,7 @@ func (d design) build(name string) fixture {
 		net := network.Network{Shape: shape}
 		for _, layer := range shape.Layers() {
 			for range (layer.Inputs + 1) * layer.Units {
-				net.Weights = append(net.Weights, float32(random.NormFloat64()/math.Sqrt(float64(min(layer.Inputs, 50)))))
+				net.Weights = append(net.Weights, float32(random.NormFloat64()/math.Sqrt(float64(min(max(layer.Inputs, 1), 50)))))
 			}
 		}
 		f.model.Networks = append(f.model.Networks, net)

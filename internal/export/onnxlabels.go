@@ -49,7 +49,7 @@ func labelPatterns(c *column) []labelPattern {
 			taken[key] = append(taken[key], len(s.Text)-len(strings.TrimRight(s.Text, "0")))
 		}
 	}
-	return each(c.LevelSpellings(), func(s label) labelPattern {
+	return each(c.Sorted(), func(s label) labelPattern {
 		pattern := spellCases(s.Text, c.ExactCase())
 		if plainDecimal.MatchString(s.Text) {
 			pattern += closingZeros(s.Text, taken[s.Text])

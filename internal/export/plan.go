@@ -12,7 +12,7 @@ import (
 // A plan is a program with the names that an export gives to its parts.
 type plan struct {
 	*program.Program
-	Name        string
+	Options
 	Columns     []*column // one for each feature
 	Targets     []*target
 	Description string // of the networks, in a few words
@@ -37,9 +37,9 @@ type target struct {
 // source languages spell that value alike.
 type probability struct{ Key, Value string }
 
-func newPlan(m *model.Model, name string) *plan {
+func newPlan(m *model.Model, options Options) *plan {
 	record := m.Record()
-	p := &plan{Program: program.Lower(m), Name: name, Description: describe(m), Notes: record.Notes}
+	p := &plan{Program: program.Lower(m), Options: options, Description: describe(m), Notes: record.Notes}
 	p.Committee = withAnInput(p.Committee)
 	for _, f := range p.Features {
 		c := &column{Feature: f, Spellings: spellings(f), Snapshot: -1}

@@ -77,7 +77,7 @@ func exportAll(t testing.TB, fixtures []fixture, format, layout string) (w works
 func exported(t testing.TB, f fixture, format string) string {
 	t.Helper()
 	var content strings.Builder
-	must(t, export.Write(&content, f.model, format, f.name))
+	must(t, export.Write(&content, f.model, export.Options{Format: format, Name: f.name}))
 	return content.String()
 }
 

@@ -63,6 +63,19 @@ func (m *Model) Record() *Record {
 	return record
 }
 
+// KeyFields names the copies of key columns that go before some fields. One that
+// shares a name with a field, as the true target does, is renamed.
+func KeyFields(keys, fields []string) []string {
+	record, names := &Record{taken: slices.Clone(fields)}, make([]string, len(keys))
+	for i, key := range keys {
+		if slices.Contains(fields, key) {
+			key += "_given"
+		}
+		names[i] = record.Claim(key)
+	}
+	return names
+}
+
 // Claim reserves a field name, adding underscores until it is new.
 func (r *Record) Claim(name string) string {
 	for slices.Contains(r.taken, name) {

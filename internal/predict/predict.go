@@ -112,25 +112,18 @@ func (j *Job) Predict(t *table.Table) (*table.Table, []feature.Remark, error) {
 	return answers, remarks, err
 }
 
-// keyColumns finds the columns to copy. One that shares a name with an answer,
-// as the true target does, is renamed.
+// keyColumns copies the columns that go before the answers.
 func keyColumns(t *table.Table, names []string, answers []*table.Column) ([]*table.Column, error) {
-	record := &model.Record{}
-	for _, column := range answers {
-		record.Claim(column.Name)
-	}
-	var keys []*table.Column
-	for _, name := range names {
+	keys, spelt := make([]*table.Column, len(names)), make([]string, len(names))
+	for i, name := range names {
 		column, err := t.Column(name)
 		if err != nil {
 			return nil, err
 		}
-		if name = column.Name; slices.ContainsFunc(answers, func(c *table.Column) bool { return c.Name == name }) {
-			name += "_given"
-		}
-		key := *column
-		key.Name = record.Claim(name)
-		keys = append(keys, &key)
+		keys[i], spelt[i] = new(*column), column.Name
+	}
+	for i, field := range model.KeyFields(spelt, (&table.Table{Columns: answers}).Names()) {
+		keys[i].Name = field
 	}
 	return keys, nil
 }
