@@ -32,6 +32,9 @@ func readText(text string) reading {
 	if r, ok := readClock(text); ok {
 		return r
 	}
+	if r, ok := readCompound(text); ok {
+		return r
+	}
 	if isNumber {
 		return number
 	}

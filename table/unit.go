@@ -27,7 +27,7 @@ const longestUnit = 20 // bytes
 // holds a digit must stand apart from the number, as 3fa85f does not.
 func mayBeUnit(text string, isApart bool) bool {
 	for at, r := range text {
-		isLetter := unicode.IsLetter(r) || r == '°' || r == '/'
+		isLetter := unicode.IsLetter(r) || r == '°' || r == '/' || r == '\'' || r == '"'
 		if !isLetter && (at == 0 || !strings.ContainsRune(" .·²³%", r) && (!isApart || !unicode.IsDigit(r))) {
 			return false
 		}
@@ -98,7 +98,7 @@ func chooseNotation(c *cells, readings []reading) notation {
 		chosen.unit = slices.MaxFunc(names, func(a, b string) int { return usages[a].texts - usages[b].texts })
 	}
 	for _, name := range names {
-		if _, ok := units.Between(name, chosen.unit); ok {
+		if _, ok := conversionTo(chosen.unit, name); ok {
 			agreeing += usages[name].texts
 		} else {
 			strays += usages[name].texts
@@ -125,6 +125,15 @@ func chooseNotation(c *cells, readings []reading) notation {
 	return chosen
 }
 
+// conversionTo takes "m" for minutes in a column of times.
+func conversionTo(unit, from string) (units.Conversion, bool) {
+	conversion, ok := units.Between(from, unit)
+	if !ok && from == "m" {
+		return units.Between("min", unit)
+	}
+	return conversion, ok
+}
+
 // A converter brings readings to one unit, remembering how for each unit that it meets.
 type converter struct {
 	notation
@@ -144,7 +153,7 @@ func (c *converter) convert(r reading) (_ reading, ok bool) {
 	}
 	conversion, ok := c.known[r.unit]
 	if !ok {
-		if conversion, ok = units.Between(r.unit, c.unit); !ok {
+		if conversion, ok = conversionTo(c.unit, r.unit); !ok {
 			return r, false
 		}
 		if c.known == nil {

@@ -31,7 +31,7 @@ func CaseForms(label string) [3]string {
 }
 
 // Synonyms gives further spellings the place in Levels of the label that they
-// mean: the ways of writing true and false, 14 for the level 14.0, and where
+// mean: the ways of writing true and false, Blanks, 14 for the level 14.0, and where
 // case is exact, the CaseForms of each level that no other differs from in case
 // alone. A level's own spelling comes before any synonym.
 func (c *Category) Synonyms() map[string]int {
@@ -44,6 +44,11 @@ func (c *Category) Synonyms() map[string]int {
 	for level, label := range c.Levels {
 		if key := CodeKey(label); key != label {
 			synonyms[key] = level
+		}
+		if label == "" {
+			for _, blank := range c.Blanks {
+				synonyms[strings.ToLower(blank)] = level
+			}
 		}
 		if c.ExactCase && alike[strings.ToLower(label)] == 1 {
 			for _, form := range CaseForms(label) {

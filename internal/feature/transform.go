@@ -99,6 +99,7 @@ type Number struct {
 	// x is the days from this date to that one, and is missing if either is.
 	Before string `json:"before,omitempty"`
 
+	Fractions    bool   `json:"fractions,omitempty"`     // training had bare fractions beside its percentages or times
 	Decimal      string `json:"decimal,omitempty"`       // "." or ",", for text such as 1.234; empty if training did not show it
 	AnySeparator bool   `json:"any_separator,omitempty"` // training's field separator implied the other mark, so it is no guide
 	Zones        Zones  `json:"zones,omitempty"`
@@ -124,6 +125,7 @@ type Category struct {
 	Signed    bool     `json:"signed,omitempty"`
 	ExactCase bool     `json:"exact_case,omitempty"` // otherwise letter case is ignored; padding always is
 	Boolean   bool     `json:"boolean,omitempty"`    // a level that means true or false matches every spelling of that
+	Blanks    []string `json:"blanks,omitempty"`     // further spellings of the level ""
 	Vectors   *Table   `json:"vectors,omitempty"`
 }
 

@@ -50,9 +50,10 @@ func (n *Number) shownPerStored() float64 {
 func (n *Number) largestStored() float64 { return 1.5 * max(-n.Min, n.Max) / n.shownPerStored() }
 
 // FractionLimit is the size up to which a positive bare number is a fraction
-// that has lost its format. It is 0 unless the training range keeps well away from there.
+// that has lost its format. It is 0 unless training had such fractions, or its range
+// keeps well away from there.
 func (n *Number) FractionLimit() float64 {
-	if n.shownPerStored() > 0 && n.Min >= 3*n.largestStored() {
+	if n.shownPerStored() > 0 && (n.Fractions || n.Min >= 3*n.largestStored()) {
 		return n.largestStored()
 	}
 	return 0
@@ -94,7 +95,7 @@ func (n *Number) expandFractions(column *table.Column, values []float64) (_ []fl
 		return values, false
 	}
 	for row, x := range values {
-		if x > 0 && x <= limit && strings.Trim(column.Text(row), "0123456789.,eE+-") == "" {
+		if x > 0 && x <= limit && isBare(column, row) {
 			if !changed {
 				values, changed = slices.Clone(values), true
 			}
@@ -107,4 +108,46 @@ func (n *Number) expandFractions(column *table.Column, values []float64) (_ []fl
 func (n *Number) mayAllBeFractions(values []float64) bool {
 	return n.shownPerStored() > 0 && slices.ContainsFunc(values, func(x float64) bool { return x > 0 }) &&
 		!slices.ContainsFunc(values, func(x float64) bool { return math.Abs(x) > n.largestStored() })
+}
+
+func isBare(column *table.Column, row int) bool {
+	return strings.Trim(column.Text(row), "0123456789.,eE+-") == ""
+}
+
+// ExpandTrainingFractions finds the cells that have lost their format among a training
+// column's percentages or times, as in rows added to a sheet later. Several bare
+// numbers must all be fractions, and most of the others far larger. It sets Fractions if so.
+func (n *Number) ExpandTrainingFractions(column *table.Column, values []float64) ([]float64, error) {
+	const fewest = 3
+	dressed := Number{Unit: column.Profile().Unit, Fractions: true}
+	if dressed.shownPerStored() == 0 {
+		return values, nil
+	}
+	var bare, shown []float64
+	negativeRow := -1
+	for row, x := range values {
+		switch {
+		case x == 0 || absent(x):
+		case isBare(column, row):
+			if bare = append(bare, math.Abs(x)); x < 0 && negativeRow < 0 {
+				negativeRow = row
+			}
+		default:
+			shown = append(shown, math.Abs(x))
+		}
+	}
+	if len(bare) < fewest || len(shown) < fewest {
+		return values, nil
+	}
+	slices.Sort(shown)
+	dressed.Max = shown[len(shown)-1]
+	if limit := dressed.FractionLimit(); slices.Max(bare) > limit || shown[len(shown)/2] < 3*limit {
+		return values, nil
+	}
+	if negativeRow >= 0 {
+		return nil, column.ErrorAt(negativeRow, "looks like a fraction, unlike the cells in "+words.Quote(dressed.Unit)+"; write them all one way")
+	}
+	n.Fractions = true
+	values, _ = dressed.expandFractions(column, values)
+	return values, nil
 }

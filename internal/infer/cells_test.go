@@ -309,3 +309,42 @@ func TestDatesAreCountedBackFromTheSnapshot(t *testing.T) {
 		t.Errorf("%s was taken for a snapshot", before)
 	}
 }
+
+func TestADateThatMeansNeverCountsAsMissing(t *testing.T) {
+	s := newSheet(0, 300)
+	s.amounts(nothing)
+	s.text("renewed", func(row int) string {
+		return choose(row%5 == 0, s.pick("1900-01-01", "9999-12-31"), dayAfter(s.IntN(300)))
+	})
+	a := analyse(t, s.table(t), infer.Options{})
+	if c, n := columnOf(a, "renewed"), featureOf(a, "renewed").Number; c.Missing != 60 || n.Max-n.Min > feature.Year {
+		t.Errorf("%d cells are missing, and the dates span %g years", c.Missing, (n.Max-n.Min)/feature.Year)
+	}
+	wantSameAtPrediction(t, a, s.table(t))
+}
+
+func TestFractionsAmongPercentagesAreExpanded(t *testing.T) {
+	for name, bare := range map[string]float64{"fractions": 1, "percentages without the sign": 100} {
+		s := newSheet(0, 300)
+		s.amounts(nothing)
+		s.text("rate", func(row int) string {
+			share := float64(row%40) / 100
+			return choose(row < 200, fmt.Sprintf("%.0f%%", 100*share), fmt.Sprintf("%.2f", bare*share))
+		})
+		a := analyse(t, s.table(t), infer.Options{})
+		if n := featureOf(a, "rate").Number; math.Abs(n.Center-18.83) > 0.01 {
+			t.Errorf("%s: the mean is %g", name, n.Center)
+		}
+		wantSameAtPrediction(t, a, s.table(t))
+	}
+}
+
+func TestOnlyPlainlySpeltNumbersMayBeCodes(t *testing.T) {
+	s := newSheet(0, 300)
+	s.amounts(nothing)
+	s.text("plain", func(int) string { return s.pick("1", "2.0", "3", "4", "5", "NA", "-999") })
+	s.text("grouped", func(int) string { return fmt.Sprintf("%d,200", 1+s.IntN(6)) })
+	if got := analyse(t, s.table(t), infer.Options{}).MayBeCodes(); !slices.Equal(got, []string{"plain"}) {
+		t.Errorf("%q may be codes", got)
+	}
+}

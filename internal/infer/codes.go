@@ -1,11 +1,13 @@
 package infer
 
 import (
+	"math"
 	"strconv"
 
 	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/table"
 )
 
 // markPossibleCodes marks the whole-number inputs that could be codes, such as department
@@ -18,8 +20,28 @@ func markPossibleCodes(f *frame) {
 			continue
 		}
 		sets := partitionNumbers(resample.Gather(v.numbers, f.sample))
-		v.mayBeCodes = len(sets.counts) >= fewestCodes && repeatsPerRow(sets, f.rows) >= 3
+		v.mayBeCodes = len(sets.counts) >= fewestCodes && repeatsPerRow(sets, f.rows) >= 3 && v.readsAsCodes()
 	}
+}
+
+// readsAsCodes reports whether each cell, taken as a label, names its number, as 1,200
+// does not. It notes how the missing cells are spelt, and allows only markers and codes there.
+func (v *variable) readsAsCodes() bool {
+	codes, levels := v.cells.Labels()
+	seen := make([]bool, len(levels))
+	for row, code := range codes {
+		if code < 0 || seen[code] {
+			continue
+		}
+		seen[code] = true
+		switch x, label := v.numbers[row], feature.CodeKey(levels[code]); {
+		case math.IsNaN(x) && v.cells.KindAt(row) != table.Text:
+			v.blanks = append(v.blanks, label)
+		case label != strconv.FormatFloat(x+0, 'f', -1, 64):
+			return false
+		}
+	}
+	return true
 }
 
 // repeatsPerRow estimates, from a sample's sets, how many other rows of the table share a row's value.
@@ -47,7 +69,7 @@ func (v *variable) asCodes() *variable {
 			levels[set] = strconv.FormatFloat(v.numbers[row]+0, 'f', -1, 64)
 		}
 	}
-	codes := &variable{Column: v.Column, override: v.override, labels: newLabels(sets.codes, levels).sorted()}
+	codes := &variable{Column: v.Column, override: v.override, blanks: v.blanks, labels: newLabels(sets.codes, levels).sorted()}
 	codes.Role = feature.Categorical
 	return codes
 }

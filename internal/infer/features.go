@@ -60,6 +60,7 @@ func (v *variable) outline() feature.Feature {
 	}
 	if v.labels != nil {
 		f.Category = v.labels.category(v.literal)
+		f.Category.Blanks = v.blanks
 		if f.Category.Levels == nil { // it was asked for, but its labels are all too rare to name
 			f.Category.Levels = []string{""}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
@@ -131,23 +132,47 @@ func isRound(x float64) bool {
 // inputCodes lists the values that count as missing in an input. A spike that is
 // real loses little by it, as a missing cell has an effect of its own.
 func inputCodes(v *variable) (codes []float64) {
+	if v.Role == feature.Date {
+		return dateCodes(v)
+	}
 	for _, s := range findSpikes(v.numbers) {
 		codes = append(codes, s.values...)
 	}
 	return codes
 }
 
+// dateCodes lists the dates that programs write for "never", if they lie years beyond all the others.
+func dateCodes(v *variable) (codes []float64) {
+	customary := strings.Fields("0001-01-01 1753-01-01 1800-01-01 1899-12-30 1899-12-31 1900-01-01 1901-01-01 1969-12-31 1970-01-01 " +
+		"2099-01-01 2099-12-31 2100-01-01 2999-12-31 9999-01-01 9999-12-31")
+	for _, side := range []float64{1, -1} {
+		e := endOf(v.numbers, side, nil)
+		if len(e.values) > 2 && math.Abs(e.values[1]-e.values[0]) > 5*feature.Year && slices.Contains(customary, spellDay(e.values[0])) {
+			codes = append(codes, e.values[0])
+		}
+	}
+	return codes
+}
+
+func spellDay(seconds float64) string {
+	return time.Unix(int64(seconds), 0).UTC().Format(time.DateOnly)
+}
+
 func blankInputCodes(out *findings, v *variable) {
 	if v.literal || v.override.option == "Columns.Keep" || !ablation.On("input-codes") {
 		return
 	}
-	missing := v.Missing
-	v.missingCodes = inputCodes(v)
-	if v.blankOut(v.missingCodes); v.missingCodes != nil {
-		out.notef("%s is %s in %s, apart from all its other values. That is taken as a code for \"not measured\", and counts "+
-			"as a missing cell in prediction too; Columns.Keep uses it as a number.",
-			words.Quote(v.Name), listNumbers(v.missingCodes), words.Counted(v.Missing-missing, "row"))
+	if v.missingCodes = inputCodes(v); v.missingCodes == nil {
+		return
 	}
+	missing, spelt := v.Missing, listNumbers(v.missingCodes)
+	v.withCodes = v.numbers
+	v.blankOut(v.missingCodes)
+	if v.Role == feature.Date {
+		spelt = spellDay(v.missingCodes[0])
+	}
+	out.notef("%s is %s in %s, apart from all its other values. That is taken as a code for \"not measured\"; "+
+		"Columns.Keep uses it as an ordinary value.", words.Quote(v.Name), spelt, words.Counted(v.Missing-missing, "row"))
 }
 
 func listNumbers(numbers []float64) string {

@@ -66,12 +66,16 @@ func countDaysBefore(f *frame) {
 		}
 		days := make([]float64, f.rows)
 		for row, date := range v.numbers {
+			if v.withCodes != nil { // "never" is very long ago
+				date = v.withCodes[row]
+			}
 			days[row] = feature.DaysBefore(date, snapshot.numbers[row])
 		}
 		if len(distinctSorted(resample.Gather(days, f.sample))) < 2 { // the same date twice
 			continue
 		}
 		v.setNumbers(days)
+		v.missingCodes = nil
 		v.before, v.periods, v.isTime, v.noTrend, snapshot.isSnapshot = snapshot.Name, nil, false, false, true
 		v.Reason = "dates, used as the days before " + words.Quote(snapshot.Name) + " (Columns.Ignore overrides)"
 	}
@@ -86,7 +90,7 @@ func countDaysBefore(f *frame) {
 func findSnapshot(f *frame, dates []*variable) *variable {
 	candidates := f.where(func(v *variable) bool {
 		isConstant := v.isDate && v.Role == feature.Ignored && v.lowest == v.highest
-		return (isConstant || slices.Contains(dates, v)) && v.Missing <= f.rows/100
+		return (isConstant || slices.Contains(dates, v)) && v.Missing <= f.rows/100 && v.missingCodes == nil
 	})
 	if named := slices.IndexFunc(candidates, (*variable).isNamedSnapshot); named >= 0 {
 		return candidates[named]

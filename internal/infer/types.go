@@ -149,15 +149,18 @@ func readValues(f *frame, out *findings, v *variable, role feature.Role) (err er
 		v.Unit = p.Unit
 		values, err = feature.ReadNumbers(v.cells, v.lenient)
 	}
+	v.reading = feature.ReadingOf(role, v.cells)
+	if err == nil {
+		values, err = v.reading.ExpandTrainingFractions(v.cells, values)
+	}
 	if err != nil {
 		return err
 	}
-	v.setNumbers(values)
-	v.reading = feature.ReadingOf(role, v.cells)
-	v.Reason = "numbers (Columns.Categorical or Columns.Ignore overrides)"
-	if role == feature.Date {
-		v.describeDates()
+	if v.reading.Fractions {
+		out.notef("%s has small bare numbers beside those in %s, and they are read as a spreadsheet's fractions.", words.Quote(v.Name), words.Quote(v.Unit))
 	}
+	v.setNumbers(values)
+	v.Reason = "numbers (Columns.Categorical or Columns.Ignore overrides)"
 	if unreadable := v.Missing - p.Blank - p.Marker; unreadable > 0 {
 		row := 0
 		for !math.IsNaN(values[row]) || v.cells.KindAt(row) == table.Empty {
@@ -165,6 +168,10 @@ func readValues(f *frame, out *findings, v *variable, role feature.Role) (err er
 		}
 		out.warnf("%s is read as %s, with %s unreadable and counted as missing, the first on line %d. Correct the file, or use "+
 			"Columns.Categorical or Columns.Ignore.", words.Quote(v.Name), role, words.Counted(unreadable, "cell"), f.table.Line(row))
+	}
+	if role == feature.Date {
+		blankInputCodes(out, v)
+		v.describeDates()
 	}
 	return nil
 }

@@ -24,6 +24,8 @@ type variable struct {
 	periods      []float64      // a date's cycles
 	lenient      bool           // unreadable cells count as missing
 	missingCodes []float64      // numbers that count as missing
+	withCodes    []float64      // the numbers before that, if there are such codes
+	blanks       []string       // how the missing cells of possible codes are spelt
 	isDate       bool           // its cells were read as dates, whatever its role is now
 	ticks        float64        // of a Unix time, in a second
 	before       string         // the snapshot date that a date is counted back from, in days

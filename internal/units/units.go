@@ -31,10 +31,10 @@ var measures = func() map[string]measure {
 	all := map[string]measure{"°c": celsius, "C": celsius, "°f": fahrenheit, "F": fahrenheit, "K": {size: 1, zero: -273.15}}
 	for i, sizes := range []map[string]float64{
 		{"% percent pct": 1, "‰": 0.1, Fraction: 100},
-		{"kg kilo kilogram": 1, "g G gm gr gram": 1e-3, "mg milligram": 1e-6, "µg μg ug mcg": 1e-9, "t tonne": 1e3, "lb pound": pound, "oz ounce": pound / 16},
+		{"kg kilo kilogram": 1, "g G gm gr gram": 1e-3, "mg milligram": 1e-6, "µg μg ug mcg": 1e-9, "t tonne": 1e3, "st stone": 14 * pound, "lb pound": pound, "oz ounce": pound / 16},
 		{
 			"m metre meter": 1, "nm": 1e-9, "µm μm um": 1e-6, "mm millimetre millimeter": 1e-3, "cm centimetre centimeter": 1e-2,
-			"km kilometre kilometer": 1e3, "in inch inches": inch, "ft foot feet": foot, "yd yard": 3 * foot, "mi mile": mile,
+			"km kilometre kilometer": 1e3, `in inch inches " ''`: inch, "ft foot feet '": foot, "yd yard": 3 * foot, "mi mile": mile,
 		},
 		{
 			"m² m2 sqm sqmetre sqmeter squaremetre squaremeter": 1, "cm² cm2": 1e-4, "km² km2 sqkm": 1e6, "ha hectare": 1e4,
