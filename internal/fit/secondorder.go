@@ -23,8 +23,8 @@ const (
 	// Recipe.Steps are taken on at most stepRows rows for each parameter, and at least
 	// fewestStepRows. A larger table then gets closingSteps on all its rows.
 	stepRows, fewestStepRows, closingSteps = 30, 4096, 6
-	// gradientsPerStep is what L-BFGS gets for each of Recipe.Steps.
-	gradientsPerStep = 40
+	// For each of Recipe.Steps, L-BFGS gets gradientsPerStep, and a start by Adam adamPerStep minibatches.
+	gradientsPerStep, adamPerStep = 40, 100
 )
 
 // SuitsSecondOrder reports whether every head is fitted by least squares.
@@ -66,6 +66,14 @@ func trainSecondOrder(ctx context.Context, j *job) error {
 		return squares{network.NewLeastSquares(j.net.Shape, j.data, rows[:count]), j.recipe.Penalty / float64(min(count, penaltyRows))}
 	}
 	p, most := &point{weights: j.net.Weights, damping: firstDamping}, max(fewestStepRows, stepRows*size)
+	if !j.warm && len(j.net.Hidden) > 0 {
+		// Minibatches find good regions that full steps miss, in a network of any size, and cost little beside them.
+		rough := *j
+		rough.recipe = Recipe{Rate: 0.02, Penalty: 0.1, Steps: adamPerStep * j.recipe.Steps}
+		if err := trainAdam(ctx, &rough); err != nil {
+			return err
+		}
+	}
 	if size > MarquardtParameters {
 		return sample(most).lbfgs(ctx, p, gradientsPerStep*j.recipe.Steps)
 	}
@@ -80,12 +88,12 @@ func trainSecondOrder(ctx context.Context, j *job) error {
 	return sample(len(rows)).levenbergMarquardt(ctx, p, closingSteps)
 }
 
-// pickStart moves p to the best of several random starts, found by successive
+// pickStart moves p to the best of itself and some random starts, found by successive
 // halving: local minima differ severalfold, and a few steps tell most of the poor ones.
 func (j *job) pickStart(ctx context.Context, heat squares, p *point, random *rand.Rand) error {
-	starts := make([]*point, max(j.recipe.Starts, 1))
-	for i := range starts {
-		starts[i] = &point{weights: j.scatter(random), damping: firstDamping}
+	starts := []*point{new(*p)}
+	for len(starts) < j.recipe.Starts {
+		starts = append(starts, &point{weights: j.scatter(random), damping: firstDamping})
 	}
 	for steps := j.recipe.Steps / 3; ; steps = min(2*steps, j.recipe.Steps) {
 		for _, start := range starts {

@@ -55,7 +55,7 @@ type Search struct {
 	screened []*crossval.Candidate // so that none is fitted twice
 }
 
-// Begin returns nil unless the noise is low, and a probe shows that a second-order
+// Begin returns nil, if it does not fail, unless the noise is low, and a probe shows that a second-order
 // fit keeps up with the ordinary search's winner. The encodings are the ways to read the columns straight.
 func Begin(ctx context.Context, problem *crossval.Problem, usual *crossval.Candidate, encodings []*crossval.Encoding, options Options) (*Search, error) {
 	if !ablation.On("second-order") || stats.Mean(usual.Losses) > lowNoise || !fit.SuitsSecondOrder(encodings[0].Data.Heads) {
@@ -65,43 +65,53 @@ func Begin(ctx context.Context, problem *crossval.Problem, usual *crossval.Candi
 	s.Space.MaxUnits, s.Space.MaxLayers = cmp.Or(s.Space.MaxUnits, network.MaxUnits), cmp.Or(s.Space.MaxLayers, s.layers)
 	last := math.Inf(1)
 	for _, hidden := range s.probes() {
-		probe, err := s.screen(ctx, hidden, encodings, network.Sigmoid, network.SiLU)
-		if err != nil {
-			return nil, err
+		loss, err := s.tryProbe(ctx, hidden, encodings, network.Sigmoid, network.SiLU)
+		if err != nil || s.probe != nil {
+			return s, err
 		}
-		s.encoding, encodings = probe.Encoding, []*crossval.Encoding{probe.Encoding}
-		loss := s.screeningLoss(probe)
-		if loss <= probeMargin*s.screeningLoss(usual) {
-			s.probe = probe
-			return s, nil
-		}
-		// Where a wider network gains little, or Adam's is no wider, what is left is noise.
+		// Where a wider network gains little, or Adam's is no wider, what is left is noise or roughness.
 		if loss > last/2 || s.size(hidden) >= s.Parameters(usual.Encoding, usual.Architecture) {
 			break
 		}
-		last = loss
+		last, encodings = loss, []*crossval.Encoding{s.encoding}
+	}
+	// A rough function needs a network as large as Adam's. That costs more to try, so the noise must be lower still.
+	if hidden := usual.Hidden; !s.Fixed && s.Space.Contains(hidden) && s.size(hidden) > s.size([]int{probeWidth}) && stats.Mean(usual.Losses) < lowNoise/4 {
+		if _, err := s.tryProbe(ctx, hidden, []*crossval.Encoding{s.encoding}, network.SiLU); err != nil || s.probe != nil {
+			return s, err
+		}
 	}
 	return nil, nil
 }
 
-// probes lists ever larger networks, ending with the ordinary winner's own layers.
+// tryProbe makes a network the probe if it keeps up with Adam's, and returns its loss.
+func (s *Search) tryProbe(ctx context.Context, hidden []int, encodings []*crossval.Encoding, activations ...network.Activation) (float64, error) {
+	c, err := s.screen(ctx, hidden, encodings, activations...)
+	if err != nil {
+		return 0, err
+	}
+	s.encoding = c.Encoding
+	if s.screeningLoss(c) <= probeMargin*s.screeningLoss(s.usual) {
+		s.probe = c
+	}
+	return s.screeningLoss(c), nil
+}
+
+// probes lists a few ever larger networks.
 func (s *Search) probes() [][]int {
 	if s.Fixed {
 		return [][]int{s.usual.Hidden}
 	}
 	var probes [][]int
-	for width := probeWidth; width > 0 && probes == nil; width-- {
-		if s.allows([]int{width}, s.parameters) {
-			probes = append(probes, []int{width})
+	for width := probeWidth; width >= 0 && probes == nil; width-- {
+		if hidden := slices.Repeat([]int{width}, min(width, 1)); s.allows(hidden, s.parameters) {
+			probes = append(probes, hidden)
 		}
 	}
 	for _, hidden := range [][]int{{2 * probeWidth}, {3 * probeWidth / 2, 3 * probeWidth / 2}} {
 		if s.allows(hidden, s.parameters) {
 			probes = append(probes, hidden)
 		}
-	}
-	if probes != nil && s.size(s.usual.Hidden) > s.size(probes[len(probes)-1]) && s.Space.Contains(s.usual.Hidden) {
-		probes = append(probes, s.usual.Hidden)
 	}
 	return probes
 }
