@@ -65,7 +65,7 @@ func (p *Plan) warnOfDecisiveColumns(ctx context.Context, m *model.Model, sample
 		them = "it"
 	}
 	for i, without := range p.scoresWithout(ctx, sample, suspects) {
-		text += fmt.Sprintf(" On held-out rows, %s has %s with %s, and about %s without.",
+		text += fmt.Sprintf(" On held-out rows, %s has %s with %s, and %s without.",
 			words.Quote(without.Target), describeScore(summary.Estimate[i]), them, describeScore(without))
 	}
 	summary.Warnings = append(summary.Warnings, text+" Use Columns.Ignore for any column that is not known before the answer is.")

@@ -60,7 +60,7 @@ func TestANearPerfectScoreNamesItsSourcesAndTheScoreWithoutThem(t *testing.T) {
 			guests, members := 20*warmth+150*r.NormFloat64(), 40*warmth+300*r.NormFloat64()
 			return fmt.Sprintf("%.1f,%.0f,%.0f,%.0f", warmth, guests, members, math.Round(guests)+math.Round(members))
 		})
-		wantFigure(t, summary, `comes from "guests", "members"\..* about an RMSE of ([0-9.]+) without`, 300, 380) // √(150² + 300²) = 335
+		wantFigure(t, summary, `comes from "guests", "members"\..* and an RMSE of ([0-9.]+) without`, 300, 380) // √(150² + 300²) = 335
 	}
 }
 
@@ -71,7 +71,7 @@ func TestADoubtfulColumnIsScoredWithAndWithout(t *testing.T) {
 		return fmt.Sprintf("%.3f,%.3f,%t,%t", a, r.Float64(), yes != (r.IntN(30) == 0), yes)
 	})
 	wantFigure(t, summary, `"action".* has an accuracy of ([0-9.]+)% with it`, 94, 99)
-	wantFigure(t, summary, `about an accuracy of ([0-9.]+)% without`, 70, 80)
+	wantFigure(t, summary, `and an accuracy of ([0-9.]+)% without`, 70, 80)
 }
 
 func TestAnOrdinaryScoreNamesNoColumn(t *testing.T) {
