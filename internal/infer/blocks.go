@@ -17,7 +17,7 @@ func findBlocks(f *frame) []int32 {
 		return nil
 	}
 	slow := slowInputs(f)
-	if len(slow) == 0 || !slices.ContainsFunc(f.targets, slow.neighboursTell) {
+	if len(slow) == 0 || slow.traceClasses(f.targets) || !slices.ContainsFunc(f.targets, slow.neighboursTell) {
 		return nil
 	}
 	return slow.blocks(f.rows, strata(f.targets))
@@ -35,9 +35,11 @@ type slowSpace []slowInput
 // slowInputs compares neighbouring rows with others of their class, so that a file sorted by class has none.
 // A number that the file is sorted by, or one with few values, shows only how the file was arranged.
 func slowInputs(f *frame) (slow slowSpace) {
-	const mostPairs, mostInputs, closer = 500, 16, 0.6
+	const mostPairs, mostInputs = 500, 32
 	rows := resample.Spread(resample.AllRows(f.rows-1), mostPairs)
 	others := partnersOf(rows, strata(f.targets))
+	// The ratio of the two differences varies by about 1/√pairs, and the more columns, the more chances.
+	closer := min(0.8, 1-(2+math.Sqrt(2*math.Log(float64(len(f.variables)))))/math.Sqrt(float64(len(rows))))
 	for _, v := range f.inputs() {
 		if v.labels != nil || v.numbers == nil || len(slow) == mostInputs {
 			continue
@@ -98,6 +100,29 @@ func (s slowSpace) distance(a, b int32) float64 {
 	return sum / float64(len(s))
 }
 
+// traceClasses reports a file that draws each class as one smooth curve, like two spirals. Its
+// order is that of the drawing, and a held-out block would be a part of the picture that nothing foretells.
+func (s slowSpace) traceClasses(targets []*variable) bool {
+	isRough := func(input slowInput) bool {
+		return !slices.ContainsFunc([]int{1, 4, 16}, func(lag int) bool {
+			step, bend := usualDifferences(input.numbers[:min(len(input.numbers), sampleRows)], lag)
+			return bend < 0.7*step // a walk's is 1.4 steps, and that of noise 1.7
+		})
+	}
+	return len(targets) == 1 && targets[0].labels != nil && targets[0].labels.inBlocks() && !slices.ContainsFunc(s, isRough)
+}
+
+// usualDifferences gives the median sizes of the first and second differences at a lag.
+func usualDifferences(values []float64, lag int) (step, bend float64) {
+	steps, bends := make([]float64, len(values)-2*lag), make([]float64, len(values)-2*lag)
+	for i := range bends {
+		steps[i], bends[i] = math.Abs(values[i]-values[i+lag]), math.Abs(values[i]-2*values[i+lag]+values[i+2*lag])
+	}
+	slices.Sort(steps)
+	slices.Sort(bends)
+	return steps[len(steps)/2], bends[len(bends)/2]
+}
+
 // neighboursTell answers some rows with the target of the most similar row, first from far
 // away in the file and then from next door too. The neighbours tell if they remove nearly all
 // of a small error, or half of a large one.
@@ -131,7 +156,7 @@ func (s slowSpace) neighboursTell(target *variable) bool {
 		atRandom += target.difference(row, queries[mix(uint64(i+1))%uint64(len(queries))])
 	}
 	ofError, ofVariation := 1-fromAnywhere/fromAfar, (fromAfar-fromAnywhere)/atRandom
-	return ofVariation > 0.05 && ofError+ofVariation > 1
+	return ofVariation > 0.45 || ofVariation > 0.05 && ofError+ofVariation > 1
 }
 
 // difference is the squared difference between two rows' numbers, or 1 between different labels.
@@ -215,17 +240,10 @@ func isLogWithoutClock(f *frame) bool {
 // isRandomWalk looks at second differences. A walk's grow with the square root of their
 // lag, whereas those of noise do not grow, and those of a smooth curve grow far faster.
 func isRandomWalk(values []float64) bool {
-	usualBend := func(lag int) float64 {
-		bends := make([]float64, len(values)-2*lag)
-		for i := range bends {
-			bends[i] = math.Abs(values[i] - 2*values[i+lag] + values[i+2*lag])
-		}
-		slices.Sort(bends)
-		return quantile(bends, 0.5)
-	}
 	if !(serialCorrelation(values) > 0.8) {
 		return false
 	}
-	growth := usualBend(4) / usualBend(1)
-	return growth > 1.25 && growth < 3
+	_, near := usualDifferences(values, 1)
+	_, far := usualDifferences(values, 4)
+	return far > 1.25*near && far < 3*near
 }

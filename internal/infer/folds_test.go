@@ -381,8 +381,9 @@ func TestRowsThatResembleTheirNeighboursAreHeldOutInBlocks(t *testing.T) {
 		length int
 		invent func(s *sheet, length int)
 	}{
-		"classes":          {30, func(s *sheet, n int) { recordings(s, n, 6, 0.25, activity) }},
-		"short recordings": {4, func(s *sheet, n int) { recordings(s, n, 5, 0.1, activity) }},
+		"classes":                 {30, func(s *sheet, n int) { recordings(s, n, 6, 0.25, activity) }},
+		"noisy, in many readings": {30, func(s *sheet, n int) { recordings(s, n, 30, 0.8, activity) }},
+		"short recordings":        {4, func(s *sheet, n int) { recordings(s, n, 5, 0.1, activity) }},
 		"amounts, among noise": {20, func(s *sheet, n int) {
 			s.normal("a")
 			s.normal("b")
@@ -472,6 +473,23 @@ func TestIdentifiersThatRecurInAnyOrderAreInputs(t *testing.T) {
 			wantRole(t, a, name, feature.Categorical)
 			if a.Scheme != infer.Random || !slices.Equal(a.Recurring, []string{name}) {
 				t.Errorf("%s folds, and %v recur", a.Scheme, a.Recurring)
+			}
+		})
+	}
+}
+
+func TestSpiralsInTheOrderOfTheirDrawingAreNotBlocked(t *testing.T) {
+	for _, noise := range []float64{0, 0.03} {
+		eachSeed(t, fmt.Sprint("noise ", noise), 400, func(t *testing.T, s *sheet) {
+			for i, wave := range []func(float64) float64{math.Sin, math.Cos} {
+				s.numbers(fmt.Sprint("x", i), func(row int) float64 {
+					angle := float64(20+row%200) / 15
+					return choose(row < 200, angle, -angle)/4*wave(angle) + noise*s.NormFloat64()
+				})
+			}
+			s.text("y", func(row int) string { return choose(row < 200, "one", "other") })
+			if a := analyse(t, s.table(t), infer.Options{}); a.Scheme != infer.Random {
+				t.Errorf("the folds are %s", a.Scheme)
 			}
 		})
 	}
