@@ -127,7 +127,7 @@ func usualDifferences(values []float64, lag int) (step, bend float64) {
 // away in the file and then from next door too. The neighbours tell if they remove nearly all
 // of a small error, or half of a large one.
 func (s slowSpace) neighboursTell(target *variable) bool {
-	const mostQueries, mostCandidates, reach = 300, 10_000, 4
+	const mostQueries, mostCandidates, reach = 300, 10_000, 12
 	if target.labels == nil && direction(target.numbers) != 0 {
 		return false // the file is sorted by the target
 	}
