@@ -27,7 +27,7 @@ func (a *app) clusterConfig(c cluster.Config) (cluster.Config, error) {
 	if c.URL == "" {
 		return c, usagef("say where the NATS server is, with --cluster nats://HOST")
 	}
-	c.Version, c.Log = a.sourceVersion(), a.logEvent
+	c.Version, c.Log, c.WorkerCommand = a.sourceVersion(), a.logEvent, "mostnet worker --cluster"
 	c.User, c.Password, c.Token = os.Getenv("MOSTNET_CLUSTER_USER"), os.Getenv("MOSTNET_CLUSTER_PASSWORD"), os.Getenv("MOSTNET_CLUSTER_TOKEN")
 	return c, nil
 }

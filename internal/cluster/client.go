@@ -121,7 +121,7 @@ func (c *Client) describeWait() string {
 	if others := c.roster.otherVersions(); len(others) > 0 {
 		return fmt.Sprintf("the workers at %s run %q, and this is %q; use the same mostnet on every machine", c.address, others, c.Version)
 	}
-	return fmt.Sprintf("no workers are at %s; start one with: mostnet worker --cluster %s", c.address, c.address)
+	return fmt.Sprintf("no workers are at %s; start one with: %s %s", c.address, c.WorkerCommand, c.address)
 }
 
 // watchQueue notices fits that the server refused or lost. A fit stays in the

@@ -23,6 +23,8 @@ type Config struct {
 	URL string
 	// Version names the build. Fits go only to workers with the same one.
 	Version string
+	// WorkerCommand, with the server's address after it, starts a worker. It is for messages.
+	WorkerCommand string
 
 	User, Password, Token string
 	CredentialsFile       string // a NATS .creds file

@@ -15,7 +15,7 @@ func splitInOrder(times []float64, u *units, p Plan, random *rand.Rand) ([]Fold,
 	switch p.Kind {
 	case FiveByTwo:
 		return nil, errors.New("5x2 resampling trains on later rows to test earlier ones, so it cannot be used on " +
-			"time-ordered rows: use k-fold or holdout, or --split random")
+			"time-ordered rows: use k-fold or holdout, or Columns.RandomSplit")
 	case Holdout:
 		p.Folds = 1
 	case KFold:
@@ -26,7 +26,7 @@ func splitInOrder(times []float64, u *units, p Plan, random *rand.Rand) ([]Fold,
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(times[a], times[b]) })
 	start := nearestChange(times, order, int(math.Round((1-p.Share)*float64(len(order)))))
 	if start == 0 {
-		return nil, errors.New("validating on later rows needs at least 2 different times; --split random does without")
+		return nil, errors.New("validating on later rows needs at least 2 different times; Columns.RandomSplit does without")
 	}
 	later := order[start:]
 	k := min(p.Folds, len(later))
