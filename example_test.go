@@ -90,3 +90,28 @@ func ExampleModel_PredictRow() {
 	// power numeric
 	// worn: 1.0
 }
+
+func ExampleNewPredictor() {
+	type Pump struct {
+		Site             string
+		RPM              int `mostnet:"speed"`
+		Vibration, Power float64
+		Temperature      *float64 // nil is a blank
+	}
+	model, err := mostnet.Load(pumpModel)
+	if err != nil {
+		log.Fatal(err)
+	}
+	predictor, err := mostnet.NewPredictor[Pump](model)
+	if err != nil {
+		log.Fatal(err)
+	}
+	pump := Pump{Site: "moon", RPM: 1500, Vibration: 2, Power: 10}
+	answer, err := predictor.Predict(&pump)
+	if err != nil {
+		log.Fatal(err)
+	}
+	notes, _ := predictor.AppendNotes(nil, &pump) // it can fail only as Predict does
+	fmt.Println(answer.Class, notes)
+	// Output: worn [{site unseen} {temperature missing}]
+}
