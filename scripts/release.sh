@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Builds static archives and their checksums in dist/. Usage: scripts/release.sh VERSION [OS/ARCH...]
-# Needs Go, tar, and for Windows zip.
+# Builds static archives, Python wheels and their checksums in dist/. Usage: scripts/release.sh VERSION [OS/ARCH...]
+# Needs Go, tar, python3 with hatchling, and for Windows zip.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -11,6 +11,8 @@ if [[ ! $version =~ ^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.-]+)?$ ]]; then
 fi
 platforms=("${@:2}")
 ((${#platforms[@]})) || platforms=({linux,darwin,windows}/{amd64,arm64})
+
+python3 -c 'import hatchling' 2>/dev/null || { echo "the wheels need hatchling: python3 -m pip install hatchling" >&2; exit 1; }
 
 mkdir -p "${DIST:=dist}"
 dist=$(cd "$DIST" && pwd)
@@ -37,6 +39,7 @@ for platform in "${platforms[@]}"; do
   cp -R README.md LICENSE docs "$work/$name"
   cp examples/*.csv "$work/$name/examples"
   licences >"$work/$name/THIRD-PARTY-LICENSES"
+  MOSTNET_VERSION=$version MOSTNET_RELEASE=$work/$name python3 -m hatchling build -t wheel -d "$work/wheels" >/dev/null
   if [[ $GOOS == windows ]]; then
     archives+=("$name.zip")
     rm -f "$dist/$name.zip"
@@ -45,6 +48,11 @@ for platform in "${platforms[@]}"; do
     archives+=("$name.tar.gz")
     tar -czf "$dist/$name.tar.gz" -C "$work" "$name"
   fi
+done
+
+for wheel in "$work"/wheels/*.whl; do
+  archives+=("${wheel##*/}")
+  mv "$wheel" "$dist"
 done
 
 cd "$dist"

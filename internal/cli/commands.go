@@ -41,6 +41,7 @@ func (a *app) rootCommand() *cobra.Command {
 	add(deployCommands, a.exportCommand(), a.serveCommand(), a.workerCommand())
 	add(researchCommands, a.compareCommand(), a.studyCommand(), a.multitestCommand())
 	add(otherCommands, a.versionCommand())
+	root.AddCommand(bridgeCommand())
 
 	a.setUpHelp(root)
 	setUpCompletion(root)

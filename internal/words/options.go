@@ -1,7 +1,9 @@
 package words
 
 import (
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -37,4 +39,38 @@ func Separated(name string, separator rune) string {
 		previous = r
 	}
 	return text.String()
+}
+
+// messageFields are the fields, in any result, that hold the library's own words
+// rather than a user's names or cells.
+var messageFields = []string{"Notes", "Warnings", "Reason", "Why"}
+
+// Reworded returns a copy of a result with each of its messages reworded.
+func Reworded[T any](result T, reword func(string) string) T {
+	rewordInPlace(reflect.ValueOf(&result).Elem(), false, reword)
+	return result
+}
+
+// rewordInPlace copies whatever v points to before changing it, as results share their slices with models.
+func rewordInPlace(v reflect.Value, isMessage bool, reword func(string) string) {
+	switch kind := v.Kind(); {
+	case kind == reflect.String && isMessage:
+		v.SetString(reword(v.String()))
+	case kind == reflect.Struct:
+		for field, value := range v.Fields() {
+			if field.IsExported() {
+				rewordInPlace(value, slices.Contains(messageFields, field.Name), reword)
+			}
+		}
+	case kind == reflect.Pointer && !v.IsNil():
+		own := reflect.New(v.Type().Elem())
+		own.Elem().Set(v.Elem())
+		v.Set(own)
+		rewordInPlace(own.Elem(), isMessage, reword)
+	case kind == reflect.Slice && v.Len() > 0 && v.Type().Elem().Kind() > reflect.Complex128: // numbers hold no words
+		v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
+		for i := range v.Len() {
+			rewordInPlace(v.Index(i), isMessage, reword)
+		}
+	}
 }

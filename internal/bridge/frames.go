@@ -1,0 +1,155 @@
+package bridge
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"time"
+	"unsafe"
+
+	"github.com/mostnet/mostnet/internal/decimal"
+	"github.com/mostnet/mostnet/table"
+)
+
+// A frame is a table on its way in.
+type frame struct {
+	Name    string
+	Columns []column
+
+	cells []*table.Column
+}
+
+// A column says how to read one part.
+type column struct {
+	Name string `json:"name"`
+	// Type is "float64" or "float32", where NaN is a blank; "time", for int64 ticks since
+	// 1970 UTC; or "text" or "category", for int32 places in Levels, where -1 is a blank.
+	Type      string   `json:"type"`
+	Levels    []string `json:"levels,omitempty"`
+	PerSecond int64    `json:"per_second,omitempty"` // ticks of a time
+}
+
+// blankTime is NumPy's "not a time".
+const blankTime = math.MinInt64
+
+// A partReader reuses its memory, as each part is used up before the next is read.
+type partReader struct {
+	in      io.Reader
+	buffer  []byte
+	widened []float64
+}
+
+func (p *partReader) next() ([]byte, error) {
+	var head [8]byte
+	if _, err := io.ReadFull(p.in, head[:]); err != nil {
+		return nil, err
+	}
+	const longest = 8 << 31 // a column of as many rows as a table can have
+	size := binary.LittleEndian.Uint64(head[:])
+	if size > longest {
+		return nil, fmt.Errorf("a part cannot have %d bytes", size)
+	}
+	p.buffer = slices.Grow(p.buffer[:0], int(size))[:size]
+	_, err := io.ReadFull(p.in, p.buffer)
+	return p.buffer, err
+}
+
+func (p *partReader) request() (*request, error) {
+	defer func() { p.buffer, p.widened = nil, nil }()
+	r := &request{}
+	part, err := p.next()
+	if err == nil {
+		err = json.Unmarshal(part, r)
+	}
+	if err == nil && r.Load {
+		part, err = p.next()
+		r.file = bytes.Clone(part)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i := range r.Tables {
+		f := &r.Tables[i]
+		for _, described := range f.Columns {
+			cells, err := p.column(described)
+			if err != nil {
+				return nil, err
+			}
+			f.cells = append(f.cells, cells)
+		}
+	}
+	return r, nil
+}
+
+func (p *partReader) column(c column) (*table.Column, error) {
+	part, err := p.next()
+	if err != nil {
+		return nil, err
+	}
+	switch c.Type {
+	case "float64":
+		return table.Numbers(c.Name, recast[float64](part)), nil
+	case "float32":
+		p.widened = slices.Grow(p.widened[:0], len(part)/4)
+		for _, x := range recast[float32](part) {
+			p.widened = append(p.widened, decimal.Widen(x))
+		}
+		return table.Numbers(c.Name, p.widened), nil
+	case "text":
+		return table.Categories(c.Name, recast[int32](part), c.Levels), nil
+	case "category":
+		return table.Nominal(c.Name, recast[int32](part), c.Levels), nil
+	case "time":
+		times := make([]time.Time, len(part)/8)
+		for row, ticks := range recast[int64](part) {
+			if ticks != blankTime {
+				times[row] = time.Unix(ticks/c.PerSecond, ticks%c.PerSecond*(int64(time.Second)/c.PerSecond))
+			}
+		}
+		return table.Times(c.Name, times), nil
+	}
+	return nil, fmt.Errorf("there is no column type %q", c.Type)
+}
+
+// addTable sends each column as numbers if it holds any, and otherwise as text.
+func (r *reply) addTable(t *table.Table) error {
+	for _, c := range t.Columns {
+		if !holdsNumbers(c) {
+			codes, levels := c.Labels()
+			r.Columns, r.parts = append(r.Columns, column{Name: c.Name, Type: "text", Levels: levels}), append(r.parts, recast[byte](codes))
+			continue
+		}
+		values, err := c.Numbers()
+		if err != nil {
+			return err
+		}
+		r.Columns, r.parts = append(r.Columns, column{Name: c.Name, Type: "float64"}), append(r.parts, recast[byte](values))
+	}
+	return nil
+}
+
+func holdsNumbers(c *table.Column) bool {
+	for row := range c.Len() {
+		if _, ok := c.Number(row); ok || c.Text(row) != "" {
+			return ok
+		}
+	}
+	return false
+}
+
+type element interface {
+	byte | int32 | int64 | float32 | float64
+}
+
+// recast views memory as another type. Both processes are on one machine, so they agree on the order of bytes.
+func recast[To, From element](from []From) []To {
+	length := uintptr(len(from)) * unsafe.Sizeof(From(0)) / unsafe.Sizeof(To(0))
+	if length == 0 {
+		return nil
+	}
+	return unsafe.Slice((*To)(unsafe.Pointer(&from[0])), length) //nolint:gosec // no element holds a pointer
+}
