@@ -146,9 +146,11 @@ func (h *history) verdict(j *judge) verdict {
 	v := verdict{
 		notation:  h.notation,
 		givenMark: j.mark, givenOrder: j.order, separator: j.separator,
-		marksSeen: h.mark.evidence, ordersSeen: h.order.evidence,
 		mark:  h.mark.answer(j.mark, j.numbers, j.customMark(h.mark.evidence)),
 		order: h.order.answer(j.order, j.dates, customOrder),
+	}
+	if !j.unrelated {
+		v.marksSeen, v.ordersSeen = h.mark.evidence, h.order.evidence
 	}
 	if v.mark == undecided || h.mark.changed {
 		v.numberDoubt = h.mark.open
@@ -167,6 +169,7 @@ type judge struct {
 	mark, order    way      // the user's options
 	separator      byte     // 0 unless the file is delimited text
 	numbers, dates evidence // from all columns that are mostly of that kind
+	unrelated      bool     // the rows need not share a convention
 	columns        []history
 	notes          []string
 	noted          map[string]bool

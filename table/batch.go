@@ -25,6 +25,7 @@ type schema struct {
 	declared  []bool // may be nil
 	separator byte
 	notes     []string
+	rivalKeys [][2]Key
 	isGrid    bool // laid out by a person, so it may end in a row of totals
 }
 
@@ -90,7 +91,7 @@ func (b *batch) addRange(other *batch, from, to int) {
 func (b *batch) table(s *schema, j *judge) *Table {
 	b.widen(len(s.names))
 	from := &origin{file: s.file, inRows: s.inRows, jumps: b.lines.jumps}
-	t := &Table{Name: s.file, Columns: make([]*Column, len(b.columns)), origin: from, rows: b.rows}
+	t := &Table{Name: s.file, Columns: make([]*Column, len(b.columns)), origin: from, rows: b.rows, rivalKeys: s.rivalKeys}
 	columns, contents := make([]Column, len(b.columns)), make([]content, len(b.columns))
 	for i := range b.columns {
 		b.columns[i].finish()

@@ -52,6 +52,9 @@ type jsonBatcher struct {
 	keys     []string // as written, for each column
 	columnOf map[string]int
 	unquoted []byte
+
+	firstLines  []int // of each key
+	comparisons int   // of keys, so far
 }
 
 // A lineCounter counts the line ends read through it, and refuses an endless row.
@@ -79,7 +82,8 @@ func newJSONBatcher(text io.Reader, name string, in *input) *jsonBatcher {
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
 // ParseJSON reads a JSON array of objects, one for each row. A key that a row
-// lacks is a blank. Errors count rows from 1.
+// lacks is a blank. Errors count rows from 1. The rows may come from different
+// sources, so reading by a [Convention] holds no row's spelling against another's.
 func ParseJSON(name string, array []byte) (*Table, error) {
 	j := jsonBatcher{decoder: decoders.Get().(*jsontext.Decoder)}
 	defer decoders.Put(j.decoder)
@@ -94,9 +98,9 @@ func ParseJSON(name string, array []byte) (*Table, error) {
 		if ended, err := j.readRow(); err != nil {
 			return nil, err
 		} else if ended {
-			return j.rows.table(&j.schema, &judge{}), nil
+			return j.rows.table(&j.schema, &judge{unrelated: true}), nil
 		}
-		if j.rowsRead*len(j.names) > max(1<<20, 4*len(array)) { // stricter than for a file, as a server takes many at once
+		if j.rowsRead*len(j.names) > max(1<<20, min(4*len(array), 1<<22), len(array)/2) { // stricter than for a file, as a server takes many at once
 			return nil, named(name, errSparse)
 		}
 	}
@@ -146,7 +150,7 @@ func (j *jsonBatcher) readRow() (ended bool, err error) {
 	} else if kind != '{' {
 		return false, j.errorAt(line, "", errNotObject)
 	}
-	members := 0
+	members, known := 0, len(j.names)
 	for column := 0; j.decoder.PeekKind() != '}'; column, members = column+1, members+1 {
 		if column, err = j.readMember(column, line); err != nil {
 			return false, err
@@ -155,6 +159,7 @@ func (j *jsonBatcher) readRow() (ended bool, err error) {
 	if _, err := j.decoder.ReadToken(); err != nil {
 		return false, j.malformed(err, "")
 	}
+	j.noteRivalKeys(known, line)
 	j.rows.endRow(line)
 	j.rowsRead++
 	if j.lines != nil {

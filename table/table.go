@@ -23,6 +23,7 @@ type Table struct {
 
 	origin    *origin
 	rows      int // needed only when there are no columns
+	rivalKeys [][2]Key
 	indexOnce sync.Once
 	index     map[string]int
 }
@@ -135,7 +136,7 @@ func (t *Table) Select(rows []int32) *Table {
 		}
 		return origins[o]
 	}
-	selected := &Table{Name: t.Name, Notes: t.Notes, rows: len(rows), origin: selectOrigin(t.origin)}
+	selected := &Table{Name: t.Name, Notes: t.Notes, rows: len(rows), rivalKeys: t.rivalKeys, origin: selectOrigin(t.origin)}
 	for _, c := range t.Columns {
 		chosen := &content{cells: c.selectRows(rows), declared: c.declared, isText: c.isText, inherited: &c.understood().verdict}
 		selected.Columns = append(selected.Columns, &Column{Name: c.Name, content: chosen, origin: selectOrigin(c.origin)})

@@ -12,14 +12,15 @@ func Nearest(misspelt string, names []string) string {
 		if len(have) > longest || len(want) > longest {
 			continue
 		}
-		if distance := editDistance(want, have); distance < least {
+		if distance := EditDistance(want, have); distance < least {
 			nearest, least = name, distance
 		}
 	}
 	return nearest
 }
 
-func editDistance(a, b []rune) int {
+// EditDistance is the Levenshtein distance.
+func EditDistance(a, b []rune) int {
 	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
