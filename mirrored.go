@@ -47,10 +47,24 @@ type PredictOptions struct {
 
 // Evaluation is a model's scores on labelled rows.
 type Evaluation struct {
-	Rows     int      `json:"rows"`
-	Scores   []Scores `json:"scores"` // per target
-	Against  *Contest `json:"against,omitempty"`
-	Warnings []string `json:"warnings"`
+	Rows int `json:"rows"`
+	// Scores has an entry per target. Each Baseline is the score of training's constant answer.
+	Scores   []Scores      `json:"scores"`
+	Checks   []TargetCheck `json:"checks"` // per target
+	By       *Breakdown    `json:"by,omitempty"`
+	Against  *Contest      `json:"against,omitempty"`
+	Warnings []string      `json:"warnings"`
+}
+
+// Drift says what has moved since a model was trained.
+type Drift struct {
+	Rows    int  `json:"rows"`
+	Drifted bool `json:"drifted"` // any column, or the answers
+	// Columns has those that moved first, by how much they move the answers.
+	Columns  []DriftDistribution `json:"columns"`
+	Answers  AnswerDrift         `json:"answers"`
+	Notes    []string            `json:"notes"`
+	Warnings []string            `json:"warnings"`
 }
 
 // StudyResult is the outcome of exhaustive searches.
@@ -157,14 +171,52 @@ type Step struct {
 	Tests []PairTest `json:"tests"`
 }
 
-// Contest compares a model with a rival on the same rows.
+// TargetCheck holds what the scores alone do not show about one target.
+type TargetCheck struct {
+	Target      string           `json:"target"`
+	Constant    string           `json:"constant"` // training's best answer that ignores the inputs
+	Bias        Bias             `json:"bias"`
+	Calibration Calibration      `json:"calibration"`
+	Estimate    EstimateCheck    `json:"estimate"`
+	Unmatched   []UnmatchedLabel `json:"unmatched,omitempty"` // commonest first
+}
+
+// Breakdown scores the subgroups that one column makes.
+type Breakdown struct {
+	Column string     `json:"column"`
+	Groups []Subgroup `json:"groups"`
+}
+
+// Contest compares a model with a rival on the same rows, which neither was fitted on.
 type Contest struct {
-	Scores  []Scores `json:"scores"` // the rival's
-	Test    string   `json:"test"`
-	PWorse  float64  `json:"p_worse"` // small when the model is worse than the rival
-	PBetter float64  `json:"p_better"`
-	Worse   bool     `json:"worse"`
-	Better  bool     `json:"better"`
+	Scores []Scores      `json:"scores"` // the rival's
+	Test   string        `json:"test"`   // the one that decided
+	Tests  []ContestTest `json:"tests"`
+	// PWorse and PBetter are the least of the tests', times their number (Bonferroni).
+	PWorse  float64 `json:"p_worse"`
+	PBetter float64 `json:"p_better"`
+	Worse   bool    `json:"worse"`  // clearly, by any measure
+	Better  bool    `json:"better"` // clearly by some measure, and worse by none
+}
+
+// DriftDistribution sets a column, or some answers, beside their like in training.
+type DriftDistribution struct {
+	Name    string `json:"name"`
+	Drifted bool   `json:"drifted"`
+	// Distance is the largest change in the share of rows that are blank, or hold
+	// a label, or lie in a range. It runs from 0 to 1.
+	Distance float64        `json:"distance"`
+	Changes  []DriftFinding `json:"changes"`
+	Effects  []DriftEffect  `json:"effects,omitempty"` // per target, for an input that has moved
+	Unused   bool           `json:"unused,omitempty"`  // the model does not read this column
+	Bins     []DriftBin     `json:"bins"`
+}
+
+// AnswerDrift says whether the model's answers have moved.
+type AnswerDrift struct {
+	Drifted bool `json:"drifted"`
+	// Targets has each target's answers, and of two classes the positive one's probability too.
+	Targets []DriftDistribution `json:"targets"`
 }
 
 // Ending says whether an experiment ran to its end.
@@ -214,7 +266,7 @@ type Classes struct {
 	AUC              *float64      `json:"auc,omitempty"`
 	AveragePrecision *float64      `json:"average_precision,omitempty"`
 	LogLoss          float64       `json:"log_loss"`
-	Brier            float64       `json:"brier,omitempty"` // the mean over rows of the probabilities' summed squared errors
+	Brier            float64       `json:"brier,omitempty"` // the mean squared error of the probabilities: of one class of two, or else summed over the classes
 	Positive         string        `json:"positive,omitempty"`
 	Recall           []ClassRecall `json:"recall"` // for each class that has rows
 }
@@ -234,6 +286,86 @@ type PairTest struct {
 	P        float64 `json:"p"`
 	Adjusted float64 `json:"adjusted"`
 	Reject   bool    `json:"reject"` // true when the complex one is clearly better
+}
+
+// Bias sets the mean prediction beside the mean of the truth. For classes they
+// are the mean probability of one class, and its share of the rows.
+type Bias struct {
+	Class     string  `json:"class,omitempty"` // the positive one of two, or the one that is most clearly off
+	Predicted float64 `json:"predicted"`
+	Actual    float64 `json:"actual"`
+	Low       float64 `json:"low"` // Low and High bound a 95% interval for Predicted less Actual
+	High      float64 `json:"high"`
+	Biased    bool    `json:"biased"` // the gap is beyond chance, and large enough to matter
+}
+
+// Calibration shows whether predictions can be taken at face value. It bins
+// the rows by a predicted number, by the positive class's probability, or among
+// more classes by the answer's probability.
+type Calibration struct {
+	Bins []CalibrationBin `json:"bins"`
+	// Error is the mean gap between a bin's Predicted and Actual (the expected calibration error).
+	Error         float64 `json:"error"`
+	Miscalibrated bool    `json:"miscalibrated"` // the gaps are beyond chance, and large enough to matter
+}
+
+// EstimateCheck is the score that training estimated, and how these rows bear it out.
+type EstimateCheck struct {
+	Value   float64 `json:"value"`
+	Low     float64 `json:"low"`
+	High    float64 `json:"high"`
+	Verdict string  `json:"verdict"` // these rows' score is "worse", "consistent" or "better"
+}
+
+// UnmatchedLabel is a label of the target that is none of the model's classes.
+type UnmatchedLabel struct {
+	Label string `json:"label"`
+	Rows  int    `json:"rows"`
+}
+
+// Subgroup is the rows that hold one label, lie in one range, or fall in one month or year.
+type Subgroup struct {
+	Name   string   `json:"name"`
+	Rows   int      `json:"rows"`
+	Scores []Scores `json:"scores"` // per target, as are the rest
+	Bias   []Bias   `json:"bias"`
+	Worse  []bool   `json:"worse"` // its error is clearly above that of the other rows
+}
+
+// ContestTest is a t test on the difference between two models' losses, row by row.
+type ContestTest struct {
+	Target    string  `json:"target"`
+	Measure   string  `json:"measure"`
+	Loss      float64 `json:"loss"`
+	RivalLoss float64 `json:"rival_loss"`
+	PWorse    float64 `json:"p_worse"` // small when the model is worse than the rival
+	PBetter   float64 `json:"p_better"`
+}
+
+// DriftFinding is one way in which a distribution has moved.
+type DriftFinding struct {
+	// Kind is "stuck", "blanks", "new-labels", "out-of-range", "scale", "shift", "spread" or "shares".
+	Kind        string `json:"kind"`
+	Description string `json:"description"`
+}
+
+// DriftEffect is how far one column's drift moves one target's answers: the answers
+// as they are, less those with the column put back to its training distribution.
+type DriftEffect struct {
+	Target string `json:"target"`
+	// Mean is the change in a number, or in the probability of Class.
+	Mean  float64 `json:"mean"`
+	Class string  `json:"class,omitempty"` // the positive one of two, or the one that gains most
+	// Absolute is the mean size of a row's change: in the target's units, or in probability.
+	Absolute float64 `json:"absolute"`
+	Changed  float64 `json:"changed,omitempty"` // the share of rows that get another class
+}
+
+// DriftBin is the part of the rows that falls in one bin.
+type DriftBin struct {
+	Bin      string  `json:"bin"`
+	Training float64 `json:"training"`
+	Now      float64 `json:"now"`
 }
 
 // Dataset describes a dataset.
@@ -299,6 +431,13 @@ type ClassRecall struct {
 	Class  string  `json:"class"`
 	Rows   int     `json:"rows"`
 	Recall float64 `json:"recall"`
+}
+
+// CalibrationBin is about a tenth of the rows.
+type CalibrationBin struct {
+	Rows      int     `json:"rows"`
+	Predicted float64 `json:"predicted"`
+	Actual    float64 `json:"actual"`
 }
 
 // StrategyResult is where one search ended.

@@ -8,7 +8,6 @@ import (
 	"runtime"
 
 	"github.com/mostnet/mostnet/internal/feature"
-	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/table"
 )
@@ -44,8 +43,23 @@ func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writ
 	if err != nil {
 		return nil, &OptionError{err}
 	}
-	tally, net := feature.NewTally(m.engine.Transform), m.engine.Networks[0]
-	chunkRows := max(chunkCells/max(len(r.Names()), net.Outputs()), 32)
+	tally := feature.NewTally(m.engine.Transform)
+	err = m.eachChunk(ctx, r, func(chunk *table.Table) (func() error, error) {
+		answers, remarks, err := job.Predict(chunk)
+		return func() error {
+			tally.Add(chunk, remarks)
+			return w.Write(answers)
+		}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return append(tally.Warnings(), table.Warnings(w)...), nil
+}
+
+// eachChunk works on several chunks of r at once, and finishes them one at a time, in order.
+func (m *Model) eachChunk(ctx context.Context, r *table.Reader, work func(chunk *table.Table) (finish func() error, err error)) error {
+	chunkRows := max(chunkCells/max(len(r.Names()), m.engine.Networks[0].Outputs()), 32)
 	pool := newOrderedPool(min(runtime.GOMAXPROCS(0), mostChunks))
 	for isFirst := true; !pool.failed.Load(); isFirst = false {
 		chunk, err := nextChunk(ctx, r, chunkRows, isFirst)
@@ -53,23 +67,17 @@ func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writ
 			break
 		}
 		if err != nil {
-			return nil, cmp.Or(pool.wait(), err)
+			return cmp.Or(pool.wait(), err)
 		}
 		pool.add(func() func() error {
-			answers, remarks, err := job.Predict(chunk)
-			return func() error {
-				if err != nil {
-					return err
-				}
-				tally.Add(chunk, remarks)
-				return w.Write(answers)
+			finish, err := work(chunk)
+			if err != nil {
+				return func() error { return err }
 			}
+			return finish
 		})
 	}
-	if err := pool.wait(); err != nil {
-		return nil, err
-	}
-	return append(tally.Warnings(), table.Warnings(w)...), nil
+	return pool.wait()
 }
 
 // nextChunk is r.Next, except that the first chunk may have no rows.
@@ -97,11 +105,4 @@ func (m *Model) PredictRow(numbers []float64, labels []string, out []float64) er
 // Its arguments hold those of PredictRow, row after row. It uses one core.
 func (m *Model) PredictRows(numbers []float64, labels []string, out []float64) error {
 	return m.engine.Rows(numbers, labels, out)
-}
-
-// Evaluate scores the model on t's labelled rows. With another model to compare
-// against, it also tests whether this one is worse or better.
-func (m *Model) Evaluate(t *table.Table, against *Model) (*Evaluation, error) {
-	evaluation, err := m.engine.Evaluate(t, cmp.Or(against, &Model{}).engine)
-	return mirror.To[*Evaluation](evaluation), err
 }

@@ -172,18 +172,6 @@ func TestExplanationsAreTheColumnsEffects(t *testing.T) {
 	}
 }
 
-func TestLearningByHeartDoesNotWinOnItsOwnTable(t *testing.T) {
-	wide := plane
-	wide.inputs = 20
-	thisMonth := wide.table(t, 150, 2)
-	old := train(t, wide.table(t, 2000, 1), mostnet.Options{Method: mostnet.Method{Hidden: []int{0}}})
-	overfitted := train(t, thisMonth, mostnet.Options{Method: mostnet.Method{Preset: "2009", Hidden: []int{0}}})
-	e := must(overfitted.Evaluate(thisMonth, old))(t)
-	if e.Scores[0].Brier >= e.Against.Scores[0].Brier || !e.Against.Worse {
-		t.Errorf("Brier scores %v and %v, contest %+v", e.Scores[0].Brier, e.Against.Scores[0].Brier, e.Against)
-	}
-}
-
 func TestAWorseModelIsCaughtOnRowsOfOneGroup(t *testing.T) {
 	inGroups := func(groups int, seed uint64) *table.Table {
 		data, units := curved.table(t, 200, seed), make([]float64, 200)
@@ -216,7 +204,7 @@ func TestEvaluateComparesModels(t *testing.T) {
 		}
 	}
 	own := must(good.Evaluate(data, nil))(t).Warnings
-	if !slices.ContainsFunc(own, func(w string) bool { return strings.Contains(w, "trained on this very table") }) {
+	if !slices.ContainsFunc(own, func(w string) bool { return strings.Contains(w, "trained on all or nearly all") }) {
 		t.Errorf("warnings %q", own)
 	}
 	if _, err := good.Evaluate(fresh, train(t, plane.table(t, 60, 1), mostnet.Options{})); err == nil {

@@ -38,7 +38,7 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 
 	add(everydayCommands, a.trainCommand(), a.predictCommand(), a.evaluateCommand(), a.inspectCommand(), a.showCommand())
-	add(deployCommands, a.exportCommand(), a.serveCommand(), a.workerCommand())
+	add(deployCommands, a.exportCommand(), a.serveCommand(), a.driftCommand(), a.workerCommand())
 	add(researchCommands, a.compareCommand(), a.studyCommand(), a.multitestCommand())
 	add(otherCommands, a.versionCommand())
 	root.AddCommand(bridgeCommand())

@@ -2,18 +2,26 @@ package cli
 
 import (
 	"fmt"
+	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/evaluate"
+	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/mirror"
+	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/report"
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
 type evaluateFlags struct {
-	files       table.Options
-	against     string
-	failIfWorse bool
+	files               table.Options
+	against, by, report string
+	failIfWorse         bool
 }
 
 func (a *app) evaluateCommand() *cobra.Command {
@@ -21,13 +29,15 @@ func (a *app) evaluateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "evaluate MODEL DATA",
 		Short: "Score a model on labelled rows, or test it against another",
-		Example: `  mostnet evaluate model.json checked.csv
+		Example: `  mostnet evaluate model.json checked.csv --by site --report checked.html
   mostnet evaluate new.json checked.csv --against old.json --fail-if-worse`,
 		Args: arguments("MODEL", "DATA"),
 		RunE: func(_ *cobra.Command, args []string) error { return a.evaluate(args[0], args[1], &flags) },
 	}
 	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		f.Var(file(&flags.against), "against", "a second model, for a paired test on the same rows")
+		f.Var(newValue(&flags.by, "COL", nonEmpty[string]), "by", "also score each subgroup that this column makes")
+		f.Var(file(&flags.report), "report", "write an HTML page of the results")
+		f.Var(file(&flags.against), "against", "a second model, for a paired test on rows that neither was trained on")
 		f.BoolVar(&flags.failIfWorse, "fail-if-worse", false, "exit with 1 when MODEL is clearly worse than that one")
 	})
 	a.addJSONFlag(cmd)
@@ -39,7 +49,7 @@ func (a *app) evaluate(modelPath, dataPath string, flags *evaluateFlags) error {
 	if flags.failIfWorse && flags.against == "" {
 		return usagef("--fail-if-worse needs a second model: add --against MODEL2")
 	}
-	if err := a.checkFiles([]string{modelPath, dataPath, flags.against}); err != nil {
+	if err := a.checkFiles([]string{modelPath, dataPath, flags.against}, flags.report); err != nil {
 		return err
 	}
 	loaded, err := loadModel(modelPath)
@@ -54,60 +64,104 @@ func (a *app) evaluate(modelPath, dataPath string, flags *evaluateFlags) error {
 	if err != nil {
 		return err
 	}
-	result, err := loaded.Evaluate(data, rival)
+	public, err := loaded.EvaluateWith(data, mostnet.EvaluateOptions{Against: rival, By: flags.by})
 	if err != nil {
 		return err
 	}
-
-	name, rivalName := inputName(modelPath), inputName(flags.against)
-	if a.json {
-		err = printJSON(a, result)
-	} else {
-		printEvaluation(a.stdout, result, inputName(dataPath))
-		printContest(a.stdout, result, name, rivalName)
-	}
+	result := reworded(mirror.To[*evaluate.Evaluation](public), withFlags)
+	names := report.Names{Model: inputName(modelPath), Data: inputName(dataPath), Rival: inputName(flags.against)}
+	err = a.present(flags.report, func() error { return printJSON(a, public) }, func() { printEvaluation(a.stdout, result, names) },
+		func(w io.Writer) error { return report.Evaluation(w, result, model.Of(loaded), names) })
 	a.remark(data.Notes, result.Warnings)
-	if err == nil && flags.failIfWorse && result.Against.Worse {
-		return fmt.Errorf("%s is clearly worse than %s", name, rivalName)
+	if err != nil {
+		return err
 	}
-	return err
+	a.saved("the report", flags.report)
+	if flags.failIfWorse && result.Against.Worse {
+		return fmt.Errorf("%s is clearly worse than %s", names.Model, names.Rival)
+	}
+	return nil
 }
 
-func printEvaluation(out *console, result *mostnet.Evaluation, dataName string) {
-	for i, scores := range result.Scores {
+func printEvaluation(out *console, result *evaluate.Evaluation, names report.Names) {
+	for i, scores := range mirror.To[[]mostnet.Scores](result.Scores) {
 		if i > 0 {
 			out.blank()
 		}
-		printScores(out, scores, counted(scores.Rows, "row")+" of "+dataName, fullAccount.classes)
+		printScores(out, scores, counted(scores.Rows, "row")+" of "+names.Data, fullAccount.classes)
+		printCheck(out, scores, result.Checks[i])
+		if result.By != nil {
+			printSubgroups(out, result.By, i, scores)
+		}
+	}
+	if result.Against != nil {
+		printContest(out, result, names)
 	}
 }
 
-func printContest(out *console, result *mostnet.Evaluation, name, rivalName string) {
-	contest := result.Against
-	if contest == nil {
-		return
+func printCheck(out *console, scores mostnet.Scores, check evaluate.Check) {
+	name, write := headline(scores)
+	gap := number(check.Calibration.Error)
+	if scores.Classes != nil {
+		gap = words.Tenths(100*check.Calibration.Error) + " points"
 	}
-	rows := [][]string{{"", name, rivalName}}
-	for i, ours := range result.Scores {
+	bias, calibration := "none that is clear: ", ""
+	if check.Bias.Biased {
+		bias = "clear: "
+	}
+	if check.Calibration.Miscalibrated {
+		calibration = "clearly poor: "
+	}
+	out.blank()
+	out.line("Checks:")
+	out.table([][]string{
+		{name, check.Estimate.Describe(write)},
+		{"bias", bias + check.Bias.Describe()},
+		{"calibration", calibration + "a mean gap of " + gap + " between predicted and true, in " + counted(len(check.Calibration.Bins), "bin")},
+	})
+}
+
+func printSubgroups(out *console, by *evaluate.Breakdown, target int, all mostnet.Scores) {
+	name, write := headline(all)
+	rows := [][]string{{"", "rows", name, "95% interval", "mean predicted", "mean true", ""}}
+	for _, group := range by.Groups {
+		scores, bias := group.Scores[target], group.Bias[target]
+		predicted, actual := bias.Means()
+		if bias.Class != "" {
+			predicted += " " + bias.Class
+		}
+		rows = append(rows, []string{
+			group.Name, words.Thousands(group.Rows), write(scores.Value), write(scores.Low) + " to " + write(scores.High), predicted, actual, group.Remark(target),
+		})
+	}
+	out.blank()
+	out.line("By %s:", by.Column)
+	out.table(rows)
+}
+
+func printContest(out *console, result *evaluate.Evaluation, names report.Names) {
+	rows := [][]string{{"", names.Model, names.Rival}}
+	for i, ours := range mirror.To[[]mostnet.Scores](result.Scores) {
 		metric, write := headline(ours)
-		rows = append(rows, []string{metric + " on " + ours.Target, write(ours.Value), write(contest.Scores[i].Value)})
-		if theirs := contest.Scores[i]; ours.Classes != nil {
-			rows = append(rows, []string{"squared error (Brier score)", number(ours.Brier), number(theirs.Brier)})
-			if ours.AUC != nil && theirs.AUC != nil {
-				rows = append(rows, []string{"AUC", fmt.Sprintf("%.3f", *ours.AUC), fmt.Sprintf("%.3f", *theirs.AUC)})
+		theirs := result.Against.Scores[i]
+		rows = append(rows, []string{metric + " on " + ours.Target, write(ours.Value), write(theirs.Value)})
+		if ours.Classes == nil {
+			continue
+		}
+		rows = append(rows, []string{"Brier score", number(ours.Brier), number(theirs.Brier)})
+		if ours.AUC != nil && theirs.AUC != nil {
+			rows = append(rows, []string{"AUC", words.Fraction(*ours.AUC), words.Fraction(*theirs.AUC)})
+		}
+		for _, class := range ours.Recall {
+			same := slices.IndexFunc(theirs.Recall, func(r metrics.ClassRecall) bool { return r.Class == class.Class })
+			if class.Class == ours.Positive && same >= 0 {
+				rows = append(rows, []string{"recall of " + class.Class, words.Percent(class.Recall), words.Percent(theirs.Recall[same].Recall)})
 			}
 		}
 	}
 	out.blank()
 	out.line("Side by side, on the same rows:")
 	out.table(rows)
-
-	verdict, p := "There is no clear difference between %s and %s", min(contest.PWorse, contest.PBetter)
-	if contest.Worse {
-		verdict, p = "%s is clearly worse than %s", contest.PWorse
-	} else if contest.Better {
-		verdict, p = "%s is clearly better than %s", contest.PBetter
-	}
 	out.blank()
-	out.paragraph("", fmt.Sprintf(verdict+" (%s, p = %.2g).", name, rivalName, contest.Test, p))
+	out.paragraph("", result.Against.Verdict(names.Model, names.Rival))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/order"
 	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // batchRows is about how many altered rows are predicted together.
@@ -67,7 +68,7 @@ func importance(transform feature.Transform, rises []float64, ranked []int) []mo
 	}
 	shares := make([]model.Importance, len(ranked))
 	for i, c := range ranked {
-		shares[i] = model.Importance{Column: transform[c].Column, Value: significant(max(rises[c], 0)/total, 3)}
+		shares[i] = model.Importance{Column: transform[c].Column, Value: words.Significant(max(rises[c], 0)/total, 3)}
 	}
 	return shares
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/order"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 const (
@@ -88,7 +89,7 @@ func mergeSlots(tally []bin, class int) (model.Ranking, bool) {
 		return ranking, false
 	}
 	finish := func() {
-		ranking.Probability = append(ranking.Probability, significant(open.probability(), 4))
+		ranking.Probability = append(ranking.Probability, words.Significant(open.probability(), 4))
 		ranking.Hits = append(ranking.Hits, roundRows(open.hits))
 		ranking.Misses = append(ranking.Misses, roundRows(open.misses))
 		open = bin{}

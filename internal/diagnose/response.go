@@ -7,6 +7,7 @@ import (
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/order"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 const (
@@ -75,7 +76,7 @@ func lines(targets []objective.Target, means []float32) []model.Line {
 		}
 		for _, class := range shown {
 			for point, value := range each[class].Values {
-				each[class].Values[point] = significant(value, 4)
+				each[class].Values[point] = words.Significant(value, 4)
 			}
 			all = append(all, each[class])
 		}

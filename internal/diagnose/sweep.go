@@ -8,6 +8,7 @@ import (
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/order"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 const (
@@ -108,5 +109,5 @@ func usualRange(f feature.Feature, c column) model.Range {
 	const float64Digits = 17
 	size := max(-low, high) / (high/2 - low/2)
 	digits := 2 + int(min(math.Ceil(math.Log10(size)), float64Digits))
-	return model.Range{Low: significant(low, digits), High: significant(high, digits)}
+	return model.Range{Low: words.Significant(low, digits), High: words.Significant(high, digits)}
 }

@@ -106,9 +106,3 @@ func newAnalysis(f *frame, rows selection, folds Folding, out findings) *Analysi
 	}
 	return a
 }
-
-// Release lets go of the cells, so that their memory can be reused while
-// training. Encode must not be called afterwards.
-func (a *Analysis) Release() {
-	a.inputs, a.targets = nil, nil
-}

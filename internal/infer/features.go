@@ -24,17 +24,31 @@ func (a *Analysis) Transform(s feature.Scaling) feature.Transform {
 	return transform
 }
 
-// Encode fits the transform and applies it to the rows used.
-func (a *Analysis) Encode(s feature.Scaling) (feature.Transform, *network.Data) {
-	transform, columns := a.Transform(s), make([]feature.Cells, len(a.inputs))
-	for i, v := range a.inputs {
-		if columns[i].Numbers = v.numbers; v.labels != nil {
-			columns[i].Codes, columns[i].Levels = v.labels.codes, v.labels.levels
+// Cells gives the column that each feature reads.
+func (a *Analysis) Cells(t feature.Transform) []feature.Cells {
+	byName, cells := make(map[string]*variable, len(a.inputs)), make([]feature.Cells, len(t))
+	for _, v := range a.inputs {
+		byName[v.Name] = v
+	}
+	for i, f := range t {
+		v := byName[f.Column]
+		if v == nil { // a feature that makes no inputs
+			cells[i].Numbers = make([]float64, a.Rows)
+			continue
+		}
+		if cells[i].Numbers = v.numbers; v.labels != nil {
+			cells[i].Codes, cells[i].Levels = v.labels.codes, v.labels.levels
 		}
 	}
+	return cells
+}
+
+// Encode fits the transform and applies it to the rows used.
+func (a *Analysis) Encode(s feature.Scaling) (feature.Transform, *network.Data) {
+	transform := a.Transform(s)
 	data := &network.Data{Rows: a.Rows, Inputs: transform.Width(), Weights: a.weights}
 	data.X = make([]float32, a.Rows*data.Inputs)
-	feature.NewEncoder(transform).Source(columns).Encode(0, data.X)
+	feature.NewEncoder(transform).Source(a.Cells(transform)).Encode(0, data.X)
 
 	data.Y = make([]float32, a.Rows*len(a.targets))
 	for i, v := range a.targets {

@@ -32,8 +32,8 @@ func (o *Outcome) Mean(values []float64) Mean {
 		if o.Clusters != nil {
 			id = int(o.Clusters[row])
 		}
-		clusters[id].weight += o.weight(row)
-		clusters[id].sum += o.weight(row) * (value - mean.Value)
+		clusters[id].weight += o.Weight(row)
+		clusters[id].sum += o.Weight(row) * (value - mean.Value)
 	}
 	var used, total, squaredWeights, squaredSums float64
 	for _, c := range clusters {
@@ -52,6 +52,9 @@ func (o *Outcome) Mean(values []float64) Mean {
 func (m Mean) student() distuv.StudentsT {
 	return distuv.StudentsT{Sigma: 1, Nu: max(m.Count-1, 1)}
 }
+
+// Margin is half the width of a 95% t interval.
+func (m Mean) Margin() float64 { return m.student().Quantile(0.975) * m.Error }
 
 // PAboveZero is the one-sided p-value of a t test that the true mean is positive.
 func (m Mean) PAboveZero() float64 {

@@ -30,7 +30,7 @@ func TestClassScores(t *testing.T) {
 	near(t, "AUC", *s.AUC, 5.0/6)
 	near(t, "average precision", *s.AveragePrecision, (1+2.0/3)/2)
 	near(t, "log loss", s.LogLoss, -math.Log(0.875*0.75*0.25*0.375*0.875)/5)
-	near(t, "Brier score", s.Brier, 2*(0.125*0.125+0.25*0.25+0.75*0.75+0.625*0.625+0.125*0.125)/5)
+	near(t, "Brier score", s.Brier, (0.125*0.125+0.25*0.25+0.75*0.75+0.625*0.625+0.125*0.125)/5)
 	near(t, "recall of no", s.Recall[0].Recall, 2.0/3)
 	near(t, "recall of yes", s.Recall[1].Recall, 0.5)
 }

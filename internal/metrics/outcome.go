@@ -39,7 +39,7 @@ func Score(o *Outcome) Scores {
 	return scores
 }
 
-// SquaredErrors gives each row's Brier score, or its squared error in units of scale.
+// SquaredErrors gives each row's squared error in units of scale, or the sum of those of its probabilities.
 func (o *Outcome) SquaredErrors(scale float64) []float64 {
 	errors := make([]float64, len(o.Truth))
 	for row, truth := range o.Truth {
@@ -57,7 +57,16 @@ func (o *Outcome) SquaredErrors(scale float64) []float64 {
 	return errors
 }
 
-func (o *Outcome) weight(row int) float64 {
+// BrierFactor turns SquaredErrors into Brier scores. Of two classes only one counts, as in scikit-learn.
+func (o *Outcome) BrierFactor() float64 {
+	if len(o.Classes) == 2 {
+		return 0.5
+	}
+	return 1
+}
+
+// Weight is how much a row counts.
+func (o *Outcome) Weight(row int) float64 {
 	if o.Weights == nil {
 		return 1
 	}
@@ -82,8 +91,8 @@ func (o *Outcome) scoreNumbers(s *Scores) {
 	var variance, total float64
 	for row, truth := range o.Truth {
 		deviation := (truth - center) / unit
-		variance += o.weight(row) * deviation * deviation
-		total += o.weight(row)
+		variance += o.Weight(row) * deviation * deviation
+		total += o.Weight(row)
 	}
 	variance /= total
 
@@ -109,7 +118,7 @@ func (o *Outcome) scoreClasses(s *Scores) {
 	right := make([]float64, len(o.Truth))
 	var total, logLoss float64
 	for row, truth := range o.Truth {
-		weight, class := o.weight(row), &tallies[int(truth)]
+		weight, class := o.Weight(row), &tallies[int(truth)]
 		if o.Answers[row] == truth {
 			right[row] = 1
 		}
@@ -123,7 +132,7 @@ func (o *Outcome) scoreClasses(s *Scores) {
 	accuracy := o.Mean(right)
 	s.Metric, s.Value = "accuracy", accuracy.Value
 	s.Low, s.High = accuracy.fractionInterval()
-	s.Classes = &Classes{LogLoss: logLoss / total, Brier: stat.Mean(o.SquaredErrors(1), o.Weights), Recall: []ClassRecall{}}
+	s.Classes = &Classes{LogLoss: logLoss / total, Brier: o.BrierFactor() * stat.Mean(o.SquaredErrors(1), o.Weights), Recall: []ClassRecall{}}
 	var aucs, precisions []float64
 	for class, name := range o.Classes {
 		tally := tallies[class]

@@ -29,11 +29,11 @@ func (o *Outcome) ranking(class int) (auc, averagePrecision float64) {
 		}
 		switch {
 		case int(truth) == class:
-			at[i].hits += o.weight(row)
+			at[i].hits += o.Weight(row)
 		case i < len(levels) && levels[i] == p:
-			at[i].tied += o.weight(row)
+			at[i].tied += o.Weight(row)
 		default:
-			at[i].below += o.weight(row)
+			at[i].below += o.Weight(row)
 		}
 	}
 

@@ -32,7 +32,7 @@ type Classes struct {
 	AUC              *float64      `json:"auc,omitempty"`
 	AveragePrecision *float64      `json:"average_precision,omitempty"`
 	LogLoss          float64       `json:"log_loss"`
-	Brier            float64       `json:"brier,omitempty"` // the mean over rows of the probabilities' summed squared errors
+	Brier            float64       `json:"brier,omitempty"` // the mean squared error of the probabilities: of one class of two, or else summed over the classes
 	Positive         string        `json:"positive,omitempty"`
 	Recall           []ClassRecall `json:"recall"` // for each class that has rows
 }

@@ -25,6 +25,7 @@ type Model struct {
 	// Typical is each input's mean in training, which explanations compare a row with.
 	Typical     []float32   `json:"typical"`
 	Diagnostics Diagnostics `json:"diagnostics"`
+	Reference   *Reference  `json:"reference,omitempty"` // nil in format 1
 }
 
 // Parameters counts every learned number that prediction uses: the networks' and the tables'.

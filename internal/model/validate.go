@@ -31,6 +31,11 @@ func (m *Model) Validate() error {
 	if err := m.validateSummary(); err != nil {
 		return err
 	}
+	if m.Reference != nil {
+		if err := m.Reference.Validate(m); err != nil {
+			return err
+		}
+	}
 	return m.Diagnostics.Validate(m)
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/program"
-	"github.com/mostnet/mostnet/table"
 )
 
 // An Engine predicts from a valid model. It is safe for concurrent use.
@@ -112,20 +111,16 @@ func (e *Engine) spread(out []float64, outputs []float32) {
 }
 
 // decide gives each target's answers for a table's rows, with or without the
-// classes' probabilities, and remarks on the cells. Unless nil, observe is shown
+// classes' probabilities. Unless nil, observe is shown
 // each block's inputs once its answers are known.
-func (e *Engine) decide(t *table.Table, targets []objective.Target, probabilities bool, observe func(first int, x []float32, outcomes []*metrics.Outcome)) ([]*metrics.Outcome, []feature.Remark, error) {
-	source, err := e.encoder.Read(t)
-	if err != nil {
-		return nil, nil, err
-	}
+func (e *Engine) decide(source *feature.Source, rows int, targets []objective.Target, probabilities bool, observe func(first int, x []float32, outcomes []*metrics.Outcome)) []*metrics.Outcome {
 	answers := program.Answers(targets)
-	outcomes := newOutcomes(answers, t.Rows(), probabilities)
-	e.eachBlock(t.Rows(), source.Encode, func(first int, x, outputs []float32) {
+	outcomes := newOutcomes(answers, rows, probabilities)
+	e.eachBlock(rows, source.Encode, func(first int, x, outputs []float32) {
 		decideRows(outcomes, first, answers, outputs)
 		if observe != nil {
 			observe(first, x, outcomes)
 		}
 	})
-	return outcomes, source.Remarks(), nil
+	return outcomes
 }

@@ -30,6 +30,7 @@ type Job struct {
 	targets   []objective.Target // with the job's threshold
 	margins   []float64          // per target
 	explainer *explainer
+	watch     func(*feature.Source, []*metrics.Outcome)
 }
 
 // NewJob checks options against the model.
@@ -78,9 +79,13 @@ func (j *Job) Predict(t *table.Table) (*table.Table, []feature.Remark, error) {
 	if j.explainer != nil {
 		explain = j.explainer.into(reasons, t.Rows(), j.options.Explain)
 	}
-	outcomes, remarks, err := e.decide(t, j.targets, j.options.Probabilities, explain)
+	source, err := e.Read(t)
 	if err != nil {
 		return nil, nil, err
+	}
+	outcomes, remarks := e.decide(source, t.Rows(), j.targets, j.options.Probabilities, explain), source.Remarks()
+	if j.watch != nil {
+		j.watch(source, outcomes)
 	}
 	record := e.Record()
 	var columns []*table.Column

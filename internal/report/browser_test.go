@@ -106,7 +106,7 @@ func (b *tab) emulate(t *testing.T, media, scheme string) {
 	check(t, err)
 }
 
-func evaluate[T string | float64 | []string](t *testing.T, b *tab, script string) T {
+func runScript[T string | float64 | []string](t *testing.T, b *tab, script string) T {
 	t.Helper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script))
 	check(t, err)
@@ -139,11 +139,11 @@ func (b *tab) faults(t *testing.T) []string {
 	var faults []string
 	for _, width := range []int64{phoneWidth, tabletWidth, desktopWidth} {
 		b.resize(t, width)
-		for _, fault := range evaluate[[]string](t, b, layoutFaults) {
+		for _, fault := range runScript[[]string](t, b, layoutFaults) {
 			faults = append(faults, fmt.Sprintf("at %dpx, %s", width, fault))
 		}
 	}
-	faults = append(faults, evaluate[[]string](t, b, `[...document.querySelectorAll('script, img, iframe, a, [src], [onerror]')].map(e => 'markup: ' + e.outerHTML)`)...)
+	faults = append(faults, runScript[[]string](t, b, `[...document.querySelectorAll('script, img, iframe, a, [src], [onerror]')].map(e => 'markup: ' + e.outerHTML)`)...)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	faults, b.problems = append(faults, b.problems...), nil
@@ -176,7 +176,7 @@ func TestInBrowser(t *testing.T) {
 
 	t.Run("names are shown as text", func(t *testing.T) {
 		b.open(t, render(t, trained(t, "hostile")))
-		shown := evaluate[string](t, b, `document.body.innerText`)
+		shown := runScript[string](t, b, `document.body.innerText`)
 		for _, name := range hostileNames {
 			if want := strings.NewReplacer("\n", `\n`, "\x1b", `\x1b`, "\u202e", `\u202e`).Replace(name); !strings.Contains(shown, want) {
 				t.Errorf("the page does not show %s", want)
@@ -192,7 +192,7 @@ func TestInBrowser(t *testing.T) {
 			sign          float64
 		}{{"screen", "light", -1}, {"screen", "dark", 1}, {"print", "dark", -1}} {
 			b.emulate(t, c.media, c.scheme)
-			if got := evaluate[float64](t, b, contrast); got*c.sign < 200 {
+			if got := runScript[float64](t, b, contrast); got*c.sign < 200 {
 				t.Errorf("%s, %s: the text is %v lighter than the page", c.media, c.scheme, got)
 			}
 		}

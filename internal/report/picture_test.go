@@ -40,7 +40,7 @@ func TestPicture(t *testing.T) {
 	b := newTab(t)
 	b.open(t, render(t, m))
 	b.resize(t, width)
-	height := evaluate[float64](t, b, `document.querySelector('figure').getBoundingClientRect().bottom`) + margin
+	height := runScript[float64](t, b, `document.querySelector('figure').getBoundingClientRect().bottom`) + margin
 	check(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(width, int64(height), chromedp.EmulateScale(scale))))
 	shot, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 	check(t, err)

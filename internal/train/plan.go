@@ -7,12 +7,14 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/evaluate"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/goal"
 	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/method/auto"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/stats"
 	"github.com/mostnet/mostnet/table"
@@ -51,8 +53,10 @@ func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
 	untrained := &model.Model{
 		Summary: model.Summary{Columns: analysis.Columns}, Transform: transform, Targets: problem.Targets, Networks: []network.Network{*network.New(shape, 0)},
 	}
-	if err := scoreHoldout(untrained, s.Holdout); err != nil {
-		return nil, nil, err
+	if s.Holdout != nil {
+		if err := evaluate.CanScore(predict.NewEngine(untrained), s.Holdout); err != nil {
+			return nil, nil, err
+		}
 	}
 	resampling, _ := ParseResampling("", s.Method.Resampling) // Resolve has checked it
 	rows, folds := preset.validation(auto.Efforts[s.Effort], data)

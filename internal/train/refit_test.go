@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"github.com/mostnet/mostnet/internal/evaluate"
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/predict"
@@ -44,7 +45,7 @@ func TestAnUnluckyRefitIsNeverSaved(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		evaluation, err := predict.NewEngine(m).Evaluate(pumps, nil)
+		evaluation, err := evaluate.Holdout(predict.NewEngine(m), pumps)
 		if err != nil || runner.spoilt != 1 || evaluation.Scores[0].Value < 0.85 {
 			t.Errorf("%s: %d spoilt, %+v, %v", preset, runner.spoilt, evaluation, err)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/diagnose"
+	"github.com/mostnet/mostnet/internal/evaluate"
 	"github.com/mostnet/mostnet/internal/method/precise"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
@@ -49,6 +50,7 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	scores, m.Targets = estimate(final, plan.Problem.Analysis.Layout)
 	m.Summary = plan.summarise(found, final, scores)
 	m.Summary.TableHash = hash()
+	m.Reference = describeRows(m, plan.Problem.Analysis, plain.Transform, final)
 	if err := scoreHoldout(m, settings.Holdout); err != nil {
 		return nil, err
 	}
@@ -106,7 +108,7 @@ func scoreHoldout(m *model.Model, holdout *table.Table) error {
 	if holdout == nil {
 		return nil
 	}
-	evaluation, err := predict.NewEngine(m).Evaluate(holdout, nil)
+	evaluation, err := evaluate.Holdout(predict.NewEngine(m), holdout)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package words
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -72,4 +73,23 @@ func Layers(hidden []int, separator string) string {
 		widths[i] = strconv.Itoa(units)
 	}
 	return cmp.Or(strings.Join(widths, separator), "none")
+}
+
+// Significant rounds x to a number that prints with at most the given digits.
+func Significant(x float64, digits int) float64 {
+	rounded, err := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
+	if err != nil { // it rounded up to infinity
+		return x
+	}
+	return rounded
+}
+
+// Apart writes two numbers as Number does, or with more digits if they would look alike.
+func Apart(a, b float64) (string, string) {
+	const float64Digits = 17
+	first, second := Number(a), Number(b)
+	for digits := 4; first == second && math.Abs(a-b) > 1e-9*math.Abs(a) && digits <= float64Digits; digits++ {
+		first, second = fmt.Sprint(Significant(a, digits)), fmt.Sprint(Significant(b, digits))
+	}
+	return first, second
 }

@@ -39,7 +39,6 @@ func Loss(l fit.Losses) float64 { return l.Squared }
 
 // New measures the constant answer, and chooses between the plain encoding and a compressed one.
 func New(ctx context.Context, problem *crossval.Problem, plain *crossval.Encoding, options Options) (*Preset, error) {
-	defer problem.Analysis.Release()
 	space := &options.Space
 	space.MaxUnits, space.MaxLayers = cmp.Or(space.MaxUnits, options.Effort.units), cmp.Or(space.MaxLayers, options.Effort.layers)
 	p := &Preset{Problem: problem, Options: options, constantLosses: constantLosses(problem, plain)}
