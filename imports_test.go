@@ -11,7 +11,7 @@ func TestLibraryLinksNoEdges(t *testing.T) {
 	if !strings.Contains(linked, "mostnet/internal/train") {
 		t.Fatalf("unexpected listing:\n%s", linked)
 	}
-	for _, edge := range []string{"nats", "excelize", "parquet", "cobra", "x/term", "bbolt", "net/http"} {
+	for _, edge := range []string{"nats", "excelize", "parquet", "cobra", "x/term", "bbolt", "net/http", "prometheus"} {
 		if strings.Contains(linked, edge) {
 			t.Errorf("the library links %s", edge)
 		}

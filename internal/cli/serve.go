@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"log/slog"
 	"net"
 	"os"
 	"os/signal"
@@ -22,8 +23,9 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve MODEL",
 		Short: "Answer requests for predictions over HTTP",
-		Long: `Serve a model. POST /predict takes a JSON array of objects keyed by column name.
-GET /openapi.json describes them, and GET /health says that the server is up.
+		Long: `Serve a model. POST /predict takes a JSON array of objects keyed by column name,
+or text/csv; ?interval=0.9&explain=2 adds bounds and reasons. GET /openapi.json
+describes them, GET /metrics is for Prometheus, and GET /health says that the server is up.
 
 To let other machines in, put a token in ` + tokenVariable + `; they send it as
 "Authorization: Bearer TOKEN". SIGHUP reloads the model.`,
@@ -37,7 +39,10 @@ To let other machines in, put a token in ` + tokenVariable + `; they send it as
 			config.Load = func() (*mostnet.Model, error) { return loadModel(args[0]) }
 			config.Token = strings.TrimSpace(os.Getenv(tokenVariable))
 			config.Listening = func(url string) { a.logEvent("Serving " + inputName(args[0]) + " at " + url + "/predict") }
-			config.Log = func(text string) { a.stderr.line("%s", text) }
+			config.Log = os.Stderr
+			if a.quiet {
+				config.LogLevel = slog.LevelWarn
+			}
 
 			err := server.Run(a.untilSignal(cmd.Context(), "Finishing the requests under way."), config)
 			if errors.Is(err, server.ErrExposed) {

@@ -1,96 +1,79 @@
 package server
 
 import (
-	"bytes"
-	"errors"
+	"io"
 	"slices"
+	"sync"
 
-	"github.com/mostnet/mostnet"
-	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/predict"
+	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/table"
 )
 
-var withEveryField = mostnet.PredictOptions{Probabilities: true, Notes: true}
+// chunkCells is about how many cells, in and out, are worked on at a time. A reply
+// can be a hundred times the size of its request, so it is never held whole.
+const chunkCells = 1 << 16
 
-// answer turns a request's body into the reply's. In a file, the rest of its column decides
-// how an ambiguous cell is read. A request's rows may be unrelated,
-// so here each such cell is read by itself.
-func (m *servedModel) answer(body []byte) ([]byte, error) {
-	rows, err := table.ParseJSON("the request", body)
+// answer predicts the rows a chunk at a time, and passes each chunk's answers to out.
+// Whatever is wrong with the rows is found before anything is passed.
+func (m *servedModel) answer(job *predict.Job, rows *table.Table, out table.Writer) error {
+	size := max(chunkCells/(len(rows.Columns)+m.width), 16)
+	if rows.Rows() <= size {
+		return m.answerChunk(job, rows, out)
+	}
+	if _, err := m.engine.Read(rows); err != nil {
+		return err
+	}
+	for chunk := range slices.Chunk(resample.AllRows(rows.Rows()), size) {
+		if err := m.answerChunk(job, rows.Select(chunk), out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *servedModel) answerChunk(job *predict.Job, rows *table.Table, out table.Writer) error {
+	answers, remarks, err := job.Predict(rows)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if rows.Rows() > maxRows {
-		return nil, errTooManyRows
-	}
-	columns, independent := make([]*table.Column, len(m.inputs)), true
-	for i, input := range m.inputs {
-		if columns[i], err = rows.Column(input.Name); err != nil {
-			return nil, err
-		}
-		independent = independent && cellsStandAlone(input, columns[i])
-	}
+	m.metrics.countCells(m.engine.Transform, rows.Rows(), remarks)
+	return out.Write(answers)
+}
 
-	var answers *table.Table
-	if independent {
-		if answers, err = m.Predict(rows, withEveryField); err != nil {
-			return nil, err
+// An arrayWriter writes tables as one JSON array of objects.
+type arrayWriter struct {
+	out     io.Writer
+	pending []byte
+	rows    int
+}
+
+var arrayBuffers = sync.Pool{New: func() any { return new([flushBytes]byte) }}
+
+// flushBytes is the room for JSON on its way out.
+const flushBytes = 16 << 10
+
+func newArrayWriter(out io.Writer, buffer *[flushBytes]byte) *arrayWriter {
+	return &arrayWriter{out: out, pending: append(buffer[:0], '[')}
+}
+
+func (w *arrayWriter) Write(t *table.Table) error {
+	for row := range t.Rows() {
+		if w.rows > 0 {
+			w.pending = append(w.pending, ',')
 		}
-	}
-	reply := append(make([]byte, 0, 256), '[')
-	for row := range rows.Rows() {
-		if !independent {
-			if answers, err = m.predictAlone(columns, row); err != nil {
-				return nil, err
+		w.pending, w.rows = table.AppendJSONRow(w.pending, t, row), w.rows+1
+		if len(w.pending) > flushBytes*3/4 {
+			if _, err := w.out.Write(w.pending); err != nil {
+				return err
 			}
-			row = 0
+			w.pending = w.pending[:0]
 		}
-		reply = append(table.AppendJSONRow(reply, answers, row), ',')
 	}
-	return append(bytes.TrimSuffix(reply, []byte(",")), "]\n"...), nil
+	return nil
 }
 
-// cellsStandAlone reports whether no cell's reading can depend on another's.
-func cellsStandAlone(input mostnet.Input, column *table.Column) bool {
-	switch {
-	case feature.Role(input.Role) == feature.Categorical, feature.Role(input.Role) == feature.Text:
-		return true
-	case feature.Role(input.Role) == feature.Date:
-		p := column.Profile()
-		return !p.DayFirst && !p.MonthFirst && !p.AmbiguousDates
-	}
-	for row := range column.Len() {
-		if _, isNumber := column.Number(row); !isNumber && column.KindAt(row) != table.Empty {
-			return false
-		}
-	}
-	return true
-}
-
-// predictAlone answers one row of the inputs' columns, from copies of its cells.
-func (m *servedModel) predictAlone(columns []*table.Column, row int) (*table.Table, error) {
-	cells := make([]*table.Column, len(columns))
-	for i, column := range columns {
-		cells[i] = table.Texts(m.inputs[i].Name, []string{column.Text(row)})
-	}
-	alone, err := table.New("the request", cells...)
-	if err != nil {
-		return nil, err
-	}
-	answers, err := m.Predict(alone, withEveryField)
-	refusal, ok := errors.AsType[*table.CellError](err)
-	if !ok {
-		return answers, err
-	}
-	// A client cannot pass the flags that resolve an ambiguous file.
-	if i := slices.Index(alone.Names(), refusal.Column); i >= 0 {
-		switch p, role := cells[i].Profile(), feature.Role(m.inputs[i].Role); {
-		case p.AmbiguousNumbers && role == feature.Numeric:
-			return nil, columns[i].ErrorAt(row, "could have a decimal mark or a thousands separator; send a JSON number")
-		case p.AmbiguousDates && role == feature.Date:
-			return nil, columns[i].ErrorAt(row, "could have the day or the month first; write it like 2024-01-31")
-		}
-	}
-	refusal.Line = row + 1
-	return nil, refusal
+func (w *arrayWriter) Close() error {
+	_, err := w.out.Write(append(w.pending, "]\n"...))
+	return err
 }

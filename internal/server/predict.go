@@ -1,79 +1,107 @@
 package server
 
 import (
+	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
-	"os"
+	"runtime"
+	"strings"
+	"time"
 
-	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
 // The limits on a request's size.
 const (
-	maxBody = 16 << 20
-	maxRows = 100_000
+	maxBody  = 16 << 20
+	maxRows  = 100_000
+	maxCells = 4_000_000 // of CSV
 	// Requests up to smallBody never wait behind large ones.
 	smallBody = 16 << 10
+	// bodyBudget is the most bytes of large requests that are in hand at once. The
+	// others wait unread, so memory does not grow with the number of clients.
+	bodyBudget = maxBody + maxBody/4
 )
 
-var (
-	errTooManyRows = fmt.Errorf("a request may hold at most %d rows", maxRows)
-	errBusy        = errors.New("the server is busy with other large requests")
-)
+const requestName = "the request"
 
-func (h *handler) predict(w http.ResponseWriter, r *http.Request, model *servedModel) {
-	var reply []byte
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
-	switch {
-	case err != nil:
-	case len(body) <= smallBody:
-		reply, err = model.answer(body)
-	default:
-		reply, err = h.answerInTurn(r.Context(), model, body)
-	}
+func (h *handler) predict(x *exchange) error {
+	q, err := parseQuery(x.request)
 	if err != nil {
-		status, explanation := explain(err)
-		refuse(w, status, explanation)
-		return
+		return err
 	}
-	_, _ = w.Write(reply)
-}
-
-func (h *handler) answerInTurn(ctx context.Context, model *servedModel, body []byte) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, replyTimeout-requestTimeout)
-	defer cancel()
-	select {
-	case h.largeRequests <- struct{}{}:
-		defer func() { <-h.largeRequests }()
-		return model.answer(body)
-	case <-ctx.Done():
-		return nil, errBusy
-	}
-}
-
-func explain(err error) (status int, p problem) {
-	p.Error = err.Error()
-	if cell, ok := errors.AsType[*table.CellError](err); ok {
-		p.Row, p.Column = cell.Line, cell.Column
-	} else if absent, ok := errors.AsType[*table.NoColumnError](err); ok {
-		p = problem{Error: "no row has the key " + words.Quote(absent.Name), Row: 1, Column: absent.Name}
-		if absent.Nearest != "" {
-			p.Error += "; the nearest is " + words.Quote(absent.Nearest)
+	job := x.model.job
+	if !q.isPlain() {
+		if job, err = x.model.newJob(q.options); err != nil {
+			return queryError{err}
 		}
 	}
-	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
-	case tooLarge:
-		return http.StatusRequestEntityTooLarge, problem{Error: fmt.Sprintf("a request may hold at most %d MiB", maxBody>>20)}
-	case errors.Is(err, errTooManyRows):
-		return http.StatusRequestEntityTooLarge, p
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return http.StatusRequestTimeout, problem{Error: fmt.Sprintf("a request must arrive within %v", requestTimeout)}
-	case errors.Is(err, errBusy):
-		return http.StatusServiceUnavailable, p
+	body, release, err := h.readBody(x)
+	defer release()
+	if err != nil {
+		return err
 	}
-	return http.StatusBadRequest, p
+	if q.isCSV {
+		q.csv = x.model.public.TableOptions(q.csv)
+	}
+	rows, err := q.parse(body)
+	if err != nil {
+		return err
+	}
+	x.rows = rows.Rows()
+
+	buffer := arrayBuffers.Get().(*[flushBytes]byte)
+	defer arrayBuffers.Put(buffer)
+	var out table.Writer = newArrayWriter(x, buffer)
+	if strings.HasPrefix(x.request.Header.Get("Accept"), "text/csv") {
+		x.Header().Set("Content-Type", "text/csv; charset=utf-8")
+		out = table.NewCSVWriter(x)
+	}
+	if err := x.model.answer(job, rows, out); err != nil {
+		return err
+	}
+	return out.Close()
+}
+
+// readBody has a large request wait for its turn, which lasts until release is called.
+func (h *handler) readBody(x *exchange) (body []byte, release func(), err error) {
+	release, size := func() {}, x.request.ContentLength
+	switch {
+	case size > maxBody:
+		return nil, release, &http.MaxBytesError{Limit: maxBody}
+	case size < 0: // not known beforehand
+		if body, err = io.ReadAll(io.LimitReader(x.request.Body, smallBody+1)); err != nil || len(body) <= smallBody {
+			return body, release, err
+		}
+		size = maxBody
+	}
+	if size > smallBody {
+		// More requests at once than two to a core would take memory and gain no speed.
+		weight := max(size, bodyBudget/int64(2*runtime.GOMAXPROCS(0)))
+		if err := h.awaitTurn(x, weight); err != nil {
+			return nil, release, err
+		}
+		release = func() { h.budget.Release(weight) }
+	}
+	if x.request.ContentLength >= 0 {
+		body = make([]byte, size)
+		_, err = io.ReadFull(x.request.Body, body)
+		return body, release, err
+	}
+	body, err = io.ReadAll(http.MaxBytesReader(x.ResponseWriter, io.NopCloser(io.MultiReader(bytes.NewReader(body), x.request.Body)), maxBody))
+	return body, release, err
+}
+
+// awaitTurn does not count the wait against the time that the client has to send and receive.
+func (h *handler) awaitTurn(x *exchange, weight int64) error {
+	ctx, cancel := context.WithTimeout(x.request.Context(), turnTimeout)
+	defer cancel()
+	err := h.budget.Acquire(ctx, weight)
+	controller, now := http.NewResponseController(x.ResponseWriter), time.Now()
+	_, _ = controller.SetReadDeadline(now.Add(requestTimeout)), controller.SetWriteDeadline(now.Add(replyTimeout)) // a dead connection fails later
+	if err != nil {
+		return errBusy
+	}
+	return nil
 }

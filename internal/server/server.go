@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
+	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/mostnet/mostnet"
@@ -20,6 +20,7 @@ const (
 	headerTimeout   = 5 * time.Second
 	requestTimeout  = 30 * time.Second // to send a whole request
 	replyTimeout    = time.Minute      // from the request's header to the reply's last byte
+	turnTimeout     = 30 * time.Second // for a large request to wait behind others
 	idleTimeout     = 2 * time.Minute
 	shutdownTimeout = 20 * time.Second // for requests under way
 )
@@ -36,7 +37,8 @@ type Config struct {
 
 	// Listening is told the server's URL, once it accepts requests.
 	Listening func(url string)
-	Log       func(string)
+	Log       io.Writer // takes whole lines of JSON
+	LogLevel  slog.Level
 }
 
 // ErrExposed refuses to serve other machines by accident.
@@ -48,15 +50,15 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	model, err := config.Load()
-	if err != nil {
+	handler := newHandler(config)
+	defer handler.logQueue.close()
+	if _, err := handler.load(); err != nil {
 		return err
 	}
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return err
 	}
-	handler := newHandler(config, model)
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: headerTimeout,
@@ -64,7 +66,7 @@ func Run(ctx context.Context, config Config) error {
 		WriteTimeout:      replyTimeout,
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    64 << 10,
-		ErrorLog:          log.New(logWriter(config.Log), "", 0),
+		ErrorLog:          slog.NewLogLogger(handler.log.Handler(), slog.LevelError),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -77,12 +79,7 @@ func Run(ctx context.Context, config Config) error {
 		case <-ctx.Done():
 			return shutDown(server)
 		case <-config.Reload:
-			if model, err := config.Load(); err != nil {
-				config.Log(fmt.Sprintf("still serving model %s, since reloading failed: %v", handler.current.Load().hash, err))
-			} else {
-				handler.use(model)
-				config.Log("reloaded; now serving model " + model.Hash())
-			}
+			handler.reload(ctx)
 		}
 	}
 }
@@ -105,11 +102,4 @@ func shutDown(server *http.Server) error {
 		return errors.Join(fmt.Errorf("cut off requests that were unfinished after %v", shutdownTimeout), server.Close())
 	}
 	return nil
-}
-
-type logWriter func(string)
-
-func (w logWriter) Write(line []byte) (int, error) {
-	w(strings.TrimSpace(string(line)))
-	return len(line), nil
 }

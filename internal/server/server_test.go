@@ -60,16 +60,46 @@ func trainModel(t testing.TB, targets ...string) *mostnet.Model {
 
 type testServer struct {
 	url  string
-	log  chan string
+	log  logLines
 	stop func() error
+}
+
+// logLines hands on each line that is written, while there is room.
+type logLines chan string
+
+func (l logLines) Write(lines []byte) (int, error) {
+	for line := range strings.Lines(string(lines)) {
+		select {
+		case l <- line:
+		default:
+		}
+	}
+	return len(lines), nil
+}
+
+// await gives the next line that holds some text.
+func (l logLines) await(t *testing.T, text string) string {
+	t.Helper()
+	for timeout := time.After(time.Minute); ; {
+		select {
+		case line := <-l:
+			if strings.Contains(line, text) {
+				return line
+			}
+		case <-timeout:
+			t.Fatalf("nothing was logged about %s", text)
+		}
+	}
 }
 
 func serve(t testing.TB, config Config) *testServer {
 	t.Helper()
-	s, urls, ended := &testServer{log: make(chan string, 100)}, make(chan string, 1), make(chan error, 1)
+	s, urls, ended := &testServer{log: make(logLines, 1000)}, make(chan string, 1), make(chan error, 1)
 	config.Listen = "127.0.0.1:0"
 	config.Listening = func(url string) { urls <- url }
-	config.Log = func(line string) { s.log <- line }
+	if config.Log == nil {
+		config.Log = s.log
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() { ended <- Run(ctx, config) }()
 	select {
@@ -328,11 +358,12 @@ func TestReloadSwapsInOnlyAGoodModel(t *testing.T) {
 		want       *mostnet.Model
 	}{
 		{second.Bytes()[:200], "still serving", `"state"`, first},
-		{second.Bytes(), "reloaded", `"wear"`, second},
+		{first.Bytes(), `"level":"INFO","msg":"reloaded","model":"` + first.Hash(), `"state"`, first},
+		{second.Bytes(), `"targets_added":["wear"],"targets_removed":["state"]`, `"wear"`, second},
 	} {
 		files <- step.file
 		reload <- syscall.SIGHUP
-		line, got := <-s.log, s.call(t, "POST /predict", oneRow)
+		line, got := s.log.await(t, "reload"), s.call(t, "POST /predict", oneRow)
 		if !strings.Contains(line, step.log) || got.header.Get(hashHeader) != step.want.Hash() || !strings.Contains(got.body, step.field) {
 			t.Errorf("logged %q, and answered %+v", line, got)
 		}
@@ -344,7 +375,7 @@ func TestShutdownFinishesARequestUnderWay(t *testing.T) {
 	conn := s.dial(t)
 	replies := bufio.NewReader(conn)
 	expect := func(send string, want int) {
-		if status, err := exchange(conn, replies, send); status != want {
+		if status, err := roundTrip(conn, replies, send); status != want {
 			t.Fatalf("got %d, %v; want %d", status, err, want)
 		}
 	}
@@ -369,7 +400,7 @@ func requestHeader(extra string) string {
 	return fmt.Sprintf("POST /predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n%s\r\n", len(oneRow), extra)
 }
 
-func exchange(conn net.Conn, replies *bufio.Reader, send string) (status int, err error) {
+func roundTrip(conn net.Conn, replies *bufio.Reader, send string) (status int, err error) {
 	if _, err := io.WriteString(conn, send); err != nil {
 		return 0, err
 	}
@@ -383,7 +414,7 @@ func exchange(conn net.Conn, replies *bufio.Reader, send string) (status int, er
 // BenchmarkOneRow has 32 connections each wait for one reply before sending the
 // next request. The clients share the process, and so the cores, with the server.
 func BenchmarkOneRow(b *testing.B) {
-	s, request := serve(b, Config{Load: always(trainModel(b, "state"))}), requestHeader("")+oneRow
+	s, request := serve(b, Config{Load: always(trainModel(b, "state")), Log: io.Discard}), requestHeader("")+oneRow
 	var sent atomic.Int64
 	var clients sync.WaitGroup
 	b.ReportAllocs()
@@ -392,7 +423,7 @@ func BenchmarkOneRow(b *testing.B) {
 		conn := s.dial(b)
 		clients.Go(func() {
 			for replies := bufio.NewReader(conn); sent.Add(1) <= int64(b.N); {
-				if status, err := exchange(conn, replies, request); err != nil || status != http.StatusOK {
+				if status, err := roundTrip(conn, replies, request); err != nil || status != http.StatusOK {
 					b.Errorf("got %d, %v", status, err)
 					return
 				}
