@@ -204,13 +204,13 @@ func TestImpossibleSplitsAreRefused(t *testing.T) {
 		layout resample.Layout
 		plan   resample.Plan
 	}{
-		"2 rows":            {layout: resample.Layout{Rows: 1}},
-		"2 groups":          {layout: resample.Layout{Rows: 2, Groups: []int32{4, 4}}},
-		"2 different times": {layout: resample.Layout{Rows: 2, Times: []float64{4, 4}}},
-		"describes 1":       {layout: resample.Layout{Rows: 2, Strata: []int32{0}}},
-		"2 folds":           {resample.Layout{Rows: 9}, resample.Plan{Folds: 1}},
-		"between 0 and 1":   {resample.Layout{Rows: 9}, resample.Plan{Kind: resample.Holdout, Share: 1}},
-		"--split random":    {resample.Layout{Rows: 2, Times: []float64{1, 2}}, resample.Plan{Kind: resample.FiveByTwo}},
+		"2 rows":              {layout: resample.Layout{Rows: 1}},
+		"2 groups":            {layout: resample.Layout{Rows: 2, Groups: []int32{4, 4}}},
+		"2 different times":   {layout: resample.Layout{Rows: 2, Times: []float64{4, 4}}},
+		"describes 1":         {layout: resample.Layout{Rows: 2, Strata: []int32{0}}},
+		"2 folds":             {resample.Layout{Rows: 9}, resample.Plan{Folds: 1}},
+		"between 0 and 1":     {resample.Layout{Rows: 9}, resample.Plan{Kind: resample.Holdout, Share: 1}},
+		"Columns.RandomSplit": {resample.Layout{Rows: 2, Times: []float64{1, 2}}, resample.Plan{Kind: resample.FiveByTwo}},
 	} {
 		if _, err := resample.Split(c.layout, c.plan, 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a mention of %q", err, want)
