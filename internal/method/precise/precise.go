@@ -76,7 +76,7 @@ func Begin(ctx context.Context, problem *crossval.Problem, usual *crossval.Candi
 		last, encodings = loss, []*crossval.Encoding{s.encoding}
 	}
 	// A rough function needs a network as large as Adam's. That costs more to try, so the noise must be lower still.
-	if hidden := usual.Hidden; !s.Fixed && s.Space.Contains(hidden) && s.size(hidden) > s.size([]int{probeWidth}) && stats.Mean(usual.Losses) < lowNoise/4 {
+	if hidden := usual.Hidden; !s.Fixed && s.Space.Contains(hidden) && s.size(hidden) > s.size([]int{probeWidth}) && stats.Mean(usual.Losses) < lowNoise/2 {
 		if _, err := s.tryProbe(ctx, hidden, []*crossval.Encoding{s.encoding}, network.SiLU); err != nil || s.probe != nil {
 			return s, err
 		}
@@ -168,8 +168,8 @@ func (s *Search) screen(ctx context.Context, hidden []int, encodings []*crossval
 	return best, nil
 }
 
-// Complete fits c on all the folds. The saved network carries on from the best
-// of them, so a fold that fell into a much poorer minimum gets new starts; it would
+// Complete fits c on all the folds. The saved network carries on from a good
+// one, so a fold that fell into a much poorer minimum gets new starts; it would
 // otherwise speak for a network unlike the one saved. Only training losses decide that.
 func (s *Search) Complete(ctx context.Context, c *crossval.Candidate) error {
 	if !c.Dropped {
@@ -211,15 +211,32 @@ func (s *Search) trainingLoss(c *crossval.Candidate, fold int, result fit.Result
 	return s.Loss(fit.Mean(fit.Measure(new(c.Network(result)), c.Encoding.Data, resample.Spread(s.All[fold].Train, rows))))
 }
 
-// Refit carries on from the best of c's folds, on every row. Each fold carries on as long, for the estimate.
+// Refit carries on from one of c's folds, on every row. Each fold carries on as long, for the estimate.
 func (s *Search) Refit(ctx context.Context, c *crossval.Candidate) (*crossval.Final, error) {
+	typical := s.typicalFold(c)
 	return s.Problem.Refit(ctx, c, slices.Repeat([]*crossval.Candidate{c}, len(c.Results)), func(c *crossval.Candidate, fold int, start []float32) crossval.Job {
 		job := s.Job(c, fold)
+		if fold == s.RefitFold() && s.Committee == 1 {
+			start = c.Results[typical].Weights
+		}
 		if start != nil {
 			job.Start, job.Recipe.Steps = &fit.Start{Hidden: c.Hidden, Weights: start}, job.Recipe.Steps/2
 		}
 		return job
 	})
+}
+
+// typicalFold is the one whose network is best on the whole table, short of any
+// so lucky that the folds' estimate, and a goal's order of networks, would not describe it.
+func (s *Search) typicalFold(c *crossval.Candidate) int {
+	const lucky = 1.5 // times below the median loss
+	losses := make([]float64, len(c.Results))
+	for fold, result := range c.Results {
+		losses[fold] = s.trainingLoss(c, s.RefitFold(), result)
+	}
+	sorted := slices.Sorted(slices.Values(losses))
+	place, _ := slices.BinarySearch(sorted, sorted[(len(sorted)-1)/2]/lucky)
+	return slices.Index(losses, sorted[place])
 }
 
 // Training puts a second-order candidate's recipe into words.
