@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mostnet/mostnet/internal/kernel"
 	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
@@ -51,6 +52,9 @@ func (s *Source) Remarks() []Remark {
 			remarks = append(remarks, Remark{Feature: i, Kind: Converted, Text: c.warning})
 		}
 		least, most := f.Number.Min, f.Number.Max
+		if kernel.Within(c.numbers, least, most) {
+			continue
+		}
 		for row, x := range c.numbers {
 			switch {
 			case x >= least && x <= most:

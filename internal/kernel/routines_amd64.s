@@ -5371,9 +5371,9 @@ TEXT ·standardise(SB), NOSPLIT, $0-88
 	JMP  ·standardiseGo+0(SB)
 
 avx512:
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   src_base+24(FP), CX
-	MOVQ   scales_base+48(FP), DX
+	MOVQ   scales_base+48(FP), AX
+	MOVQ   dst_base+0(FP), CX
+	MOVQ   src_base+24(FP), DX
 	MOVQ   bends+80(FP), BX
 	VPXORD Z0, Z0, Z0
 	MOVQ   n+72(FP), SI
@@ -5381,33 +5381,33 @@ avx512:
 	JLT    avx512_done2
 
 avx512_loop1:
-	VMOVUPS (CX), Z1
-	VMAXPD  (DX), Z1, Z2
-	VMINPD  128(DX), Z2, Z2
-	VSUBPD  256(DX), Z2, Z2
-	VDIVPD  384(DX), Z2, Z2
+	VMOVUPS (DX), Z1
+	VMAXPD  (AX), Z1, Z2
+	VMINPD  128(AX), Z2, Z2
+	VSUBPD  256(AX), Z2, Z2
+	VDIVPD  384(AX), Z2, Z2
 	CMPQ    BX, $+1
 	JLT     avx512_skip3
 	VSUBPD  Z2, Z0, Z4
 	VMAXPD  Z4, Z2, Z4
-	VMULPD  512(DX), Z4, Z4
-	VADDPD  640(DX), Z4, Z4
+	VMULPD  512(AX), Z4, Z4
+	VADDPD  640(AX), Z4, Z4
 	VDIVPD  Z4, Z2, Z2
 
 avx512_skip3:
 	VSUBPD  Z1, Z1, Z1
 	VSUBPD  Z1, Z2, Z1
-	VMOVUPS 64(CX), Z2
-	VMAXPD  64(DX), Z2, Z4
-	VMINPD  192(DX), Z4, Z4
-	VSUBPD  320(DX), Z4, Z4
-	VDIVPD  448(DX), Z4, Z4
+	VMOVUPS 64(DX), Z2
+	VMAXPD  64(AX), Z2, Z4
+	VMINPD  192(AX), Z4, Z4
+	VSUBPD  320(AX), Z4, Z4
+	VDIVPD  448(AX), Z4, Z4
 	CMPQ    BX, $+1
 	JLT     avx512_skip4
 	VSUBPD  Z4, Z0, Z5
 	VMAXPD  Z5, Z4, Z5
-	VMULPD  576(DX), Z5, Z5
-	VADDPD  704(DX), Z5, Z5
+	VMULPD  576(AX), Z5, Z5
+	VADDPD  704(AX), Z5, Z5
 	VDIVPD  Z5, Z4, Z4
 
 avx512_skip4:
@@ -5422,10 +5422,10 @@ avx512_skip4:
 	VPSUBD       Z1, Z0, Z1
 	VPANDD       Z1, Z3, Z1
 	VPSUBD       Z1, Z3, Z1
-	VMOVUPS      Z1, (AX)
-	ADDQ         $+64, AX
-	ADDQ         $+128, CX
-	ADDQ         $+768, DX
+	VMOVUPS      Z1, (CX)
+	ADDQ         $+64, CX
+	ADDQ         $+128, DX
+	ADDQ         $+768, AX
 	ADDQ         $-16, SI
 	CMPQ         SI, $+16
 	JGE          avx512_loop1
@@ -5435,9 +5435,9 @@ avx512_done2:
 	RET
 
 avx2:
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   src_base+24(FP), CX
-	MOVQ   scales_base+48(FP), DX
+	MOVQ   scales_base+48(FP), AX
+	MOVQ   dst_base+0(FP), CX
+	MOVQ   src_base+24(FP), DX
 	MOVQ   bends+80(FP), BX
 	VXORPS Y0, Y0, Y0
 	MOVQ   n+72(FP), SI
@@ -5445,33 +5445,33 @@ avx2:
 	JLT    avx2_done2
 
 avx2_loop1:
-	VMOVUPS (CX), Y1
-	VMAXPD  (DX), Y1, Y2
-	VMINPD  128(DX), Y2, Y2
-	VSUBPD  256(DX), Y2, Y2
-	VDIVPD  384(DX), Y2, Y2
+	VMOVUPS (DX), Y1
+	VMAXPD  (AX), Y1, Y2
+	VMINPD  128(AX), Y2, Y2
+	VSUBPD  256(AX), Y2, Y2
+	VDIVPD  384(AX), Y2, Y2
 	CMPQ    BX, $+1
 	JLT     avx2_skip3
 	VSUBPD  Y2, Y0, Y5
 	VMAXPD  Y5, Y2, Y5
-	VMULPD  512(DX), Y5, Y5
-	VADDPD  640(DX), Y5, Y5
+	VMULPD  512(AX), Y5, Y5
+	VADDPD  640(AX), Y5, Y5
 	VDIVPD  Y5, Y2, Y2
 
 avx2_skip3:
 	VSUBPD  Y1, Y1, Y1
 	VSUBPD  Y1, Y2, Y1
-	VMOVUPS 32(CX), Y2
-	VMAXPD  32(DX), Y2, Y5
-	VMINPD  160(DX), Y5, Y5
-	VSUBPD  288(DX), Y5, Y5
-	VDIVPD  416(DX), Y5, Y5
+	VMOVUPS 32(DX), Y2
+	VMAXPD  32(AX), Y2, Y5
+	VMINPD  160(AX), Y5, Y5
+	VSUBPD  288(AX), Y5, Y5
+	VDIVPD  416(AX), Y5, Y5
 	CMPQ    BX, $+1
 	JLT     avx2_skip4
 	VSUBPD  Y5, Y0, Y6
 	VMAXPD  Y6, Y5, Y6
-	VMULPD  544(DX), Y6, Y6
-	VADDPD  672(DX), Y6, Y6
+	VMULPD  544(AX), Y6, Y6
+	VADDPD  672(AX), Y6, Y6
 	VDIVPD  Y6, Y5, Y5
 
 avx2_skip4:
@@ -5486,34 +5486,34 @@ avx2_skip4:
 	VPSUBD      Y1, Y0, Y1
 	VPAND       Y1, Y3, Y1
 	VPSUBD      Y1, Y3, Y1
-	VMOVUPS     Y1, (AX)
-	VMOVUPS     64(CX), Y1
-	VMAXPD      64(DX), Y1, Y2
-	VMINPD      192(DX), Y2, Y2
-	VSUBPD      320(DX), Y2, Y2
-	VDIVPD      448(DX), Y2, Y2
+	VMOVUPS     Y1, (CX)
+	VMOVUPS     64(DX), Y1
+	VMAXPD      64(AX), Y1, Y2
+	VMINPD      192(AX), Y2, Y2
+	VSUBPD      320(AX), Y2, Y2
+	VDIVPD      448(AX), Y2, Y2
 	CMPQ        BX, $+1
 	JLT         avx2_skip5
 	VSUBPD      Y2, Y0, Y5
 	VMAXPD      Y5, Y2, Y5
-	VMULPD      576(DX), Y5, Y5
-	VADDPD      704(DX), Y5, Y5
+	VMULPD      576(AX), Y5, Y5
+	VADDPD      704(AX), Y5, Y5
 	VDIVPD      Y5, Y2, Y2
 
 avx2_skip5:
 	VSUBPD  Y1, Y1, Y1
 	VSUBPD  Y1, Y2, Y1
-	VMOVUPS 96(CX), Y2
-	VMAXPD  96(DX), Y2, Y5
-	VMINPD  224(DX), Y5, Y5
-	VSUBPD  352(DX), Y5, Y5
-	VDIVPD  480(DX), Y5, Y5
+	VMOVUPS 96(DX), Y2
+	VMAXPD  96(AX), Y2, Y5
+	VMINPD  224(AX), Y5, Y5
+	VSUBPD  352(AX), Y5, Y5
+	VDIVPD  480(AX), Y5, Y5
 	CMPQ    BX, $+1
 	JLT     avx2_skip6
 	VSUBPD  Y5, Y0, Y6
 	VMAXPD  Y6, Y5, Y6
-	VMULPD  608(DX), Y6, Y6
-	VADDPD  736(DX), Y6, Y6
+	VMULPD  608(AX), Y6, Y6
+	VADDPD  736(AX), Y6, Y6
 	VDIVPD  Y6, Y5, Y5
 
 avx2_skip6:
@@ -5528,15 +5528,426 @@ avx2_skip6:
 	VPSUBD      Y1, Y0, Y1
 	VPAND       Y1, Y4, Y1
 	VPSUBD      Y1, Y4, Y1
-	VMOVUPS     Y1, 32(AX)
-	ADDQ        $+64, AX
-	ADDQ        $+128, CX
-	ADDQ        $+768, DX
+	VMOVUPS     Y1, 32(CX)
+	ADDQ        $+64, CX
+	ADDQ        $+128, DX
+	ADDQ        $+768, AX
 	ADDQ        $-16, SI
 	CMPQ        SI, $+16
 	JGE         avx2_loop1
 
 avx2_done2:
+	VZEROUPPER
+	RET
+
+// func standardiseColumn(dst []float32, src []float64, scale []float64, n int, bends int)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·standardiseColumn(SB), NOSPLIT, $0-88
+	CMPB ·active+0(SB), $0x02
+	JEQ  avx2
+	JHI  avx512
+	JMP  ·standardiseColumnGo+0(SB)
+
+avx512:
+	MOVQ         scale_base+48(FP), AX
+	VBROADCASTSD (AX), Z0
+	VBROADCASTSD 8(AX), Z1
+	VBROADCASTSD 16(AX), Z2
+	VBROADCASTSD 24(AX), Z3
+	VBROADCASTSD 32(AX), Z4
+	VBROADCASTSD 40(AX), Z5
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         bends+80(FP), DX
+	VPXORD       Z6, Z6, Z6
+	MOVQ         n+72(FP), BX
+	CMPQ         BX, $+16
+	JLT          avx512_done2
+
+avx512_loop1:
+	VMOVUPS (CX), Z7
+	VMAXPD  Z0, Z7, Z8
+	VMINPD  Z1, Z8, Z8
+	VSUBPD  Z2, Z8, Z8
+	VDIVPD  Z3, Z8, Z8
+	CMPQ    DX, $+1
+	JLT     avx512_skip3
+	VSUBPD  Z8, Z6, Z10
+	VMAXPD  Z10, Z8, Z10
+	VMULPD  Z4, Z10, Z10
+	VADDPD  Z5, Z10, Z10
+	VDIVPD  Z10, Z8, Z8
+
+avx512_skip3:
+	VSUBPD  Z7, Z7, Z7
+	VSUBPD  Z7, Z8, Z7
+	VMOVUPS 64(CX), Z8
+	VMAXPD  Z0, Z8, Z10
+	VMINPD  Z1, Z10, Z10
+	VSUBPD  Z2, Z10, Z10
+	VDIVPD  Z3, Z10, Z10
+	CMPQ    DX, $+1
+	JLT     avx512_skip4
+	VSUBPD  Z10, Z6, Z11
+	VMAXPD  Z11, Z10, Z11
+	VMULPD  Z4, Z11, Z11
+	VADDPD  Z5, Z11, Z11
+	VDIVPD  Z11, Z10, Z10
+
+avx512_skip4:
+	VSUBPD       Z8, Z8, Z8
+	VSUBPD       Z8, Z10, Z8
+	VCVTPD2PS    Z7, Y9
+	VCVTPD2PS    Z8, Y7
+	VINSERTF64X4 $0x01, Y7, Z9, Z9
+	VSUBPS       Z9, Z9, Z7
+	VPSLLD       $0x01, Z7, Z7
+	VPSRLD       $0x1f, Z7, Z7
+	VPSUBD       Z7, Z6, Z7
+	VPANDD       Z7, Z9, Z7
+	VPSUBD       Z7, Z9, Z7
+	VMOVUPS      Z7, (AX)
+	ADDQ         $+64, AX
+	ADDQ         $+128, CX
+	ADDQ         $-16, BX
+	CMPQ         BX, $+16
+	JGE          avx512_loop1
+
+avx512_done2:
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ         scale_base+48(FP), AX
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD 8(AX), Y1
+	VBROADCASTSD 16(AX), Y2
+	VBROADCASTSD 24(AX), Y3
+	VBROADCASTSD 32(AX), Y4
+	VBROADCASTSD 40(AX), Y5
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         bends+80(FP), DX
+	VXORPS       Y6, Y6, Y6
+	MOVQ         n+72(FP), BX
+	CMPQ         BX, $+16
+	JLT          avx2_done2
+
+avx2_loop1:
+	VMOVUPS (CX), Y7
+	VMAXPD  Y0, Y7, Y8
+	VMINPD  Y1, Y8, Y8
+	VSUBPD  Y2, Y8, Y8
+	VDIVPD  Y3, Y8, Y8
+	CMPQ    DX, $+1
+	JLT     avx2_skip3
+	VSUBPD  Y8, Y6, Y11
+	VMAXPD  Y11, Y8, Y11
+	VMULPD  Y4, Y11, Y11
+	VADDPD  Y5, Y11, Y11
+	VDIVPD  Y11, Y8, Y8
+
+avx2_skip3:
+	VSUBPD  Y7, Y7, Y7
+	VSUBPD  Y7, Y8, Y7
+	VMOVUPS 32(CX), Y8
+	VMAXPD  Y0, Y8, Y11
+	VMINPD  Y1, Y11, Y11
+	VSUBPD  Y2, Y11, Y11
+	VDIVPD  Y3, Y11, Y11
+	CMPQ    DX, $+1
+	JLT     avx2_skip4
+	VSUBPD  Y11, Y6, Y12
+	VMAXPD  Y12, Y11, Y12
+	VMULPD  Y4, Y12, Y12
+	VADDPD  Y5, Y12, Y12
+	VDIVPD  Y12, Y11, Y11
+
+avx2_skip4:
+	VSUBPD      Y8, Y8, Y8
+	VSUBPD      Y8, Y11, Y8
+	VCVTPD2PSY  Y7, X9
+	VCVTPD2PSY  Y8, X7
+	VINSERTF128 $0x01, X7, Y9, Y9
+	VSUBPS      Y9, Y9, Y7
+	VPSLLD      $0x01, Y7, Y7
+	VPSRLD      $0x1f, Y7, Y7
+	VPSUBD      Y7, Y6, Y7
+	VPAND       Y7, Y9, Y7
+	VPSUBD      Y7, Y9, Y7
+	VMOVUPS     Y7, (AX)
+	VMOVUPS     64(CX), Y7
+	VMAXPD      Y0, Y7, Y8
+	VMINPD      Y1, Y8, Y8
+	VSUBPD      Y2, Y8, Y8
+	VDIVPD      Y3, Y8, Y8
+	CMPQ        DX, $+1
+	JLT         avx2_skip5
+	VSUBPD      Y8, Y6, Y11
+	VMAXPD      Y11, Y8, Y11
+	VMULPD      Y4, Y11, Y11
+	VADDPD      Y5, Y11, Y11
+	VDIVPD      Y11, Y8, Y8
+
+avx2_skip5:
+	VSUBPD  Y7, Y7, Y7
+	VSUBPD  Y7, Y8, Y7
+	VMOVUPS 96(CX), Y8
+	VMAXPD  Y0, Y8, Y11
+	VMINPD  Y1, Y11, Y11
+	VSUBPD  Y2, Y11, Y11
+	VDIVPD  Y3, Y11, Y11
+	CMPQ    DX, $+1
+	JLT     avx2_skip6
+	VSUBPD  Y11, Y6, Y12
+	VMAXPD  Y12, Y11, Y12
+	VMULPD  Y4, Y12, Y12
+	VADDPD  Y5, Y12, Y12
+	VDIVPD  Y12, Y11, Y11
+
+avx2_skip6:
+	VSUBPD      Y8, Y8, Y8
+	VSUBPD      Y8, Y11, Y8
+	VCVTPD2PSY  Y7, X10
+	VCVTPD2PSY  Y8, X7
+	VINSERTF128 $0x01, X7, Y10, Y10
+	VSUBPS      Y10, Y10, Y7
+	VPSLLD      $0x01, Y7, Y7
+	VPSRLD      $0x1f, Y7, Y7
+	VPSUBD      Y7, Y6, Y7
+	VPAND       Y7, Y10, Y7
+	VPSUBD      Y7, Y10, Y7
+	VMOVUPS     Y7, 32(AX)
+	ADDQ        $+64, AX
+	ADDQ        $+128, CX
+	ADDQ        $-16, BX
+	CMPQ        BX, $+16
+	JGE         avx2_loop1
+
+avx2_done2:
+	VZEROUPPER
+	RET
+
+// func extremes(dst []float64, src []float64, n int)
+// Requires: AVX, AVX512F
+TEXT ·extremes(SB), NOSPLIT, $0-56
+	CMPB ·active+0(SB), $0x02
+	JEQ  avx2
+	JHI  avx512
+	JMP  ·extremesGo+0(SB)
+
+avx512:
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	MOVQ    n+48(FP), DX
+	CMPQ    DX, $+8
+	JLT     avx512_done2
+
+avx512_loop1:
+	VMOVUPS (CX), Z3
+	VMINPD  Z3, Z0, Z0
+	VMAXPD  Z3, Z1, Z1
+	VSUBPD  Z3, Z3, Z3
+	VADDPD  Z3, Z2, Z2
+	ADDQ    $+64, CX
+	ADDQ    $-8, DX
+	CMPQ    DX, $+8
+	JGE     avx512_loop1
+
+avx512_done2:
+	VMOVUPS Z0, (AX)
+	VMOVUPS Z1, 64(AX)
+	VMOVUPS Z2, 128(AX)
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    src_base+24(FP), CX
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 128(AX), Y2
+	VMOVUPS 32(AX), Y3
+	VMOVUPS 96(AX), Y4
+	VMOVUPS 160(AX), Y5
+	MOVQ    n+48(FP), DX
+	CMPQ    DX, $+8
+	JLT     avx2_done2
+
+avx2_loop1:
+	VMOVUPS (CX), Y6
+	VMINPD  Y6, Y0, Y0
+	VMAXPD  Y6, Y1, Y1
+	VSUBPD  Y6, Y6, Y6
+	VADDPD  Y6, Y2, Y2
+	VMOVUPS 32(CX), Y6
+	VMINPD  Y6, Y3, Y3
+	VMAXPD  Y6, Y4, Y4
+	VSUBPD  Y6, Y6, Y6
+	VADDPD  Y6, Y5, Y5
+	ADDQ    $+64, CX
+	ADDQ    $-8, DX
+	CMPQ    DX, $+8
+	JGE     avx2_loop1
+
+avx2_done2:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 64(AX)
+	VMOVUPS Y2, 128(AX)
+	VMOVUPS Y3, 32(AX)
+	VMOVUPS Y4, 96(AX)
+	VMOVUPS Y5, 160(AX)
+	VZEROUPPER
+	RET
+
+// func likeliest(dst []float32, block []float32, classes int)
+// Requires: AVX, AVX512F
+TEXT ·likeliest(SB), NOSPLIT, $0-56
+	CMPB ·active+0(SB), $0x02
+	JEQ  avx2
+	JHI  avx512
+	JMP  ·likeliestGo+0(SB)
+
+avx512:
+	MOVQ         dst_base+0(FP), AX
+	VBROADCASTSS ·one+0(SB), Z0
+	VBROADCASTSS ·upperLimit+0(SB), Z1
+	VPXORD       Z2, Z2, Z2
+	VPXORD       Z3, Z3, Z3
+	MOVQ         block_base+24(FP), CX
+	MOVQ         classes+48(FP), DX
+	CMPQ         DX, $+1
+	JLT          avx512_done2
+
+avx512_loop1:
+	VMAXPS (CX), Z2, Z2
+	VMAXPS 64(CX), Z3, Z3
+	ADDQ   $+128, CX
+	ADDQ   $-1, DX
+	CMPQ   DX, $+1
+	JGE    avx512_loop1
+
+avx512_done2:
+	VBROADCASTSS ·upperLimit+0(SB), Z4
+	VBROADCASTSS ·upperLimit+0(SB), Z5
+	VPXORD       Z6, Z6, Z6
+	MOVQ         block_base+24(FP), CX
+	MOVQ         classes+48(FP), DX
+	CMPQ         DX, $+1
+	JLT          avx512_done4
+
+avx512_loop3:
+	VSUBPS (CX), Z2, Z7
+	VMULPS Z7, Z1, Z7
+	VADDPS Z7, Z6, Z7
+	VMINPS Z7, Z4, Z4
+	VSUBPS 64(CX), Z3, Z7
+	VMULPS Z7, Z1, Z7
+	VADDPS Z7, Z6, Z7
+	VMINPS Z7, Z5, Z5
+	VADDPS Z0, Z6, Z6
+	ADDQ   $+128, CX
+	ADDQ   $-1, DX
+	CMPQ   DX, $+1
+	JGE    avx512_loop3
+
+avx512_done4:
+	VMOVUPS Z4, (AX)
+	VMOVUPS Z5, 64(AX)
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ         dst_base+0(FP), AX
+	VBROADCASTSS ·one+0(SB), Y0
+	VBROADCASTSS ·upperLimit+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         block_base+24(FP), CX
+	MOVQ         classes+48(FP), DX
+	CMPQ         DX, $+1
+	JLT          avx2_done2
+
+avx2_loop1:
+	VMAXPS (CX), Y2, Y2
+	VMAXPS 32(CX), Y3, Y3
+	ADDQ   $+128, CX
+	ADDQ   $-1, DX
+	CMPQ   DX, $+1
+	JGE    avx2_loop1
+
+avx2_done2:
+	VBROADCASTSS ·upperLimit+0(SB), Y4
+	VBROADCASTSS ·upperLimit+0(SB), Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         block_base+24(FP), CX
+	MOVQ         classes+48(FP), DX
+	CMPQ         DX, $+1
+	JLT          avx2_done4
+
+avx2_loop3:
+	VSUBPS (CX), Y2, Y7
+	VMULPS Y7, Y1, Y7
+	VADDPS Y7, Y6, Y7
+	VMINPS Y7, Y4, Y4
+	VSUBPS 32(CX), Y3, Y7
+	VMULPS Y7, Y1, Y7
+	VADDPS Y7, Y6, Y7
+	VMINPS Y7, Y5, Y5
+	VADDPS Y0, Y6, Y6
+	ADDQ   $+128, CX
+	ADDQ   $-1, DX
+	CMPQ   DX, $+1
+	JGE    avx2_loop3
+
+avx2_done4:
+	VMOVUPS Y4, (AX)
+	VMOVUPS Y5, 32(AX)
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVQ    block_base+24(FP), CX
+	MOVQ    classes+48(FP), DX
+	CMPQ    DX, $+1
+	JLT     avx2_done6
+
+avx2_loop5:
+	VMAXPS 64(CX), Y2, Y2
+	VMAXPS 96(CX), Y3, Y3
+	ADDQ   $+128, CX
+	ADDQ   $-1, DX
+	CMPQ   DX, $+1
+	JGE    avx2_loop5
+
+avx2_done6:
+	VBROADCASTSS ·upperLimit+0(SB), Y4
+	VBROADCASTSS ·upperLimit+0(SB), Y5
+	VXORPS       Y6, Y6, Y6
+	MOVQ         block_base+24(FP), CX
+	MOVQ         classes+48(FP), DX
+	CMPQ         DX, $+1
+	JLT          avx2_done8
+
+avx2_loop7:
+	VSUBPS 64(CX), Y2, Y7
+	VMULPS Y7, Y1, Y7
+	VADDPS Y7, Y6, Y7
+	VMINPS Y7, Y4, Y4
+	VSUBPS 96(CX), Y3, Y7
+	VMULPS Y7, Y1, Y7
+	VADDPS Y7, Y6, Y7
+	VMINPS Y7, Y5, Y5
+	VADDPS Y0, Y6, Y6
+	ADDQ   $+128, CX
+	ADDQ   $-1, DX
+	CMPQ   DX, $+1
+	JGE    avx2_loop7
+
+avx2_done8:
+	VMOVUPS Y4, 64(AX)
+	VMOVUPS Y5, 96(AX)
 	VZEROUPPER
 	RET
 

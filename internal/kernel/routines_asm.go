@@ -95,6 +95,21 @@ func standardise(dst []float32, src, scales []float64, n, bends int)
 var _ func(dst []float32, src, scales []float64, n, bends int) = standardiseGo
 
 //go:noescape
+func standardiseColumn(dst []float32, src, scale []float64, n, bends int)
+
+var _ func(dst []float32, src, scale []float64, n, bends int) = standardiseColumnGo
+
+//go:noescape
+func extremes(dst, src []float64, n int)
+
+var _ func(dst, src []float64, n int) = extremesGo
+
+//go:noescape
+func likeliest(dst, block []float32, classes int)
+
+var _ func(dst, block []float32, classes int) = likeliestGo
+
+//go:noescape
 func widen(dst []float64, src []float32, n int)
 
 var _ func(dst []float64, src []float32, n int) = widenGo

@@ -76,6 +76,18 @@ func standardise(dst []float32, src, scales []float64, n, bends int) {
 	standardiseGo(dst, src, scales, n, bends)
 }
 
+func standardiseColumn(dst []float32, src, scale []float64, n, bends int) {
+	standardiseColumnGo(dst, src, scale, n, bends)
+}
+
+func extremes(dst, src []float64, n int) {
+	extremesGo(dst, src, n)
+}
+
+func likeliest(dst, block []float32, classes int) {
+	likeliestGo(dst, block, classes)
+}
+
 func widen(dst []float64, src []float32, n int) {
 	widenGo(dst, src, n)
 }

@@ -33,6 +33,7 @@ var calls = map[string]func(g *guarded, m, n int){
 	"SiLU":       func(g *guarded, m, n int) { SiLU(g.values(n*Vector, -40, 40), g.flat(m%2*n*Vector)) },
 	"Softmax":    func(g *guarded, m, n int) { Softmax(g.values(m*Lanes, -float32(n), float32(n))) },
 	"SoftmaxRow": func(g *guarded, m, n int) { SoftmaxRow(g.flat(m), g.values(Pad(m), -float32(n), float32(n))) },
+	"Likeliest":  func(g *guarded, m, _ int) { Likeliest((*[Lanes]float32)(g.block(1)), g.values(m*Lanes, 0.01, 1)) },
 	"Clamp":      func(g *guarded, _, n int) { Clamp(g.values(n*Vector, -2*Limit, 2*Limit)) },
 	"Residual":   func(g *guarded, _, _ int) { Residual(g.block(1), g.block(1), g.block(1)) },
 	"ClassResidual": func(g *guarded, m, _ int) {

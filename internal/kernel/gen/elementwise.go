@@ -95,6 +95,28 @@ func softmax(c *coder) {
 	}
 }
 
+// likeliest takes the least of each class's number plus its shortfall from the
+// highest probability, magnified so that any shortfall rules the class out.
+func likeliest(c *coder) {
+	dst, one, magnifier := c.argument("dst"), c.constant("one"), c.constant("upperLimit")
+	for lane := 0; lane < lanes; lane += 2 * c.width() {
+		highest := [2]vector{c.zero(), c.zero()}
+		c.eachFeature("classes", lane, func(half int, a address) {
+			c.apply(opMax, highest[half], highest[half], c.operand(a))
+		})
+		best, class := [2]vector{c.variable("upperLimit", 0), c.variable("upperLimit", 0)}, c.zero()
+		c.eachFeature("classes", lane, func(half int, a address) {
+			c.apply(opMin, best[half], best[half], c.add(class, c.mul(magnifier, c.sub(highest[half], c.operand(a)))))
+			if half == 1 {
+				c.apply(opAdd, class, class, one)
+			}
+		})
+		for half, v := range best {
+			c.store(at(dst, lane+half*c.width()), v)
+		}
+	}
+}
+
 func expBelow(c *coder) {
 	highest := c.floatArgument("highest")
 	c.eachVector(c.argument("n"), []string{"values"}, func(in []address) {

@@ -8,19 +8,46 @@ func (c *coder) computeWide(op operation, a, b vector) vector {
 	return dst
 }
 
+// The fields of a scale, as kernel.NewScaler lays them out.
+const (
+	low = iota
+	high
+	center
+	unit
+	bend
+	wideOne
+	scaleFields
+)
+
 func standardise(c *coder) {
-	const low, high, center, unit, bend, one, fields = 0, 1, 2, 3, 4, 5, 6 // as kernel.NewScaler lays them out
-	dst, src, scales, bends := c.argument("dst"), c.argument("src"), c.argument("scales"), c.argument("bends")
+	scales := c.argument("scales")
+	c.scaleValues(
+		func(field, place int) vector { return c.operand(at(scales, 2*chunk*field+place)) },
+		func() { c.advance(scales, 2*chunk*scaleFields) })
+}
+
+func standardiseColumn(c *coder) {
+	scale := c.argument("scale")
+	var fields [scaleFields]vector
+	for field := range fields {
+		fields[field] = c.broadcastWide(at(scale, 2*field))
+	}
+	c.scaleValues(func(field, _ int) vector { return fields[field] }, func() {})
+}
+
+// scaleValues takes each field for a place in a chunk, and calls next after each chunk.
+func (c *coder) scaleValues(fieldAt func(field, place int) vector, next func()) {
+	dst, src, bends := c.argument("dst"), c.argument("src"), c.argument("bends")
 	zero := c.zero()
 	// scaled gives NaN for a value that is not finite.
 	scaled := func(place int) vector {
-		field := func(f int) vector { return c.operand(at(scales, 2*chunk*f+place)) }
+		field := func(f int) vector { return fieldAt(f, place) }
 		x := c.load(at(src, place))
 		held := c.computeWide(opMin, c.computeWide(opMax, x, field(low)), field(high))
 		v := c.computeWide(opDiv, c.computeWide(opSub, held, field(center)), field(unit))
 		c.ifPositive(bends, func() {
 			size := c.computeWide(opMax, v, c.computeWide(opSub, zero, v))
-			c.applyWide(opDiv, v, v, c.computeWide(opAdd, c.computeWide(opMul, size, field(bend)), field(one)))
+			c.applyWide(opDiv, v, v, c.computeWide(opAdd, c.computeWide(opMul, size, field(bend)), field(wideOne)))
 		})
 		return c.computeWide(opSub, v, c.computeWide(opSub, x, x))
 	}
@@ -33,8 +60,33 @@ func standardise(c *coder) {
 		}
 		c.advance(dst, chunk)
 		c.advance(src, 2*chunk)
-		c.advance(scales, 2*chunk*fields)
+		next()
 	})
+}
+
+// extremes keeps, in each of a few places, the least value, the greatest, and a
+// sum that becomes NaN if any is not finite.
+func extremes(c *coder) {
+	dst, src := c.argument("dst"), c.argument("src")
+	const half = chunk // float32s in half a chunk of float64s
+	var kept [][3]vector
+	for place := 0; place < half; place += c.width() {
+		kept = append(kept, [3]vector{c.load(at(dst, place)), c.load(at(dst, half+place)), c.load(at(dst, 2*half+place))})
+	}
+	c.countDown(c.argument("n"), chunk/2, func() {
+		for i, k := range kept {
+			x := c.load(at(src, i*c.width()))
+			c.applyWide(opMin, k[0], k[0], x)
+			c.applyWide(opMax, k[1], k[1], x)
+			c.applyWide(opAdd, k[2], k[2], c.computeWide(opSub, x, x))
+		}
+		c.advance(src, half)
+	})
+	for i, k := range kept {
+		for row, v := range k {
+			c.store(at(dst, row*half+i*c.width()), v)
+		}
+	}
 }
 
 func widen(c *coder) {
