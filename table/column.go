@@ -36,6 +36,12 @@ func Numbers(name string, values []float64) *Column { return typedColumn(name, v
 // Float32s is like [Numbers], but is written with only the digits that a float32 needs.
 func Float32s(name string, values []float32) *Column { return typedColumn(name, values, shortest32) }
 
+// KeepFloat32s is [Float32s] without the copy. Every value must be finite, must
+// have come from a float32, and must not change afterwards.
+func KeepFloat32s(name string, values []float64) *Column {
+	return newColumn(name, cells{styles: slices.Repeat([]style{shortest32}, len(values)), values: values})
+}
+
 func typedColumn[F float32 | float64](name string, values []F, spelling style) *Column {
 	c := cells{styles: slices.Repeat([]style{spelling}, len(values)), values: make([]float64, len(values))}
 	finite := 0

@@ -14,7 +14,9 @@ type Encoder struct {
 	width           int
 	numbers, labels int // features of each sort
 	operations      Operations
-	scaler          *kernel.Scaler // stands in for the Scales, if every feature makes only its value
+	// If every feature makes only its value, these stand in for the Scales: for rows, and for columns.
+	scaler *kernel.Scaler
+	scales []kernel.Scale
 }
 
 // A compiled is a Feature with its levels or words indexed.
@@ -72,7 +74,7 @@ func NewEncoder(t Transform) *Encoder {
 		for _, op := range o.Scales {
 			scales[op.At] = op.Scale
 		}
-		e.scaler, o.Scales = kernel.NewScaler(scales), nil
+		e.scaler, e.scales, o.Scales = kernel.NewScaler(scales), scales, nil
 	}
 	return e
 }

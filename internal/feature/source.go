@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/kernel"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -22,7 +23,7 @@ func (e *Encoder) Table(t *table.Table, x []float32) ([]Remark, error) {
 type Source struct {
 	*Encoder
 	columns []cells
-	byRow   []float64 // a block of numbers on its way to the scaler
+	lanes   []float32 // scaled numbers, column after column
 }
 
 // Read finds the features' columns by name, and reads them.
@@ -118,28 +119,28 @@ func (s *Source) Encode(first int, x []float32) {
 	if s.width == 0 {
 		return
 	}
-	for x := range slices.Chunk(x, max(16, 2048/s.width)*s.width) {
-		last := first + len(x)/s.width
-		if s.scaler != nil {
-			s.Rows(s.transpose(first, last), nil, x)
+	for x := range slices.Chunk(x, max(1, 128/s.width)*kernel.Lanes*s.width) {
+		if s.scales != nil {
+			s.scale(first, x)
 		} else {
 			clear(x)
-			s.operations.apply(&block{Encoder: s.Encoder, x: x, columns: s.columns, first: first})
 		}
-		first = last
+		s.operations.apply(&block{Encoder: s.Encoder, x: x, columns: s.columns, first: first})
+		first += len(x) / s.width
 	}
 }
 
-// transpose lays some rows' numbers out as the scaler takes them.
-func (s *Source) transpose(first, last int) []float64 {
-	s.byRow = slices.Grow(s.byRow[:0], (last-first)*s.width)
-	byRow, width := s.byRow[:(last-first)*s.width], s.width
-	for i := range s.columns {
-		at := i
-		for _, number := range s.columns[i].numbers[first:last] {
-			byRow[at] = number
-			at += width
-		}
+// scale sets every input from its own column, a vector at a time.
+func (s *Source) scale(first int, x []float32) {
+	if s.lanes == nil {
+		s.lanes = kernel.Aligned(s.width * kernel.Lanes)
 	}
-	return byRow
+	for rows := range slices.Chunk(x, len(s.lanes)) {
+		count := len(rows) / s.width
+		for i := range s.scales {
+			s.scales[i].Column(s.lanes[i*kernel.Lanes:][:count], s.columns[i].numbers[first:][:count])
+		}
+		kernel.Scatter(rows, s.lanes)
+		first += count
+	}
 }

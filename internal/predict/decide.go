@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"github.com/mostnet/mostnet/internal/kernel"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/program"
@@ -9,41 +10,102 @@ import (
 // Decide turns rows of network outputs into each target's answers and probabilities.
 func Decide(targets []objective.Target, outputs []float32) []*metrics.Outcome {
 	answers := program.Answers(targets)
-	outcomes := newOutcomes(answers, len(outputs)/answers[len(answers)-1].End(), true)
-	decideRows(outcomes, 0, answers, outputs)
-	return outcomes
+	d := newDecision(answers, len(outputs)/answers[len(answers)-1].End(), byRow)
+	d.add(0, outputs)
+	return d.outcomes
 }
 
-func newOutcomes(targets []program.Answer, rows int, probabilities bool) []*metrics.Outcome {
-	outcomes := make([]*metrics.Outcome, len(targets))
-	for i, target := range targets {
-		outcomes[i] = &metrics.Outcome{Target: target.Name, Classes: target.Classes, Positive: target.Positive, Answers: make([]float64, rows)}
-		if probabilities {
-			outcomes[i].Probabilities = make([]float32, rows*len(target.Classes))
+// A layout says how a decision keeps the classes' probabilities.
+type layout int
+
+const (
+	notKept layout = iota
+	byRow          // in each Outcome
+	byClass        // in columns, and for two classes in the Outcome too
+)
+
+// A decision gathers the answers for some rows.
+type decision struct {
+	answers  []program.Answer
+	outputs  int // in a row
+	outcomes []*metrics.Outcome
+	columns  [][][]float64 // by target and class
+	lanes    []float32     // a block of outputs, one after another
+}
+
+func newDecision(answers []program.Answer, rows int, probabilities layout) *decision {
+	d := &decision{answers: answers, outputs: answers[len(answers)-1].End(), columns: make([][][]float64, len(answers))}
+	for i, target := range answers {
+		o, classes := &metrics.Outcome{Target: target.Name, Classes: target.Classes, Positive: target.Positive, Answers: make([]float64, rows)}, len(target.Classes)
+		if probabilities == byRow || probabilities == byClass && classes == 2 {
+			o.Probabilities = make([]float32, rows*classes)
+		}
+		if probabilities == byClass {
+			values := make([]float64, rows*classes)
+			for class := range classes {
+				d.columns[i] = append(d.columns[i], values[class*rows:][:rows:rows])
+			}
+		}
+		if classes > 2 && rows >= kernel.Lanes && probabilities != byRow && d.lanes == nil {
+			d.lanes = kernel.Aligned(d.outputs * kernel.Lanes)
+		}
+		d.outcomes = append(d.outcomes, o)
+	}
+	return d
+}
+
+// add takes the outputs of the rows from first on.
+func (d *decision) add(first int, outputs []float32) {
+	for ; d.lanes != nil && len(outputs) >= len(d.lanes); first, outputs = first+kernel.Lanes, outputs[len(d.lanes):] {
+		kernel.Gather(d.lanes, outputs, &firstRows)
+		for target := range d.answers {
+			if len(d.answers[target].Classes) > 2 {
+				d.addLanes(target, first)
+			} else {
+				d.addRows(target, first, outputs[:len(d.lanes)])
+			}
 		}
 	}
-	return outcomes
+	for target := range d.answers {
+		d.addRows(target, first, outputs)
+	}
 }
 
-// decideRows fills in the outcomes from row first on.
-func decideRows(outcomes []*metrics.Outcome, first int, targets []program.Answer, outputs []float32) {
-	stride := targets[len(targets)-1].End()
-	for i, o := range outcomes {
-		target := &targets[i]
-		size, classes := target.Size, len(target.Classes)
-		for row, at := first, target.At; at < len(outputs); row, at = row+1, at+stride {
-			head := outputs[at:][:size]
-			switch classes {
-			case 0:
-				o.Answers[row] = target.Value(head[0])
-				continue
-			case 2:
-				head = []float32{1 - head[0], head[0]}
-			}
-			if o.Probabilities != nil {
-				copy(o.Probabilities[row*classes:], head)
-			}
-			o.Answers[row] = float64(target.Class(head))
+var firstRows = func() (rows [kernel.Lanes]int32) {
+	for lane := range rows {
+		rows[lane] = int32(lane)
+	}
+	return rows
+}()
+
+// addLanes is addRows for many classes, a vector of rows at a time.
+func (d *decision) addLanes(target, first int) {
+	head := d.lanes[d.answers[target].At*kernel.Lanes : d.answers[target].End()*kernel.Lanes]
+	var classes [kernel.Lanes]float32
+	kernel.Likeliest(&classes, head)
+	kernel.Widen(d.outcomes[target].Answers[first:][:kernel.Lanes], classes[:])
+	for class, column := range d.columns[target] {
+		kernel.Widen(column[first:][:kernel.Lanes], head[class*kernel.Lanes:][:kernel.Lanes])
+	}
+}
+
+func (d *decision) addRows(target, first int, outputs []float32) {
+	a, o, classes := &d.answers[target], d.outcomes[target], len(d.answers[target].Classes)
+	for row, at := first, a.At; at < len(outputs); row, at = row+1, at+d.outputs {
+		head := outputs[at:][:a.Size]
+		switch classes {
+		case 0:
+			o.Answers[row] = a.Value(head[0])
+			continue
+		case 2:
+			head = []float32{1 - head[0], head[0]}
 		}
+		if o.Probabilities != nil {
+			copy(o.Probabilities[row*classes:], head)
+		}
+		for class, column := range d.columns[target] {
+			column[row] = float64(head[class])
+		}
+		o.Answers[row] = float64(a.Class(head))
 	}
 }

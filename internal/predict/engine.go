@@ -113,14 +113,13 @@ func (e *Engine) spread(out []float64, outputs []float32) {
 // decide gives each target's answers for a table's rows, with or without the
 // classes' probabilities. Unless nil, observe is shown
 // each block's inputs once its answers are known.
-func (e *Engine) decide(source *feature.Source, rows int, targets []objective.Target, probabilities bool, observe func(first int, x []float32, outcomes []*metrics.Outcome)) []*metrics.Outcome {
-	answers := program.Answers(targets)
-	outcomes := newOutcomes(answers, rows, probabilities)
+func (e *Engine) decide(source *feature.Source, rows int, targets []objective.Target, probabilities layout, observe func(first int, x []float32, outcomes []*metrics.Outcome)) *decision {
+	d := newDecision(program.Answers(targets), rows, probabilities)
 	e.eachBlock(rows, source.Encode, func(first int, x, outputs []float32) {
-		decideRows(outcomes, first, answers, outputs)
+		d.add(first, outputs)
 		if observe != nil {
-			observe(first, x, outcomes)
+			observe(first, x, d.outcomes)
 		}
 	})
-	return outcomes
+	return d
 }

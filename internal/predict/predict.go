@@ -29,6 +29,7 @@ type Job struct {
 	options   PredictOptions
 	targets   []objective.Target // with the job's threshold
 	margins   []float64          // per target
+	layout    layout
 	explainer *explainer
 	watch     func(*feature.Source, []*metrics.Outcome)
 }
@@ -64,6 +65,9 @@ func (e *Engine) NewJob(options PredictOptions) (*Job, error) {
 			job.margins[i] = target.Margins[wide].Error
 		}
 	}
+	if options.Probabilities {
+		job.layout = byClass
+	}
 	if options.Explain > 0 && e.inputs > 0 {
 		job.explainer = newExplainer(e)
 		job.options.Explain = min(options.Explain, len(job.explainer.candidates))
@@ -83,18 +87,18 @@ func (j *Job) Predict(t *table.Table) (*table.Table, []feature.Remark, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	outcomes, remarks := e.decide(source, t.Rows(), j.targets, j.options.Probabilities, explain), source.Remarks()
+	decided, remarks := e.decide(source, t.Rows(), j.targets, j.layout, explain), source.Remarks()
+	record, outcomes := e.Record(), decided.outcomes
 	if j.watch != nil {
 		j.watch(source, outcomes)
 	}
-	record := e.Record()
 	var columns []*table.Column
 	for i, outcome := range outcomes {
 		columns = append(columns, answerColumn(record.Answers[i], outcome))
 	}
 	for i, outcome := range outcomes {
-		if j.options.Probabilities {
-			columns = append(columns, probabilityColumns(record.Probabilities[i], outcome)...)
+		for class, values := range decided.columns[i] {
+			columns = append(columns, table.KeepFloat32s(record.Probabilities[i][class], values))
 		}
 		if j.options.Interval > 0 && len(outcome.Classes) == 0 {
 			low, high := slices.Clone(outcome.Answers), slices.Clone(outcome.Answers)
@@ -142,17 +146,6 @@ func answerColumn(name string, o *metrics.Outcome) *table.Column {
 		classes[row] = int32(class)
 	}
 	return table.Categories(name, classes, o.Classes)
-}
-
-func probabilityColumns(names []string, o *metrics.Outcome) []*table.Column {
-	columns, values := make([]*table.Column, len(names)), make([]float32, len(o.Answers))
-	for class, name := range names {
-		for row := range values {
-			values[row] = o.Probabilities[row*len(names)+class]
-		}
-		columns[class] = table.Float32s(name, values)
-	}
-	return columns
 }
 
 func (e *Engine) notes(remarks []feature.Remark, rows int) []string {
