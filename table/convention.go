@@ -67,9 +67,13 @@ const (
 // NumbersAs is like [Column.Numbers], but reads by a convention.
 func (c *Column) NumbersAs(earlier Convention) ([]float64, error) {
 	m := c.understood()
-	if m.plainOpen == 0 && m.profile.Date+m.profile.Other == 0 && len(c.values) == c.Len() &&
-		!slices.ContainsFunc(m.readings, func(r reading) bool { return r.kind != Empty }) {
+	standAsWritten := m.plainOpen == 0 || m.plainOpen == sawOpen && earlier.alwaysTakesPoint(&m.verdict)
+	if standAsWritten && len(c.values) == c.Len() && !slices.ContainsFunc(m.readings, func(r reading) bool { return r.kind != Empty }) {
 		return c.values[:c.Len():c.Len()], nil
+	}
+	plain := plainReading
+	if standAsWritten {
+		plain = nil
 	}
 	inUnit := converter{notation: notation{unit: earlier.Unit, magnitudes: true}}
 	return c.readEach(func(r reading) (float64, error) {
@@ -92,7 +96,7 @@ func (c *Column) NumbersAs(earlier Convention) ([]float64, error) {
 		}
 		chosen, err := earlier.markFor(converted, &m.verdict)
 		return converted.value(chosen), err
-	}, plainReading)
+	}, plain)
 }
 
 func (e *Convention) misfit(why complaint) (float64, error) {
@@ -100,6 +104,13 @@ func (e *Convention) misfit(why complaint) (float64, error) {
 		return math.NaN(), nil
 	}
 	return 0, why
+}
+
+// alwaysTakesPoint reports that every number such as 1.234 has a decimal point, whatever its size.
+func (e *Convention) alwaysTakesPoint(file *verdict) bool {
+	leastLikely := reading{first: math.Inf(-1), second: e.Max} // only its second reading is in range
+	chosen, err := e.markFor(leastLikely, file)
+	return err == nil && chosen == firstWay
 }
 
 func (e *Convention) markFor(r reading, file *verdict) (way, error) {
@@ -164,25 +175,28 @@ func plainReading(value float64, spelling style) reading {
 	return r
 }
 
-// readEach gives each cell that is not missing a value from its own reading alone.
-func (c *Column) readEach(read func(reading) (float64, error), plain func(float64, style) reading) ([]float64, error) {
+// readEach gives each cell that is not missing a value from its own reading
+// alone. Without a function for plain numbers, they stand as they are.
+func (c *Column) readEach(read func(reading) (float64, error), plain func(float64, style) reading) (_ []float64, err error) {
 	readings, values := c.understood().readings, make([]float64, c.Len())
+	firstRow := make([]int32, len(readings)) // of each text, plus one
 	for row, spelling := range c.styles {
-		var r reading
-		if spelling == textCell {
-			r = readings[c.codes[row]]
-		} else if spelling != blankCell {
-			r = plain(c.values[row], spelling)
-		}
-		if r.kind == Empty {
+		switch {
+		case spelling == blankCell, spelling == textCell && readings[c.codes[row]].kind == Empty:
 			values[row] = math.NaN()
-			continue
+		case spelling != textCell && plain == nil:
+			values[row] = c.values[row]
+		case spelling != textCell:
+			values[row], err = read(plain(c.values[row], spelling))
+		case firstRow[c.codes[row]] > 0:
+			values[row] = values[firstRow[c.codes[row]]-1]
+		default:
+			values[row], err = read(readings[c.codes[row]])
+			firstRow[c.codes[row]] = int32(row + 1)
 		}
-		value, err := read(r)
 		if err != nil {
 			return nil, c.ErrorAt(row, err.Error())
 		}
-		values[row] = value
 	}
 	return values, nil
 }
