@@ -8,16 +8,18 @@ import (
 	"github.com/mostnet/mostnet/table"
 )
 
-// witnessesAt reads some rows of the likely inputs ahead of their turn, for rules
+// witnessesAt reads some ascending rows of the likely inputs ahead of their turn, for rules
 // about a target's own cells. Dates and counters are left out, as spellings and
 // outages come in runs, and would seem to be foretold by them.
 func witnessesAt(f *frame, rows []int32) []*variable {
+	const mostWitnesses = 100
+	likely := f.where(func(v *variable) bool { return v.override.role == "" || v.override.role.MakesInputs() })
+	chosen := &table.Table{}
+	for _, i := range resample.Spread(resample.AllRows(len(likely)), mostWitnesses) {
+		chosen.Columns = append(chosen.Columns, likely[i].cells)
+	}
 	var witnesses []*variable
-	rowsInOrder := slices.IsSorted(rows)
-	for i, column := range f.table.Select(rows).Columns {
-		if role := f.variables[i].override.role; role != "" && !role.MakesInputs() {
-			continue
-		}
+	for _, column := range chosen.Select(rows).Columns {
 		v := new(variable)
 		if p := column.Profile(); p.Kind == table.Text && !mostlyNumbers(column) {
 			if v.labels = newLabels(column.Labels()); !v.labels.nearlyAllDifferent() {
@@ -25,7 +27,7 @@ func witnessesAt(f *frame, rows []int32) []*variable {
 			}
 		} else if numbers, err := feature.ReadNumbers(column, p.Kind == table.Text); err == nil && p.Number > 0 {
 			v.setNumbers(numbers)
-			if _, isFew := fewValues(numbers, fewLevels); isFew || !rowsInOrder || direction(numbers) == 0 {
+			if _, isFew := fewValues(numbers, fewLevels); isFew || direction(numbers) == 0 {
 				v.blankOut(inputCodes(v))
 				witnesses = append(witnesses, v)
 			}
@@ -40,13 +42,10 @@ type contrast struct {
 	marked *variable // 1 or 0 for each of them
 }
 
+// newContrast takes two ascending lists of rows.
 func newContrast(marked, rest []int32) contrast {
-	thinned := func(rows []int32, most int) []int32 {
-		return resample.Gather(rows, resample.Sample(resample.Layout{Rows: len(rows)}, most, 0))
-	}
-	marked = thinned(marked, sampleRows/2)
-	c := contrast{rows: slices.Concat(marked, thinned(rest, min(sampleRows/2, max(10*len(marked), 200)))), marked: new(variable)}
-	slices.Sort(marked)
+	marked = resample.Spread(marked, sampleRows/2)
+	c := contrast{rows: slices.Concat(marked, resample.Spread(rest, min(sampleRows/2, max(10*len(marked), 200)))), marked: new(variable)}
 	slices.Sort(c.rows)
 	for _, row := range c.rows {
 		flag := 0.0
