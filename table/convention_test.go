@@ -124,3 +124,9 @@ func TestAColumnBearsOutItsUnit(t *testing.T) {
 		t.Errorf("3G, 4G and 5G are read as %s", kind)
 	}
 }
+
+func TestNamesThatStartWithANumberAreAHeader(t *testing.T) {
+	if got := mustRead(t, "Sales by year\n2023 sales,2024 sales,3D\n1,2,3\n4,5,6\n").Names(); got[1] != "2024 sales" {
+		t.Errorf("the columns are %q", got)
+	}
+}

@@ -41,7 +41,10 @@ func kindOf(cell Cell) Kind {
 	} else if _, spelling := parsePlain(text); spelling.isNumber() {
 		return Number
 	}
-	return readText(text).kind
+	if r := readText(text); !r.tentative {
+		return r.kind
+	}
+	return Text // such as the name "2024 sales"
 }
 
 // usualWidth is the commonest number of fields above one, with the number of

@@ -348,3 +348,14 @@ func TestOnlyPlainlySpeltNumbersMayBeCodes(t *testing.T) {
 		t.Errorf("%q may be codes", got)
 	}
 }
+
+func TestASlowInputDoesNotForetellAnOutage(t *testing.T) {
+	s := newSheet(0, 600)
+	s.amounts(nothing)
+	s.numbers("warmth", func(row int) float64 { return math.Sin(float64(row)/200) + s.NormFloat64()/20 })
+	for row := 280; row < 350; row++ {
+		s.column("y")[row] = "-200"
+	}
+	_, err := infer.Analyse(s.table(t), infer.Options{Targets: []string{"y"}})
+	wantWords(t, fmt.Sprint(err), "-200", "line 282")
+}

@@ -202,7 +202,7 @@ func skipTargetCodes(f *frame, out *findings, v *variable, skip []bool) error {
 				rest = append(rest, row)
 			}
 		}
-		isCustomary, link := isCustomaryCode(s.commonest), s.linkToInputs(f, newContrast(marked, rest))
+		isCustomary, link := isCustomaryCode(s.commonest), s.linkToInputs(f, newContrast(marked, rest), comeInRuns(marked))
 		found := fmt.Sprintf("the target %s is %s in %s, the first on line %d, apart from all its other values",
 			words.Quote(v.Name), listNumbers(s.values), words.Counted(len(marked), "row"), f.table.Line(int(marked[0])))
 		switch {
@@ -222,9 +222,21 @@ func skipTargetCodes(f *frame, out *findings, v *variable, skip []bool) error {
 	return nil
 }
 
+// comeInRuns reports ascending rows that mostly follow one another.
+func comeInRuns(rows []int32) bool {
+	runs := 1
+	for i := 1; i < len(rows); i++ {
+		if rows[i] != rows[i-1]+1 {
+			runs++
+		}
+	}
+	return len(rows) >= fewestForEvidence*runs
+}
+
 // linkToInputs does not count the inputs that were not measured either, as in an outage.
-func (s spike) linkToInputs(f *frame, c contrast) link {
-	return c.linkTo(slices.DeleteFunc(witnessesAt(f, c.rows), func(v *variable) bool {
+// Nor can a measurement foretell a spike that comes in runs: any slow one would seem to.
+func (s spike) linkToInputs(f *frame, c contrast, inRuns bool) link {
+	witnesses := slices.DeleteFunc(witnessesAt(f, c.rows), func(v *variable) bool {
 		marked, unmeasured := 0, 0
 		for i, flag := range c.marked.numbers {
 			if flag == 0 {
@@ -236,5 +248,14 @@ func (s spike) linkToInputs(f *frame, c contrast) link {
 			}
 		}
 		return 2*unmeasured > marked
-	}), 1)
+	})
+	found := c.linkTo(witnesses, 1)
+	if found != foretold || !inRuns {
+		return found
+	}
+	states := slices.DeleteFunc(witnesses, func(v *variable) bool {
+		_, isFew := fewValues(v.numbers, fewLevels)
+		return !isFew
+	})
+	return max(related, c.linkTo(states, 1))
 }
