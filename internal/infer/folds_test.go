@@ -494,3 +494,15 @@ func TestSpiralsInTheOrderOfTheirDrawingAreNotBlocked(t *testing.T) {
 		})
 	}
 }
+
+func TestAPriceDoesNotMakeAProductAnIndividual(t *testing.T) {
+	s := newSheet(0, 1500)
+	prices, which := s.draws(50), make([]int, s.rows)
+	s.text("sku", func(row int) string {
+		which[row] = s.IntN(50)
+		return fmt.Sprint("S", which[row])
+	})
+	s.numbers("price", func(row int) float64 { return 20 + prices[which[row]] })
+	s.amounts(nothing)
+	wantRole(t, analyse(t, s.table(t), infer.Options{}), "sku", feature.Categorical)
+}

@@ -31,8 +31,9 @@ func identifiesIndividuals(f *frame, v *variable, sets partition) bool {
 	case issued && hasOneAnswerEach(f, sets):
 		return true // a model is then of use only for new ones
 	}
-	traits := countTraits(f, v, sets)
-	return traits > 1 || traits == 1 && (issued || inBlocks || sets.ofOneSize() && (v.labels != nil || isDense(v, sets)))
+	// One fixed number is no more than a product's price, if its rows turn up again and again in any order.
+	traits, oftenRecurs := countTraits(f, v, sets), sets.filled() >= manyLevels*levels && !named.individual()
+	return traits > 1 || traits == 1 && (issued && !oftenRecurs || inBlocks || sets.ofOneSize() && (v.labels != nil || isDense(v, sets)))
 }
 
 // looksIssued reports values that were handed out to tell things apart, going by their spelling or the column's name.

@@ -73,9 +73,14 @@ func (p *Plan) warnOfDecisiveColumns(ctx context.Context, m *model.Model, sample
 
 // sourcesOfNearPerfectScore lists the columns that the model rests on, if a score is nearly perfect and they are few.
 func sourcesOfNearPerfectScore(m *model.Model) (columns []string) {
-	const few, leastImportance = 5, 0.001
-	if !slices.ContainsFunc(m.Summary.Estimate, isNearPerfect) {
+	const few = 5
+	i := slices.IndexFunc(m.Summary.Estimate, isNearPerfect)
+	if i < 0 {
 		return nil
+	}
+	leastImportance := 0.001 // the smallest part of a sum still counts
+	if m.Summary.Estimate[i].Classes != nil {
+		leastImportance = 0.02 // any column tips a few rows over a sharp boundary
 	}
 	for _, importance := range m.Diagnostics.Importance {
 		if importance.Value >= leastImportance {
@@ -91,7 +96,7 @@ func sourcesOfNearPerfectScore(m *model.Model) (columns []string) {
 // isNearPerfect sets the error against a constant answer's, which must be wrong often enough for that to mean something.
 func isNearPerfect(s metrics.Scores) bool {
 	if s.Numbers != nil {
-		return s.R2 >= 0.998
+		return s.R2 >= 0.995 || s.R2 >= 0.95 && s.MAE <= 0.03*s.Baseline // a long tail spoils R² alone
 	}
 	return 1-s.Value <= 0.05*(1-s.Baseline) && (1-s.Baseline)*float64(s.Rows) >= fewRows/2
 }
