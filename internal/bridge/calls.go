@@ -53,6 +53,8 @@ func (s *server) call(ctx context.Context, r *request, m *mostnet.Model) (reply,
 		return predict(r, m)
 	case "evaluate":
 		return evaluate(r, m)
+	case "drift":
+		return drift(r, m)
 	case "export":
 		options := mostnet.ExportOptions{Format: export.FormatOf(r.Path)}
 		if err := r.Options.fill(&options); err != nil {
@@ -190,15 +192,30 @@ func predict(r *request, m *mostnet.Model) (reply, error) {
 }
 
 func evaluate(r *request, m *mostnet.Model) (reply, error) {
-	tables, err := r.read()
+	var options mostnet.EvaluateOptions
+	tables, err := r.read(&options)
 	if err != nil {
 		return reply{}, err
 	}
-	evaluation, err := m.Evaluate(tables[0], nil)
+	evaluation, err := m.EvaluateWith(tables[0], options)
 	if err != nil {
 		return reply{}, err
 	}
 	answer, err := valueReply(evaluation)
 	answer.Warnings = evaluation.Warnings
+	return answer, err
+}
+
+func drift(r *request, m *mostnet.Model) (reply, error) {
+	tables, err := r.read()
+	if err != nil {
+		return reply{}, err
+	}
+	found, err := m.Drift(tables[0])
+	if err != nil {
+		return reply{}, err
+	}
+	answer, err := valueReply(found)
+	answer.Warnings = found.Warnings
 	return answer, err
 }

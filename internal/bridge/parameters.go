@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,25 +19,27 @@ import (
 // parameters are options under their Python names: Goal.MaxError is max_error.
 type parameters map[string]json.RawMessage
 
-// irregularParameters lists the fields that scikit-learn has its own names for.
+// irregularParameters lists the fields that Python has other names for.
 var irregularParameters = map[string]string{
 	"Targets": "y", "Weight": "sample_weight", "Group": "groups", "Seed": "random_state", "Jobs": "n_jobs", "Deadline": "time_limit",
+	"Probabilities": "predict_proba", "Interval": "coverage", "Explain": "reasons",
 }
 
 func parameterFor(field string) string {
 	return cmp.Or(irregularParameters[field], words.Separated(field, '_'))
 }
 
-// methods lists the options that Python has a method, or a method's argument, for.
-var methods = map[string]string{"Probabilities": "predict_proba", "Interval": "coverage", "Explain": "reasons"}
-
 // estimators names the class that stands for each task.
 var estimators = strings.NewReplacer("`task` classification", "MostnetClassifier", "`task` regression", "MostnetRegressor")
 
+// closingLine ends a warning about a cell. A data frame has rows instead.
+var closingLine = regexp.MustCompile(`on line (\d+)\.$`)
+
 // withParameters rewords one message for a Python user.
 func withParameters(message string) string {
+	message = closingLine.ReplaceAllString(message, "in row $1.")
 	return estimators.Replace(words.RenameOptions(message, func(_, field string) string {
-		return "`" + cmp.Or(methods[field], parameterFor(field)) + "`"
+		return "`" + parameterFor(field) + "`"
 	}))
 }
 

@@ -237,7 +237,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         array a dict of arrays.
         """
         matrix = Matrix(X)
-        answers = list(self._answers(matrix, explain=reasons, notes=True).items())[len(self._outputs) :]
+        answers = list(self._answers(matrix, reasons=reasons, notes=True).items())[len(self._outputs) :]
         return matrix.like({name: column.cells() for name, column in answers[1:] + answers[:1]})
 
     def evaluate(self, X: Rows, y: Cells, by: str | None = None) -> Json:

@@ -13,7 +13,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from mostnet._base import Estimator, FilePath
 from mostnet._errors import DataError, ModelError
 from mostnet._process import Answers, Json, ModelFile, call, warn
-from mostnet._tables import Column, Rows, Table, column, factorize, is_blank, label_column, spell
+from mostnet._tables import Column, Rows, Table, column, factorize, label_column, spell
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -41,7 +41,7 @@ class MostnetClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def _target_column(self, name: str, cells: NDArray[Any]) -> Column:
         codes, labels = factorize(name, cells.tolist() if cells.dtype.kind not in "Mm" else list(cells))
-        if any(is_blank(label) or isinstance(label, float) and np.isinf(label) for label in labels):
+        if any(spell(label).strip() == "" or isinstance(label, float) and np.isinf(label) for label in labels):
             raise DataError("y contains NaN, infinity or blanks; leave out the rows that have no label")
         if any(isinstance(label, float) and not label.is_integer() for label in labels):
             raise DataError("Unknown label type: continuous. Use MostnetRegressor, or make y's classes strings")
@@ -77,7 +77,7 @@ class MostnetClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Rows) -> Any:
         """Gives an array with a column for each of classes_, or for several targets a list of such arrays."""
-        answers = self._answers(X, probabilities=True)
+        answers = self._answers(X, predict_proba=True)
         arrays = []
         for output, classes, places in zip(self._outputs, self._classes, self._places, strict=True):
             by_class = np.zeros((len(classes), len(answers[output["Name"]].values)))
@@ -128,7 +128,7 @@ class MostnetRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
 
     def predict_interval(self, X: Rows, coverage: float = 0.9) -> NDArray[np.float64]:
         """Gives low and high bounds, along the last axis, that hold the truth with this probability."""
-        bounds = list(self._answers(X, interval=coverage).values())[len(self._outputs) :]
+        bounds = list(self._answers(X, coverage=coverage).values())[len(self._outputs) :]
         return np.stack([self._shaped(bounds[0::2]), self._shaped(bounds[1::2])], axis=-1)
 
 

@@ -177,7 +177,9 @@ def plain(name: str, value: object) -> object:
         value = value.tolist()
     if isinstance(value, timedelta):
         return value.total_seconds()
-    if isinstance(value, str | int) or isinstance(value, float) and np.isfinite(value):
+    if isinstance(value, float) and np.isfinite(value):
+        return int(value) if value.is_integer() else value  # so that 1e4 will do for a count
+    if isinstance(value, str | int):
         return value
     if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
         return [plain(name, item) for item in value]

@@ -50,6 +50,8 @@ class Matrix:
         self.library = next((name for name in ("pandas", "polars") if is_from(name, "DataFrame", rows)), "numpy")
         self.names: list[str] | None = None
         if self.library == "numpy":
+            if hasattr(type(rows), "columns"):  # as an array it would lose its names, and be matched by position
+                raise TypeError(f"X cannot be a {type(rows).__name__}; convert it to a pandas or polars DataFrame")
             rows = check_array(unmasked(rows), dtype=None, ensure_all_finite=False, ensure_min_samples=least_rows, input_name="X")
         elif all(isinstance(name, str) for name in list(rows.columns)):
             self.names = list(rows.columns)
@@ -100,16 +102,16 @@ def column(name: str, cells: Cells) -> Column:
     elif is_from("polars", "Series", cells):
         if cells.dtype.base_type().__name__ in ("Categorical", "Enum"):
             return label_column(name, "category", *factorize(name, cells.to_list()))
-        if cells.dtype.is_nested():
+        if cells.dtype.is_nested() or str(cells.dtype).endswith("Int128"):  # which NumPy cannot hold
             return object_column(name, cells.to_list())
         whole = cells.dtype.is_integer()
-        if whole and cells.null_count():
-            return object_column(name, cells.to_list())
     else:
         return array_column(name, np.asarray(unmasked(cells)))
     array = cells.to_numpy()
-    if whole and array.dtype.kind == "f":  # blanks made floats of them, which may have lost digits
-        return object_column(name, cells.to_list())
+    if whole and array.dtype.kind == "f":  # blanks made floats of them
+        if (np.abs(array) >= LONGEST_WHOLE).any():
+            return object_column(name, cells.to_list())
+        array = array.astype(np.float64, copy=False)
     return array_column(name, array)
 
 
@@ -145,7 +147,7 @@ def factorize(name: str, cells: list[object]) -> tuple[NDArray[np.int32], list[o
     try:
         places = {level: place for place, level in enumerate(dict.fromkeys(cells))}
     except TypeError:
-        raise DataError(f"column {name!r} holds lists or other collections; leave it out, or join each cell's items into a string") from None
+        raise DataError(f"column {name!r} holds lists or other collections; drop it from the table, or join each cell's items into one string") from None
     return np.fromiter(map(places.__getitem__, cells), np.int32, len(cells)), list(places)
 
 

@@ -25,7 +25,7 @@ def test_intervals_cover(regressor: MostnetRegressor, X: pd.DataFrame, sales: pd
 
 def test_reasons_and_notes(regressor: MostnetRegressor, X: pd.DataFrame) -> None:
     odd = X.dropna()[:2].assign(size=[20.0, 50.0], town=["Ashby", "Moon"]).set_axis(["a", "b"])
-    with pytest.warns(MostnetWarning, match="Moon") as caught:
+    with pytest.warns(MostnetWarning, match="Moon.*in row 2") as caught:
         reasons = regressor.explain(odd, reasons=2)
     assert caught[0].filename == __file__
     assert list(reasons.columns) == ["reason_1", "effect_1", "reason_2", "effect_2", "notes"]
@@ -38,6 +38,12 @@ def test_holdout_and_evaluate_agree(X: pd.DataFrame, sales: pd.DataFrame) -> Non
     accuracy = pytest.approx(model.score(X[300:], sales.band[300:]))
     assert model.summary()["holdout"][0]["value"] == accuracy
     assert model.evaluate(X[300:], sales.band[300:])["scores"][0]["value"] == accuracy
+
+
+def test_subgroups_and_drift(regressor: MostnetRegressor, X: pd.DataFrame, sales: pd.DataFrame) -> None:
+    assert "mid" in json.dumps(regressor.evaluate(sales, sales.price, by="band"))
+    moved = regressor.drift(X.assign(size=X["size"] + 15))
+    assert [column["name"] for column in moved["columns"] if column["drifted"]] == ["size"]
 
 
 def test_saving_loading_and_retraining(X: pd.DataFrame, sales: pd.DataFrame, tmp_path: Path) -> None:

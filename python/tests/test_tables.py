@@ -78,6 +78,8 @@ def test_columns_are_matched_by_name(regressor: MostnetRegressor, X: pd.DataFram
     assert regressor.predict(X[:0]).shape == (0,)
     with pytest.raises(DataError, match='no column "size".*"sise"'):
         regressor.predict(X.rename(columns={"size": "sise"}))
+    with pytest.raises(TypeError, match="cannot be a Table"):
+        regressor.predict(pl.from_pandas(X).to_arrow())
     with pytest.warns(MostnetWarning, match="no column names"):
         np.testing.assert_allclose(regressor.predict(X.to_numpy()), expected, rtol=1e-5)
 
