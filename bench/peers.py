@@ -161,8 +161,28 @@ def lightgbm_training(training: str, test: str) -> Figures:
     return {"seconds": seconds, "rmse": float(np.sqrt(np.mean((model.predict(x) - y) ** 2)))}
 
 
+def catboost_prediction(training: str, data: str, task: str) -> Figures:
+    """Nanoseconds per row for default CatBoost on one thread, from a data frame. Its model is kept beside the training file."""
+    import pandas as pd
+    from catboost import CatBoostClassifier, CatBoostRegressor
+
+    x, rows = (pd.read_csv(path, keep_default_na=False, na_values=[""], low_memory=False) for path in (training, data))
+    y = x.pop(x.columns[-1])
+    labels = [name for name in x if not all(pd.api.types.is_numeric_dtype(frame[name]) for frame in (x, rows))]
+    x, rows = (frame.astype(dict.fromkeys(labels, object)).fillna(dict.fromkeys(labels, "")).astype(dict.fromkeys(labels, str))
+               for frame in (x, rows[list(x)]))
+    classify, saved = task == "classification", Path(training).with_suffix(".cbm")
+    model = (CatBoostClassifier if classify else CatBoostRegressor)(thread_count=1, verbose=False, allow_writing_files=False, cat_features=labels)
+    if not saved.exists():
+        model.fit(x, y).save_model(saved)
+    model.load_model(saved)
+    predict = model.predict_proba if classify else model.predict
+    return {"ns/row": 1e9 * seconds_each(lambda repeats: [predict(rows, thread_count=1) for _ in range(repeats)]) / len(rows)}
+
+
 PEERS: dict[str, Callable[..., Figures]] = {
     "jax": jax_training, "onnxruntime": onnx_prediction, "pandas": pandas_prediction, "lightgbm": lightgbm_training,
+    "catboost": catboost_prediction,
 }
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 It needs Go, two idle cores and, for ten-million, 8 GB of memory and 3 GB of disk.
 Run it with a Python that has the peers:
 
-    micromamba create -y -p ENV -c conda-forge python scikit-learn pandas pyarrow openpyxl lightgbm onnx onnxruntime jax
+    micromamba create -y -p ENV -c conda-forge python scikit-learn pandas pyarrow openpyxl lightgbm catboost onnx onnxruntime jax
     ENV/bin/python bench/speed.py [ITEM...]
 
 The exit code is 1 if a target was missed.
@@ -11,12 +11,14 @@ The exit code is 1 if a target was missed.
 
 import argparse
 import json
+import os
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean
 
+from score import is_test, read_rows, tables, write_rows
 from timing import Bench, Usage, go_benchmarks, run
 
 # The shapes of BenchmarkTrain, and their rows.
@@ -73,12 +75,30 @@ def library(bench: Bench) -> None:
     """Prediction in the library, 16-50-26, on one core."""
     ours = go_benchmarks(".", "Predict$")
     theirs = bench.peer("onnxruntime", one_core=True)["ns/row"]
-    for name, what, least in (("Rows", "PredictRows", 1.5), ("Table", "Predict", None), ("Probabilities", "Predict with probabilities", None)):
+    for name, what, least in (("Rows", "PredictRows", 1.5), ("Table", "Predict", None), ("Probabilities", "Predict with probabilities", 1)):
         each = ours[f"Predict/{name}"]["ns/row"]
         bench.show(f"{what} against onnxruntime", theirs / each, "times", f"{each:.3g} ns/row against {theirs:.3g}", least=least)
     bench.show("Predict with three reasons", ours["Predict/Explain"]["ns/row"], "ns/row")
     bench.show("PredictRow", ours["Predict/Row"]["ns/row"], "ns", most=300)
     bench.show("PredictRow's allocations in 10,000 calls", ours["Predict/Row"]["allocs/op"], "", most=0)
+
+
+def batch(bench: Bench) -> None:
+    """Predict in the library against CatBoost, on one core, for the tables in --practice."""
+    ratios = []
+    for path in tables([str(bench.practice)]) if bench.practice else []:
+        name, (header, *rows) = path.name.split(".")[0], read_rows(path)
+        training, data, model = (bench.scratch / f"{name}.{ending}" for ending in ("train.csv", "rows.csv", "json"))
+        write_rows(training, [header, *(row for i, row in enumerate(rows) if not is_test(i))])
+        write_rows(data, [header, *rows])
+        task = json.loads(bench.mostnet("train", training, "--target", header[-1], "-o", model, "--json", repeats=1).output)["task"]
+        os.environ.update(MOSTNET_BENCH_MODEL=str(model), MOSTNET_BENCH_ROWS=str(data))
+        ours = go_benchmarks(".", "PredictFile", "-count", "1", "-benchtime", "30x")["PredictFile"]["ns/row"]
+        theirs = bench.peer("catboost", training, data, task, one_core=True)["ns/row"]
+        ratios.append(theirs / ours)
+        bench.show(name, ratios[-1], "times", f"{ours:.0f} ns/row against {theirs:.0f}")
+    if ratios:
+        bench.show("geometric mean", geometric_mean(ratios), "times", least=5)
 
 
 def against_pandas(bench: Bench, training: str, data: str, *flags: str, least: float | None = None) -> Usage:
@@ -165,7 +185,7 @@ def exports(bench: Bench) -> None:
 
 ITEMS: dict[str, Callable[[Bench], None]] = {
     item.__name__.replace("_", "-"): item
-    for item in (jax, peak, converged, purego, cores, library, predict, formats, small, million, ten_million, shapes, inspect, papers, exports)
+    for item in (jax, peak, converged, purego, cores, library, batch, predict, formats, small, million, ten_million, shapes, inspect, papers, exports)
 }
 
 
@@ -175,6 +195,7 @@ def main() -> int:
     parser.add_argument("items", nargs="*", metavar="ITEM", help="what to time (default: everything)")
     parser.add_argument("--seed", type=int, default=0, help="for the synthetic tables")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the tables here, for the next run")
+    parser.add_argument("--practice", type=Path, metavar="FOLDER", help="CSV tables for the item batch, each with its target last")
     parser.add_argument("--binary", type=Path, help="time this command in place of a new build")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.items if name not in ITEMS]:
@@ -182,7 +203,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as temporary:
         scratch = (arguments.keep or Path(temporary)).resolve()
         scratch.mkdir(parents=True, exist_ok=True)
-        bench = Bench((arguments.binary or Path(temporary, "mostnet")).resolve(), scratch, arguments.seed)
+        bench = Bench((arguments.binary or Path(temporary, "mostnet")).resolve(), scratch, arguments.seed, arguments.practice)
         if not arguments.binary:
             run("go", "build", "-o", bench.binary, "./cmd/mostnet")
         for name in arguments.items or ITEMS:

@@ -67,6 +67,7 @@ class Bench:
     binary: Path
     scratch: Path
     seed: int
+    practice: Path | None
     missed: int = 0
 
     def table(self, name: str) -> Path:

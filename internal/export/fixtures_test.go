@@ -352,7 +352,7 @@ func inventedFixtures() []fixture {
 		lettersFixture(),
 		design{hidden: []int{5}, targets: []objective.Target{amount("y", 0, 1)}, columns: feature.Transform{
 			decades("dose", 0.5), inUnit(numeric("mass", 70, 9), "kg"), flagged(decades("count", 4e4)), decades("tiny", 1e-50), decades("huge", 1e50),
-			yesOrNo("member"), yesOrNo("paid"), category("asked", feature.Category{Levels: []string{"", "maybe", "true"}, Boolean: true}),
+			yesOrNo("member"), yesOrNo("paid"), category("asked", feature.Category{Levels: []string{"", "maybe", "true"}, Blanks: []string{"NA"}, Boolean: true}),
 		}}.build("decades"),
 	}
 	fixtures = append(fixtures, learnedFixtures()...)

@@ -27,9 +27,11 @@ type database struct {
 	run     func(script string) (output, errors string)
 }
 
+var dialects = []string{"sqlite", "postgres", "duckdb"}
+
 // inEachDatabase runs a test in all three engines, each with an empty database.
 func inEachDatabase(t *testing.T, test func(t *testing.T, db database)) {
-	for _, dialect := range []string{"sqlite", "postgres", "duckdb"} {
+	for _, dialect := range dialects {
 		t.Run(dialect, func(t *testing.T) {
 			t.Parallel()
 			test(t, openDatabase(t, dialect))
@@ -95,9 +97,9 @@ func (db database) literal(cell json.RawMessage, typed bool) string {
 	}[db.dialect], text)
 }
 
-// script fills a table with some rows, and prints each row of the export as a JSON array. A column
-// has a numeric type if all its cells are JSON numbers or null, and is otherwise text.
-func (db database) script(t testing.TB, f fixture, rows []row) string {
+// fill puts some rows in the table step1. A column has a
+// numeric type if all its cells are JSON numbers or null, and is otherwise text.
+func (db database) fill(f fixture, rows []row) string {
 	columns, values := []string{"row_id INTEGER"}, make([]string, len(rows))
 	for i := range rows {
 		values[i] = strconv.Itoa(i)
@@ -109,11 +111,11 @@ func (db database) script(t testing.TB, f fixture, rows []row) string {
 			values[i] += ", " + db.literal(cells[name], typed)
 		}
 	}
-	return fmt.Sprintf("DROP TABLE IF EXISTS step1;\nCREATE TABLE step1 (%s);\nINSERT INTO step1 VALUES (%s);\n%s",
-		strings.Join(columns, ", "), strings.Join(values, "),\n("), db.query(t, f))
+	return fmt.Sprintf("DROP TABLE IF EXISTS step1;\nCREATE TABLE step1 (%s);\nINSERT INTO step1 VALUES (%s);\n",
+		strings.Join(columns, ", "), strings.Join(values, "),\n("))
 }
 
-// query prints the export's rows for the table step1, whose name its own steps must avoid.
+// query prints the export's rows as JSON arrays. It reads the table step1, whose name its own steps must avoid.
 func (db database) query(t testing.TB, f fixture) string {
 	var query strings.Builder
 	must(t, export.Write(&query, f.model, export.Options{Format: "sql", Dialect: db.dialect, Table: "step1", Keys: []string{"row_id"}}))
@@ -183,7 +185,7 @@ func TestSQLAgreesWithPredict(t *testing.T) {
 	inEachDatabase(t, func(t *testing.T, db database) {
 		var script strings.Builder
 		for _, f := range fixtures {
-			script.WriteString(db.script(t, f, f.rows))
+			script.WriteString(db.fill(f, f.rows) + db.query(t, f))
 		}
 		output, errors := db.run(script.String())
 		if errors != "" {
@@ -208,7 +210,7 @@ func TestSQLReadsCellsAsPredictDoesOrStops(t *testing.T) {
 			f.rows = append(f.rows, mutate(f.rows, 20)...)
 			var script strings.Builder
 			for _, cells := range f.rows {
-				script.WriteString(db.script(t, f, []row{cells}) + "SELECT 'end';\n")
+				script.WriteString(db.fill(f, []row{cells}) + db.query(t, f) + "SELECT 'end';\n")
 			}
 			output, errors := db.run(script.String())
 			predict, answers := predictor(t, f.model), strings.Split(output, "end\n")

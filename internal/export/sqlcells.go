@@ -83,11 +83,11 @@ func (r *sqlReader) number(c *column, cell string) string {
 		branches += fillIn(" WHEN $1 IS NOT NULL THEN $1", r.clock(text))
 	}
 	value := r.let("read", "CASE"+branches+" ELSE "+r.refusal(c, cell, "is not a number; write it like 1234.5")+" END")
-	branches = ""
 	if limit := n.FractionLimit(); limit > 0 {
-		branches = fillIn(" WHEN $1 > 0 AND $1 <= $2 AND ($3 IS NULL OR NOT $4) THEN $5", value, sqlNumber(limit), text, r.matches(text, "*[%:]*"),
-			r.refusal(c, cell, "looks like a fraction, but training had "+n.Unit))
+		value = r.letf("read", "CASE WHEN $1 > 0 AND $1 <= $2 AND ($3 IS NULL OR NOT $4) THEN $1 * $5 ELSE $1 END",
+			value, sqlNumber(limit), text, r.matches(text, "*[%:]*"), sqlNumber(n.ShownPerStored()))
 	}
+	branches = ""
 	if n.MissingCodes != nil {
 		branches += " WHEN " + value + " IN (" + strings.Join(each(n.MissingCodes, sqlNumber), ", ") + ") THEN NULL"
 	}

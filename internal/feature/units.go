@@ -34,9 +34,9 @@ func (n *Number) UnitFor(given string) string {
 	return cmp.Or(n.Unit, given)
 }
 
-// shownPerStored is what a spreadsheet multiplies a cell by to show it in the
+// ShownPerStored is what a spreadsheet multiplies a cell by to show it in the
 // unit: it stores 16.6% as 0.166, and 12:00 as 0.5. It is 0 for other units.
-func (n *Number) shownPerStored() float64 {
+func (n *Number) ShownPerStored() float64 {
 	switch n.Unit {
 	case "%":
 		return 100
@@ -47,13 +47,13 @@ func (n *Number) shownPerStored() float64 {
 }
 
 // largestStored is a little more than the largest training value, as a spreadsheet stores it.
-func (n *Number) largestStored() float64 { return 1.5 * max(-n.Min, n.Max) / n.shownPerStored() }
+func (n *Number) largestStored() float64 { return 1.5 * max(-n.Min, n.Max) / n.ShownPerStored() }
 
 // FractionLimit is the size up to which a positive bare number is a fraction
 // that has lost its format. It is 0 unless training had such fractions, or its range
 // keeps well away from there.
 func (n *Number) FractionLimit() float64 {
-	if n.shownPerStored() > 0 && (n.Fractions || n.Min >= 3*n.largestStored()) {
+	if n.ShownPerStored() > 0 && (n.Fractions || n.Min >= 3*n.largestStored()) {
 		return n.largestStored()
 	}
 	return 0
@@ -99,14 +99,14 @@ func (n *Number) expandFractions(column *table.Column, values []float64) (_ []fl
 			if !changed {
 				values, changed = slices.Clone(values), true
 			}
-			values[row] = x * n.shownPerStored()
+			values[row] = x * n.ShownPerStored()
 		}
 	}
 	return values, changed
 }
 
 func (n *Number) mayAllBeFractions(values []float64) bool {
-	return n.shownPerStored() > 0 && slices.ContainsFunc(values, func(x float64) bool { return x > 0 }) &&
+	return n.ShownPerStored() > 0 && slices.ContainsFunc(values, func(x float64) bool { return x > 0 }) &&
 		!slices.ContainsFunc(values, func(x float64) bool { return math.Abs(x) > n.largestStored() })
 }
 
@@ -120,7 +120,7 @@ func isBare(column *table.Column, row int) bool {
 func (n *Number) ExpandTrainingFractions(column *table.Column, values []float64) ([]float64, error) {
 	const fewest = 3
 	dressed := Number{Unit: column.Profile().Unit, Fractions: true}
-	if dressed.shownPerStored() == 0 {
+	if dressed.ShownPerStored() == 0 {
 		return values, nil
 	}
 	var bare, shown []float64
