@@ -76,12 +76,13 @@ func (m *meaning) convertUnits() {
 			continue
 		}
 		converted, ok := toUnit.convert(r)
-		if !ok {
+		switch {
+		case !ok:
 			converted.kind = Text
-		} else if converted.value(firstWay) != r.value(firstWay) && r.unit != "" && r.unit != Clock {
-			m.profile.Converted = r.unit
-		} else if !r.isPair {
+		case converted.value(firstWay) == r.value(firstWay):
 			continue
+		case r.unit != Clock:
+			m.profile.Converted = r.unit
 		}
 		if isShared {
 			m.inUnit, isShared = slices.Clone(m.readings), false

@@ -25,6 +25,9 @@ func Truth(t *objective.Target, tbl *table.Table) ([]float64, error) {
 			n.Decimal, n.AnySeparator = ReadingOf(Numeric, column).Decimal, true
 			values, _, err = n.readInUnit(column)
 		}
+		if err == nil && n.FractionLimit() == 0 && column.Profile().Unit == n.Unit {
+			values, err = n.ExpandTrainingFractions(column, values)
+		}
 		return WithoutCodes(values, t.MissingCodes), err
 	}
 	codes, levels := column.Labels()

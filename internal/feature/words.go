@@ -34,7 +34,10 @@ func InWord(r rune) bool {
 // pieces between those, without padding, and otherwise the runs of [InWord].
 func (w *Words) Split(cell string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for word, rest := w.next(cell); word != "" && yield(word); word, rest = w.next(rest) {
+		for word, rest := w.next(cell); word != ""; word, rest = w.next(rest) {
+			if !yield(word) {
+				return
+			}
 		}
 	}
 }

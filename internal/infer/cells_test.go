@@ -278,6 +278,10 @@ func TestUnixTimesHaveCyclesAndOrderTheFolds(t *testing.T) {
 	}
 	s := newSheet(0, 600)
 	s.amounts(nothing)
+	s.numbers("seen_at", func(row int) float64 { return choose(row%4 == 0, 0, float64(1.7e9+s.IntN(1e7))) })
+	if n := featureOf(analyse(t, s.table(t), infer.Options{}), "seen_at").Number; n.Periods == nil || n.Min < 1.7e9 {
+		t.Errorf("with 0 for never, the times are %+v", n)
+	}
 	s.numbers("revenue", func(int) float64 { return float64(1.5e9 + s.IntN(1e8)) })
 	if got := featureOf(analyse(t, s.table(t), infer.Options{}), "revenue").Number.Periods; got != nil {
 		t.Errorf("revenue has the periods %v", got)
@@ -334,6 +338,10 @@ func TestFractionsAmongPercentagesAreExpanded(t *testing.T) {
 		a := analyse(t, s.table(t), infer.Options{})
 		if n := featureOf(a, "rate").Number; math.Abs(n.Center-18.83) > 0.01 {
 			t.Errorf("%s: the mean is %g", name, n.Center)
+		}
+		target := analyse(t, s.table(t), infer.Options{Targets: []string{"rate"}, Task: objective.Regression}).Targets[0]
+		if truth, err := feature.Truth(&target, s.table(t)); err != nil || math.Abs(target.Center-18.83) > 0.01 || math.Round(truth[239]) != 39 {
+			t.Errorf("%s: as a target, the mean is %g and the truth %v (%v)", name, target.Center, truth[239], err)
 		}
 		wantSameAtPrediction(t, a, s.table(t))
 	}

@@ -135,6 +135,9 @@ func inputCodes(v *variable) (codes []float64) {
 	if v.Role == feature.Date {
 		return dateCodes(v)
 	}
+	if v.lowest == 0 && v.highest >= 1e9 && splitName(v.Name).has(momentWords) && endOf(v.numbers, 1, nil).values[1] >= 1e9 {
+		return []float64{0} // the Unix time for "never"
+	}
 	for _, s := range findSpikes(v.numbers) {
 		codes = append(codes, s.values...)
 	}

@@ -47,6 +47,9 @@ func readTarget(f *frame, v *variable) error {
 	case task == objective.Regression, p.Kind == table.Number && !p.Declared && !isClassNamedNone(v.cells) && !areLongCodes(v.cells):
 		numbers, err := v.cells.Numbers()
 		if err == nil {
+			numbers, err = v.reading.ExpandTrainingFractions(v.cells, numbers)
+		}
+		if err == nil {
 			v.setNumbers(numbers)
 		}
 		return err

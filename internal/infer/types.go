@@ -31,6 +31,9 @@ func readColumns(f *frame, out *findings) error {
 			}
 			leaveOutIfConstant(f, v)
 		}
+		if v.reading.Fractions {
+			out.notef("%s has small bare numbers beside those in %s, and they are read as a spreadsheet's fractions.", words.Quote(v.Name), words.Quote(v.Unit))
+		}
 	}
 	return nil
 }
@@ -155,9 +158,6 @@ func readValues(f *frame, out *findings, v *variable, role feature.Role) (err er
 	}
 	if err != nil {
 		return err
-	}
-	if v.reading.Fractions {
-		out.notef("%s has small bare numbers beside those in %s, and they are read as a spreadsheet's fractions.", words.Quote(v.Name), words.Quote(v.Unit))
 	}
 	v.setNumbers(values)
 	v.Reason = "numbers (Columns.Categorical or Columns.Ignore overrides)"
