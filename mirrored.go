@@ -277,6 +277,16 @@ type Numbers struct {
 	R2       float64 `json:"r2"`
 	P99Error float64 `json:"p99_error"`
 	MaxError float64 `json:"max_error"`
+	// Loss is what the target was fitted by, unless that was the squared error. Of
+	// the scores below, those that suit it are set; a baseline is the best constant answer's.
+	Loss             string  `json:"loss,omitempty"`
+	Deviance         float64 `json:"deviance,omitempty"` // the mean over rows
+	BaselineDeviance float64 `json:"baseline_deviance,omitempty"`
+	// TopTenthLift is the mean of the tenth of the rows with the highest answers, over the mean of all.
+	TopTenthLift        float64 `json:"top_tenth_lift,omitempty"`
+	PinballLoss         float64 `json:"pinball_loss,omitempty"`
+	BaselinePinballLoss float64 `json:"baseline_pinball_loss,omitempty"`
+	ShareBelow          float64 `json:"share_below,omitempty"` // of the rows whose truth is at most their answer
 }
 
 // PairTest is one test of whether the more complex of two candidates is better.

@@ -48,6 +48,8 @@ type Goal struct {
 	Tolerances, MaxErrors []float64
 	Positive              string  // the class of interest, of two; "" means the rarer
 	Threshold             float64 // the probability at which Positive is the answer; 0 means 0.5
+	// Loss is what a numeric target is fitted and judged by. "" chooses among those for the mean, by cross-validation.
+	Loss Loss
 }
 
 // Columns overrides what mostnet works out about a table's columns.
@@ -59,6 +61,7 @@ type Columns struct {
 	Categorical []string // read as labels
 	Text        []string // read as bags of words or tags
 	Weight      string   // holds each row's weight
+	Exposure    string   // the targets are proportional to it, as claims are to the years insured
 	Group       string   // rows that share its value share a fold
 	OrderBy     string   // validate on rows later in this column
 	RandomSplit bool     // never group or order the folds unasked

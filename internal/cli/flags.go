@@ -41,6 +41,8 @@ func addGoalFlags(cmd *cobra.Command, goal *mostnet.Goal) {
 		f.Var(count(&goal.MaxParameters, 1), "max-parameters", "never use more weights and biases than this")
 		f.Var(limits(&goal.Tolerance, &goal.Tolerances), "tolerance", "take the smallest network whose error (RMSE, or fraction wrong) is at most this; or a list, one per target")
 		f.Var(limits(&goal.MaxError, &goal.MaxErrors), "max-error", "the same for the largest error on any held-out row")
+		f.Var(text((*string)(&goal.Loss), "NAME", "auto", "squared", "absolute", "poisson", "gamma", "tweedie", "quantile:0.9"), "loss",
+			"for a numeric target: auto (the default), squared, absolute, poisson, gamma, tweedie or quantile:Q")
 		f.Var(text(&goal.Positive, "LABEL"), "positive", "the class of interest, of two (default: the rarer)")
 		f.Var(probability(&goal.Threshold), "threshold", "answer with that class from this probability up (default 0.5)")
 	})
@@ -55,6 +57,7 @@ func addColumnFlags(cmd *cobra.Command, c *mostnet.Columns) {
 		f.Var(columns(&c.Categorical), "categorical", "read these as labels")
 		f.Var(columns(&c.Text), "text", "read these as bags of words or tags")
 		f.Var(column(&c.Weight), "weight", "holds each row's weight")
+		f.Var(column(&c.Exposure), "exposure", "the target is proportional to it, as claims are to the years insured")
 		f.Var(column(&c.Group), "group", "rows that share its value are held out together")
 		f.Var(column(&c.OrderBy), "order-by", "validate on rows that are later in this column")
 		f.Var(named(&c.RandomSplit, map[string]bool{"random": true}), "split", "random, to never group or order the folds unasked")

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // printScores says how well one target is predicted on the rows described.
@@ -19,6 +20,7 @@ func printScores(out *console, s mostnet.Scores, rowsDescribed string, mostClass
 	if s.Classes != nil {
 		rows = append(rows, classScores(s.Classes, mostClasses)...)
 	} else if n := s.Numbers; n != nil {
+		rows = append(rows, amountScores(n)...)
 		rows = append(rows,
 			[]string{"R²", fraction(n.R2)},
 			[]string{"mean absolute error", number(n.MAE)},
@@ -57,6 +59,21 @@ func classScores(c *mostnet.Classes, mostClasses int) (rows [][]string) {
 	}
 	if rest := len(c.Recall) - len(shown); rest > 0 {
 		rows = append(rows, []string{"", fmt.Sprintf("and %d more", rest)})
+	}
+	return rows
+}
+
+// amountScores judges counts, costs and quantiles by the loss that they were fitted by.
+func amountScores(n *mostnet.Numbers) (rows [][]string) {
+	loss := objective.Loss(n.Loss)
+	if own, baseline := n.Deviance+n.PinballLoss, n.BaselineDeviance+n.BaselinePinballLoss; baseline > 0 && loss != objective.Absolute {
+		rows = append(rows, []string{loss.String(), fmt.Sprintf("%s (constant answer %s)", number(own), number(baseline))})
+	}
+	if loss.Quantile() > 0 {
+		rows = append(rows, []string{"at or below the answer", percent(n.ShareBelow) + " of rows"})
+	}
+	if n.TopTenthLift > 0 {
+		rows = append(rows, []string{"lift", fmt.Sprintf("%.2f times the average, in the tenth with the highest answers", n.TopTenthLift)})
 	}
 	return rows
 }

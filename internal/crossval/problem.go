@@ -64,11 +64,7 @@ func Split(layout resample.Layout, plan resample.Plan, rows int, seed uint64) (S
 		}
 	}
 	if sample != nil && layout.Times == nil {
-		rest := slices.DeleteFunc(slices.Clone(everyRow), func(row int32) bool {
-			_, tested := slices.BinarySearch(folds[0].Test, row)
-			return tested
-		})
-		splits.WideFold, folds = len(folds), append(folds, resample.Fold{Train: rest, Test: folds[0].Test})
+		splits.WideFold, folds = len(folds), append(folds, resample.Fold{Train: resample.Except(everyRow, folds[0].Test), Test: folds[0].Test})
 	}
 	splits.All = slices.Concat(folds, []resample.Fold{{Train: everyRow}})
 	return splits, nil

@@ -17,6 +17,7 @@ const (
 	Text        Role = "text"
 	TargetRole  Role = "target"
 	Weight      Role = "weight"
+	Exposure    Role = "exposure"
 	Group       Role = "group"
 	Ignored     Role = "ignored"
 )

@@ -50,7 +50,7 @@ func (f Feature) validate() error {
 	switch {
 	case f.Role == Categorical && f.Category != nil && f.Number == nil && f.Words == nil:
 		return f.Category.validate()
-	case (f.Role == Numeric || f.Role == Date) && f.Number != nil && f.Category == nil && f.Words == nil:
+	case (f.Role == Numeric || f.Role == Date || f.Role == Exposure && f.Number != nil && f.Width() == 0) && f.Number != nil && f.Category == nil && f.Words == nil:
 		return f.Number.validate()
 	case f.Role == Text && f.Words != nil && f.Number == nil && f.Category == nil:
 		return f.Words.validate()

@@ -47,7 +47,7 @@ func EachLoss(net *network.Network, data *network.Data, rows []int32, visit func
 		predictor.Select(data.X, chunk, outputs)
 		for _, row := range chunk {
 			for h, head := range net.Heads {
-				heads[h] = Losses(objective.Measure(head.Kind, outputs[:head.Size], data.Y[int(row)*len(heads)+h]))
+				heads[h] = Losses(objective.Measure(head, outputs[:head.Size], data.Y[int(row)*len(heads)+h]))
 				outputs = outputs[head.Size:]
 			}
 			visit(row, heads)

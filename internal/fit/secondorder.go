@@ -29,7 +29,7 @@ const (
 
 // SuitsSecondOrder reports whether every head is fitted by least squares.
 func SuitsSecondOrder(heads []network.Head) bool {
-	return !slices.ContainsFunc(heads, func(h network.Head) bool { return h.Kind != network.Linear })
+	return !slices.ContainsFunc(heads, func(h network.Head) bool { return h.Kind != network.Linear || h.Loss.Kind != "" })
 }
 
 // A point is weights on their way to a minimum.

@@ -21,6 +21,7 @@ type Analysis struct {
 	Columns []feature.Column
 	Targets []objective.Target
 	Folding
+	Exposure *Exposure // nil unless one was named
 
 	Rows int     // rows used
 	Kept []int32 // which of the table's rows are used; nil means all
@@ -94,6 +95,7 @@ func newAnalysis(f *frame, rows selection, folds Folding, out findings) *Analysi
 		Folding: folds, Rows: f.rows, Kept: rows.kept, Notes: out.notes, Warnings: out.warnings,
 		Recurring: recurringIdentifiers(f), inputs: f.inputs(), targets: f.targets, weights: rows.weights,
 	}
+	a.toRates(f)
 	for _, v := range f.variables {
 		a.Columns = append(a.Columns, v.Column)
 		if v.doubtful && v.isInput() {
@@ -102,7 +104,7 @@ func newAnalysis(f *frame, rows selection, folds Folding, out findings) *Analysi
 		v.cells = nil
 	}
 	for _, v := range f.targets {
-		a.Targets = append(a.Targets, v.describeTarget(rows.weights))
+		a.Targets = append(a.Targets, v.describeTarget(a.weights))
 	}
 	return a
 }

@@ -27,6 +27,7 @@ type Options struct {
 	Text        []string // kept, as bags of words or tags
 
 	Weight      string // the column of row weights
+	Exposure    string // the column that the targets are proportional to
 	Group       string // rows that share this column's value share a fold
 	OrderBy     string // validate on rows that are later in this column
 	RandomSplit bool   // no grouping or ordering, whatever the rows look like
@@ -62,6 +63,8 @@ func (o *Options) Validate() error {
 	switch {
 	case o.Task != "" && o.Task != objective.Classification && o.Task != objective.Regression:
 		return fmt.Errorf("Columns.Task is %s or %s, not %s", objective.Classification, objective.Regression, words.Quote(o.Task))
+	case o.Exposure != "" && o.Task == objective.Classification:
+		return errors.New("Columns.Exposure multiplies a number, so it cannot be combined with Columns.Task classification")
 	case o.RandomSplit && (o.Group != "" || o.OrderBy != ""):
 		return errors.New("Columns.RandomSplit cannot be combined with Columns.Group or Columns.OrderBy")
 	}
@@ -116,6 +119,7 @@ func applyOptions(t *table.Table, o Options, out *findings) (*frame, error) {
 	}{
 		{o.Targets, o.asTarget("Options.Targets")},
 		{listOf(o.Weight), override{role: feature.Weight, option: "Columns.Weight"}},
+		{listOf(o.Exposure), override{role: feature.Exposure, option: "Columns.Exposure"}},
 		{listOf(o.Group), override{role: feature.Group, option: "Columns.Group"}},
 		{o.Ignore, override{role: feature.Ignored, option: "Columns.Ignore"}},
 		{o.Numeric, override{role: feature.Numeric, keep: true, option: "Columns.Numeric"}},
@@ -139,6 +143,9 @@ func applyOptions(t *table.Table, o Options, out *findings) (*frame, error) {
 }
 
 func (o *Options) asTarget(option string) override {
+	if o.Exposure != "" {
+		return override{role: feature.TargetRole, option: option, task: objective.Regression, taskOption: "Columns.Exposure"}
+	}
 	if o.Task == "" {
 		return override{role: feature.TargetRole, option: option}
 	}
@@ -169,7 +176,8 @@ func applyEarlierRoles(f *frame, out *findings, o Options) error {
 	judgeAgain := map[*variable]bool{}
 	for _, earlier := range o.Like.Columns {
 		role := earlier.Role
-		if role == feature.TargetRole || role == feature.Weight && o.Weight != "" || role == feature.Group && o.setsFolds() {
+		if role == feature.TargetRole || role == feature.Weight && o.Weight != "" || role == feature.Exposure && o.Exposure != "" ||
+			role == feature.Group && o.setsFolds() {
 			role = feature.Ignored
 		}
 		v, err := f.find(earlier.Name, "Columns.Like")

@@ -30,8 +30,11 @@ func chooseRows(f *frame, out *findings) (selection, error) {
 		}
 		skipTotal(f, out, v, skip)
 	}
-	weights, err := skipWeightless(f, out, skip)
+	weights, err := skipWeightless(f, out, skip, feature.Weight, "a row weight")
 	if err != nil {
+		return selection{}, err
+	}
+	if _, err := skipWeightless(f, out, skip, feature.Exposure, "an exposure"); err != nil {
 		return selection{}, err
 	}
 	for _, v := range f.targets {
@@ -93,9 +96,9 @@ func skipUnlabelled(f *frame, out *findings, v *variable, skip []bool) error {
 	return nil
 }
 
-// skipWeightless reads the row weights, if there are any.
-func skipWeightless(f *frame, out *findings, skip []bool) ([]float64, error) {
-	i := slices.IndexFunc(f.variables, func(v *variable) bool { return v.override.role == feature.Weight })
+// skipWeightless reads the row weights or exposures, if there are any.
+func skipWeightless(f *frame, out *findings, skip []bool, role feature.Role, noun string) ([]float64, error) {
+	i := slices.IndexFunc(f.variables, func(v *variable) bool { return v.override.role == role })
 	if i < 0 {
 		return nil, nil
 	}
@@ -109,8 +112,8 @@ func skipWeightless(f *frame, out *findings, skip []bool) ([]float64, error) {
 		switch {
 		case skip[row]:
 		case weight < 0 || math.IsNaN(weight):
-			return nil, f.errorf("line %d, column %s: a row weight must be a number of 0 or more, not %s",
-				f.table.Line(row), words.Quote(v.Name), words.Quote(v.cells.Text(row)))
+			return nil, f.errorf("line %d, column %s: %s must be a number of 0 or more, not %s",
+				f.table.Line(row), words.Quote(v.Name), noun, words.Quote(v.cells.Text(row)))
 		case weight == 0:
 			skip[row] = true
 			zeros++

@@ -17,6 +17,10 @@ func readColumns(f *frame, out *findings) error {
 			if v.numbers != nil {
 				v.Unit = v.cells.Profile().Unit
 			}
+		case feature.Exposure:
+			if err := readExposure(f, out, v); err != nil {
+				return err
+			}
 		case feature.Ignored, feature.Weight, feature.Group:
 			v.Role, v.Reason, v.Missing = v.override.role, v.override.reason(), missingCells(v.cells.Profile())
 			if v.Role == feature.Group {

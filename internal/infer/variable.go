@@ -19,6 +19,7 @@ type variable struct {
 	numbers         []float64 // numbers, or dates in seconds; NaN is missing
 	lowest, highest float64
 	whole           bool // no number has a fraction
+	counts          bool // a target whose cells are whole numbers that begin 0, 1
 
 	reading      feature.Number // how the cells were read: decimal mark, date order and time zones
 	periods      []float64      // a date's cycles

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/mostnet/mostnet/internal/objective"
 )
 
 // leastProbability keeps one confident mistake from making the log loss infinite.
@@ -19,8 +21,10 @@ type Outcome struct {
 	// Truth and Answers hold values or class numbers. A truth of len(Classes) is
 	// a class that the model does not know.
 	Truth, Answers []float64
-	Probabilities  []float32 // rows × classes
-	Weights        []float64 // nil when all rows count alike
+	Probabilities  []float32      // rows × classes
+	Weights        []float64      // nil when all rows count alike
+	Loss           objective.Loss // that a numeric target was fitted by
+	Exposures      []float64      // what the truths and answers are proportional to; nil for none
 	// Clusters numbers the sets of rows that are not independent of each other,
 	// from 0; nil when all rows are.
 	Clusters []int32
@@ -103,6 +107,9 @@ func (o *Outcome) scoreNumbers(s *Scores) {
 	s.Numbers = &Numbers{MAE: stat.Mean(residuals, o.Weights)}
 	if variance > 0 {
 		s.R2 = max(1-squared.Value/variance, -math.MaxFloat64)
+	}
+	if o.isAmount() {
+		o.scoreAmounts(s.Numbers)
 	}
 	weights := slices.Clone(o.Weights)
 	stat.SortWeighted(residuals, weights)

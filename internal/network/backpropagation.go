@@ -96,9 +96,12 @@ func (p *pass) sumLanes(dst []float32) {
 func (p *pass) subtractTargets(predictions arena) {
 	for i, head := range p.heads {
 		outputs, targets := predictions.take(head.Size*lanes), p.targets[i*lanes:]
-		if head.Kind == Softmax {
+		switch {
+		case head.Kind == Softmax:
 			kernel.ClassResidual(outputs, targets, p.shares)
-		} else {
+		case head.Loss.Kind != "":
+			head.Loss.deltas(outputs, targets, p.shares)
+		default:
 			kernel.Residual(outputs, targets, p.shares)
 		}
 	}

@@ -38,7 +38,7 @@ func (w workload) prepare(tb testing.TB, activation Activation) (*Network, *Data
 		widths = append(widths, width)
 	}
 	last := len(widths) - 1
-	shape := Shape{Inputs: widths[0], Hidden: widths[1:last], Heads: []Head{{Softmax, widths[last]}}, Activation: activation}
+	shape := Shape{Inputs: widths[0], Hidden: widths[1:last], Heads: []Head{{Kind: Softmax, Size: widths[last]}}, Activation: activation}
 	if widths[last] == 1 {
 		shape.Heads[0].Kind = Linear
 	}

@@ -87,7 +87,7 @@ func randomShape(random *rand.Rand, widest int) Shape {
 		shape.Hidden = append(shape.Hidden, 1+random.IntN(widest))
 	}
 	for range 1 + random.IntN(3) {
-		heads := []Head{{Linear, 1}, {Logistic, 1}, {Softmax, 2 + random.IntN(widest)}}
+		heads := []Head{{Kind: Linear, Size: 1}, {Kind: Logistic, Size: 1}, {Kind: Softmax, Size: 2 + random.IntN(widest)}}
 		shape.Heads = append(shape.Heads, heads[random.IntN(3)])
 	}
 	return shape

@@ -37,7 +37,7 @@ func (s Shape) Validate() error {
 // Validate refuses a head that no network can have.
 func (h Head) Validate() error {
 	single := (h.Kind == Linear || h.Kind == Logistic) && h.Size == 1
-	if single || (h.Kind == Softmax && h.Size >= 2 && h.Size <= MaxParameters) {
+	if h.Loss.valid() && (single || (h.Kind == Softmax && h.Size >= 2 && h.Size <= MaxParameters)) {
 		return nil
 	}
 	return fmt.Errorf("no network has a %q head of size %d", h.Kind, h.Size)

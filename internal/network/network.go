@@ -16,7 +16,7 @@ type HeadKind string
 
 // The kinds of head.
 const (
-	Linear   HeadKind = "linear"   // one number; half the squared error
+	Linear   HeadKind = "linear"   // one number; half the squared error, or the head's Loss
 	Logistic HeadKind = "logistic" // one output, the log-odds of class 1 of two; cross-entropy
 	Softmax  HeadKind = "softmax"  // one output per class; cross-entropy
 )
@@ -24,7 +24,8 @@ const (
 // A Head is the run of outputs that predicts one target.
 type Head struct {
 	Kind HeadKind `json:"kind"`
-	Size int      `json:"size"` // 1 unless Kind is Softmax
+	Size int      `json:"size"`                   // 1 unless Kind is Softmax
+	Loss Loss     `json:"training_loss,omitzero"` // only in training
 }
 
 // A Shape is a network without its weights.

@@ -47,7 +47,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 func TestLearnsXOR(t *testing.T) {
 	for _, activation := range []Activation{Sigmoid, SiLU} {
 		for kind, rate := range map[OptimizerKind]float32{Adam: 0.05, Momentum: 0.3} {
-			shape := Shape{Inputs: 2, Hidden: []int{6}, Heads: []Head{{Logistic, 1}}, Activation: activation}
+			shape := Shape{Inputs: 2, Hidden: []int{6}, Heads: []Head{{Kind: Logistic, Size: 1}}, Activation: activation}
 			data := &Data{Rows: 4, Inputs: 2, Heads: shape.Heads, X: []float32{-1, -1, -1, 1, 1, -1, 1, 1}, Y: []float32{0, 1, 1, 0}}
 			net := New(shape, 3)
 			train(NewTrainer(net, data, resample.AllRows(4), Optimizer{Kind: kind, Beta1: 0.9}, 3), 1000, rate)
@@ -59,7 +59,7 @@ func TestLearnsXOR(t *testing.T) {
 }
 
 // mixed has every kind of head.
-var mixed = Shape{Inputs: 19, Hidden: []int{23, 7}, Heads: []Head{{Softmax, 5}, {Linear, 1}, {Logistic, 1}}, Activation: SiLU}
+var mixed = Shape{Inputs: 19, Hidden: []int{23, 7}, Heads: []Head{{Kind: Softmax, Size: 5}, {Kind: Linear, Size: 1}, {Kind: Logistic, Size: 1}}, Activation: SiLU}
 
 func TestOptimizersFollowTheirFormulas(t *testing.T) {
 	const rate, beta1, beta2, penalty = 0.01, 0.8, 0.95, 0.3
@@ -148,7 +148,7 @@ func TestStepDoesNotAllocate(t *testing.T) {
 func TestConvergenceLeavesNoDenormals(t *testing.T) {
 	for _, activation := range []Activation{Sigmoid, SiLU} {
 		for _, opt := range []Optimizer{{}, {Kind: Momentum, Beta1: 0.5}} {
-			shape := Shape{Inputs: 3, Hidden: []int{3, 2, 2}, Heads: []Head{{Softmax, 3}}, Activation: activation}
+			shape := Shape{Inputs: 3, Hidden: []int{3, 2, 2}, Heads: []Head{{Kind: Softmax, Size: 3}}, Activation: activation}
 			trainer := converge(New(shape, 7), randomData(rand.New(rand.NewPCG(7, 7)), shape, 32), opt)
 			d := trainer.descent
 			state := slices.Concat(d.Weights, d.Gradient, d.Velocity, d.Energy)

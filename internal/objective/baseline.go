@@ -18,7 +18,7 @@ func ClassShares(data *network.Data, head int) []float64 {
 // Baseline gives the biases with which a head that has no other weights gives the average answer.
 func Baseline(data *network.Data, head int) []float64 {
 	if data.Heads[head].Kind == network.Linear {
-		return []float64{0} // the target is centred
+		return []float64{0} // the target is scaled so that this is so
 	}
 	logits := ClassShares(data, head)
 	for class, share := range logits {

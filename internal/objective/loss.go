@@ -11,18 +11,17 @@ const leastProbability = 1e-7
 
 // Losses are the measures that validation may compare networks on.
 type Losses struct {
-	Squared float64 // Brier score, or squared error of the standardised target
-	Error   float64 // fraction wrong, or that same squared error
-	Log     float64 // cross-entropy, or that same squared error
+	Squared float64 // Brier score, or a number's loss as a share of a constant answer's
+	Error   float64 // fraction wrong, or squared error in units of the target's Scale
+	Log     float64 // cross-entropy, or a number's Squared
 }
 
 // Measure scores one row's outputs, taken after the head's function.
-func Measure(kind network.HeadKind, outputs []float32, truth float32) Losses {
-	if kind == network.Linear {
-		miss := float64(outputs[0] - truth)
-		return Losses{Squared: miss * miss, Error: miss * miss, Log: miss * miss}
+func Measure(head network.Head, outputs []float32, truth float32) Losses {
+	if head.Kind == network.Linear {
+		return measureNumber(head.Loss, outputs[0], truth)
 	}
-	if kind == network.Logistic {
+	if head.Kind == network.Logistic {
 		outputs = []float32{1 - outputs[0], outputs[0]}
 	}
 	right, likeliest := float64(outputs[int(truth)]), 0

@@ -30,6 +30,13 @@ type Target struct {
 	Unit    string   `json:"unit,omitempty"`
 	// MissingCodes are numbers that stood for "not measured" in training. A row that holds one has no label.
 	MissingCodes []float64 `json:"missing_codes,omitempty"`
+	Loss         Loss      `json:"loss,omitempty"` // "" is Squared
+	// With LogLink the number is Scale·exp(output) instead, and at most Ceiling.
+	Link        string  `json:"link,omitempty"`
+	Ceiling     float64 `json:"ceiling,omitempty"`
+	NonNegative bool    `json:"non_negative,omitempty"` // a number below 0 becomes 0
+	// Exposure names the column by whose cell the number, which is then a rate, is multiplied.
+	Exposure string `json:"exposure,omitempty"`
 	// Of two classes, the answer is Classes[Positive] when its probability is at
 	// least Threshold. Of more, it is the likeliest, and the first of any tie.
 	Positive  int     `json:"positive,omitempty"`
@@ -83,8 +90,18 @@ func (t *Target) Width() int {
 
 // Value converts a numeric target's output to its units. The result is always finite.
 func (t *Target) Value(output float32) float64 {
+	if t.Link == LogLink {
+		return min(t.Scale*math.Exp(float64(output)), t.Ceiling)
+	}
+	if t.NonNegative {
+		return max(t.rescaled(output), 0)
+	}
+	return t.rescaled(output)
+}
+
+func (t *Target) rescaled(y float32) float64 {
 	// The conversion stops the compiler from fusing the steps, which would round differently on some CPUs.
-	return min(max(t.Center+float64(t.Scale*float64(output)), -math.MaxFloat64), math.MaxFloat64)
+	return min(max(t.Center+float64(t.Scale*float64(y)), -math.MaxFloat64), math.MaxFloat64)
 }
 
 // Truth converts a value that the network was trained towards: to a class number, or to the target's units.
@@ -92,7 +109,10 @@ func (t *Target) Truth(y float32) float64 {
 	if t.Classes != nil {
 		return float64(y)
 	}
-	return t.Value(y)
+	if t.NonNegative {
+		return max(t.rescaled(y), 0) // rounding may have taken a 0 below
+	}
+	return t.rescaled(y)
 }
 
 // InUnits converts a mean of Losses.Error: to the RMSE in the target's units, or to the fraction wrong.
@@ -127,6 +147,10 @@ func (t *Target) Validate() error {
 		return fmt.Errorf("it needs 2 to %d classes, not %d", MaxClasses, n)
 	case n == 0 && (math.IsNaN(t.Center-t.Center) || math.IsNaN(t.Scale-t.Scale) || t.Scale <= 0):
 		return errors.New("it needs a finite centre and a positive scale")
+	case !t.Loss.Known() || t.Link != "" && t.Link != LogLink:
+		return fmt.Errorf("there is no loss %q with the link %q", string(t.Loss), t.Link)
+	case t.Link == LogLink && !(t.Ceiling > 0 && t.Ceiling <= math.MaxFloat64):
+		return errors.New("its log link needs a finite ceiling above 0")
 	case len(slices.Compact(slices.Sorted(slices.Values(t.Classes)))) < n:
 		return errors.New("a class is listed twice")
 	case t.Positive < 0 || t.Positive > 1:

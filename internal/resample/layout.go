@@ -2,7 +2,10 @@
 // indices, and every result is a pure function of its arguments.
 package resample
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Layout says which rows must be spread evenly, kept together or kept in
 // order. Each slice has one entry per row, or is nil when unused.
@@ -59,4 +62,12 @@ func Spread(rows []int32, count int) []int32 {
 		picked[i] = rows[i*len(rows)/count]
 	}
 	return picked
+}
+
+// Except is the rows that are not among the others, which are in ascending order.
+func Except(rows, others []int32) []int32 {
+	return slices.DeleteFunc(slices.Clone(rows), func(row int32) bool {
+		_, found := slices.BinarySearch(others, row)
+		return found
+	})
 }

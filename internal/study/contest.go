@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/train"
 	"github.com/mostnet/mostnet/search"
@@ -42,6 +43,8 @@ func (c Contest) resolve() (entrants []entrant, outer resample.Plan, err error) 
 		return nil, outer, refuse("list the methods to compare with CompareOptions.Methods, such as auto,multifwd,fixed:10")
 	case method.Strategy != "" || method.Hidden != nil || method.Committee > 1:
 		return nil, outer, refuse("CompareOptions.Methods says what to compare, so there is no place for Method.Strategy, Method.Hidden or Method.Committee")
+	case c.Settings.Columns.Exposure != "" || objective.Loss(c.Settings.Goal.Loss).Quantile() > 0:
+		return nil, outer, refuse("a comparison scores plain means, so it takes no Columns.Exposure, and no median or quantile as Goal.Loss")
 	case c.Outer != "" && c.Settings.Holdout != nil:
 		return nil, outer, refuse("Options.Holdout takes the place of the outer folds, so it cannot be combined with CompareOptions.Outer")
 	}

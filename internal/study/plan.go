@@ -57,6 +57,8 @@ func (p Plan) resolve() (design, error) {
 	switch {
 	case method.Committee > 1 || p.Settings.Goal.LimitsError() || p.Settings.Holdout != nil:
 		return d, refuse("a study scores single networks by resampling, so it takes no Method.Committee, Goal.Tolerance, Goal.MaxError or Options.Holdout")
+	case p.Settings.Goal.Loss != "":
+		return d, refuse("a study scores numbers by their squared error, so it takes no Goal.Loss")
 	case len(architectures(method.MaxUnits, method.MaxLayers)) > maxArchitectures:
 		return d, refuse("Method.MaxLayers %d with Method.MaxUnits %d makes more than %d architectures; lower one of them",
 			method.MaxLayers, method.MaxUnits, maxArchitectures)

@@ -106,7 +106,7 @@ func isNearPerfect(s metrics.Scores) bool {
 func (p *Plan) scoresWithout(ctx context.Context, sample *table.Table, columns []string) []metrics.Scores {
 	s := Settings{
 		Columns: p.Problem.Analysis.Without(columns, p.Columns), Effort: "quick", Seed: p.Seed,
-		Goal: Goal{Positive: p.Goal.Positive, Threshold: p.Goal.Threshold}, Run: p.Run, isComparison: true,
+		Goal: Goal{Loss: p.Goal.Loss, Positive: p.Goal.Positive, Threshold: p.Goal.Threshold}, Run: p.Run, isComparison: true,
 	}
 	s.Run.Progress = nil
 	s, err := s.Resolve()

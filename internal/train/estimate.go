@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/resample"
@@ -18,15 +19,15 @@ import (
 const trainingDoubt = 0.25
 
 // estimate scores each target out of fold, and returns the targets with their margins.
-func estimate(final *crossval.Final, layout resample.Layout) (scores []metrics.Scores, targets []objective.Target) {
+func estimate(final *crossval.Final, analysis *infer.Analysis) (scores []metrics.Scores, targets []objective.Target) {
 	rows, outcomes := crossval.Outcomes(final.HeldOut)
-	targets, clusters := slices.Clone(final.Targets), clusters(layout, rows)
+	targets, clusters := slices.Clone(final.Targets), clusters(analysis.Layout, rows)
 	for head, outcome := range outcomes {
 		outcome.Clusters, outcome.Doubt = clusters, trainingDoubt
 		if outcome.Classes == nil {
 			targets[head].Margins = margins(outcome)
 		}
-		scores = append(scores, metrics.Score(outcome))
+		scores = append(scores, metrics.Score(inTotals(outcome, analysis.Exposure, rows)))
 	}
 	return scores, targets
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
@@ -16,13 +17,13 @@ import (
 
 // reportNewIdentifiers gives, for each identifier that the model uses, the score on rows that bring a new value of it.
 // Cells cannot show whether they will, and the estimate is for values that recur as they do in the table.
-func reportNewIdentifiers(summary *model.Summary, final *crossval.Final, identifiers []string) {
+func reportNewIdentifiers(summary *model.Summary, final *crossval.Final, analysis *infer.Analysis) {
 	const clearlyWorse = 1.2 // times the squared error
-	for _, column := range identifiers {
+	for _, column := range analysis.Recurring {
 		if featureOf(final.Transform, column) < 0 {
 			continue
 		}
-		for i, unseen := range scoresWhenUnseen(final.HeldOut, column) {
+		for i, unseen := range scoresWhenUnseen(final.HeldOut, column, analysis.Exposure) {
 			known, remarks := summary.Estimate[i], &summary.Notes
 			if unseen.SquaredError(known.Baseline) > clearlyWorse*known.SquaredError(known.Baseline) {
 				remarks = &summary.Warnings
@@ -39,7 +40,7 @@ func featureOf(transform feature.Transform, column string) int {
 }
 
 // scoresWhenUnseen scores the held-out rows with the column's inputs at 0, as an unseen label makes them.
-func scoresWhenUnseen(folds []crossval.HeldOut, column string) (scores []metrics.Scores) {
+func scoresWhenUnseen(folds []crossval.HeldOut, column string, exposure *infer.Exposure) (scores []metrics.Scores) {
 	var outputs []float32
 	for _, fold := range folds {
 		width := fold.Data.Inputs
@@ -56,10 +57,10 @@ func scoresWhenUnseen(folds []crossval.HeldOut, column string) (scores []metrics
 		committee := crossval.Committee{Encoding: &encoding, Networks: fold.Networks}
 		outputs = append(outputs, committee.Outputs(resample.AllRows(len(fold.Rows)))...)
 	}
-	_, known := crossval.Outcomes(folds)
+	rows, known := crossval.Outcomes(folds)
 	for head, outcome := range predict.Decide(folds[0].Targets, outputs) {
 		outcome.Truth, outcome.Weights = known[head].Truth, known[head].Weights
-		scores = append(scores, metrics.Score(outcome))
+		scores = append(scores, metrics.Score(inTotals(outcome, exposure, rows)))
 	}
 	return scores
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/mostnet/mostnet/internal/method/auto"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/stats"
@@ -22,10 +23,12 @@ import (
 
 // A Plan is a table made ready for a search, by Train or by a study.
 type Plan struct {
-	Settings // with the defaults that depend on the table filled in
-	Problem  *crossval.Problem
-	shape    network.Shape // of the plain encoding, with no hidden layer
-	goal     goal.Goal
+	Settings  // with the defaults that depend on the table filled in
+	Problem   *crossval.Problem
+	notes     []string      // on the choices made so far
+	shape     network.Shape // of the plain encoding, with no hidden layer
+	goal      goal.Goal
+	choseLink bool
 }
 
 // Prepare reads the columns and splits the rows, and gives their plain encoding. It
@@ -34,6 +37,9 @@ func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
 	analysis, err := infer.Analyse(t, s.Columns)
 	if err != nil {
 		return nil, nil, err
+	}
+	if err := checkLoss(objective.Loss(s.Goal.Loss), analysis); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", t.Name, err)
 	}
 	preset := presets[s.Method.Preset]
 	problem := &crossval.Problem{
@@ -53,6 +59,7 @@ func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
 	untrained := &model.Model{
 		Summary: model.Summary{Columns: analysis.Columns}, Transform: transform, Targets: problem.Targets, Networks: []network.Network{*network.New(shape, 0)},
 	}
+	withExposure(untrained, analysis.Exposure)
 	if s.Holdout != nil {
 		if err := evaluate.CanScore(predict.NewEngine(untrained), s.Holdout); err != nil {
 			return nil, nil, err
@@ -73,7 +80,19 @@ func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
 	if fold := problem.All[0]; analysis.Layout.Times == nil {
 		problem.Rule.TestTrainRatio = float64(len(fold.Test)) / float64(len(fold.Train))
 	}
-	return &Plan{s, problem, shape, limits}, problem.Encoding(transform, data), nil
+	return &Plan{Settings: s, Problem: problem, shape: shape, goal: limits}, problem.Encoding(transform, data), nil
+}
+
+// adapt gives a plan and an encoding like p and plain, with the objectives chosen.
+func (p *Plan) adapt(ctx context.Context, plain *crossval.Encoding) (*Plan, *crossval.Encoding, error) {
+	plain, notes, err := p.chooseObjectives(ctx, plain)
+	if err != nil {
+		return nil, nil, err
+	}
+	adapted, problem := *p, *p.Problem
+	adapted.Problem, adapted.notes, problem.Targets = &problem, notes, plain.Targets
+	adapted.choseLink = notes != nil
+	return &adapted, plain, nil
 }
 
 // Preset makes the plan's preset, which may take a few fits.

@@ -27,13 +27,17 @@ type presetEntry struct {
 	loss          func(fit.Losses) float64
 	// validation gives the rows that the search uses, and the folds if no resampling was named.
 	validation func(auto.Effort, *network.Data) (rows, folds int)
-	build      func(context.Context, *Plan, *crossval.Encoding) (crossval.Preset, error)
+	// adapt makes the choices that come before the search.
+	adapt func(*Plan, context.Context, *crossval.Encoding) (*Plan, *crossval.Encoding, error)
+	// balance adjusts the refitted networks.
+	balance func(*Plan, *crossval.Final)
+	build   func(context.Context, *Plan, *crossval.Encoding) (crossval.Preset, error)
 }
 
 var presets = map[string]presetEntry{
 	presetAuto: {
 		defaults: Method{Correction: string(stats.NoCorrection)}, fiveByTwoTest: stats.FiveByTwoF,
-		loss: auto.Loss, validation: auto.Effort.Validation, build: buildAuto,
+		loss: auto.Loss, validation: auto.Effort.Validation, adapt: (*Plan).adapt, build: buildAuto, balance: (*Plan).balanceTotals,
 	},
 	preset2009: paper(Method{Strategy: string(search.MultiForward), Resampling: tenFold, Correction: string(stats.Bonferroni)}, stats.FiveByTwoT),
 	preset2003: paper(Method{Strategy: string(search.MOST2003), Resampling: fiveByTwo, Correction: string(stats.NoCorrection)}, stats.FiveByTwoF),
@@ -50,6 +54,10 @@ func paper(defaults Method, fiveByTwoTest stats.Test) presetEntry {
 	return presetEntry{
 		defaults: defaults, fiveByTwoTest: fiveByTwoTest, literal: true, loss: papers.Loss,
 		validation: func(_ auto.Effort, data *network.Data) (rows, folds int) { return data.Rows, 0 },
+		adapt: func(p *Plan, _ context.Context, plain *crossval.Encoding) (*Plan, *crossval.Encoding, error) {
+			return p, plain, nil
+		},
+		balance: func(*Plan, *crossval.Final) {},
 		build: func(_ context.Context, p *Plan, plain *crossval.Encoding) (crossval.Preset, error) {
 			return papers.Preset{Problem: p.Problem, Plain: plain}, nil
 		},

@@ -30,10 +30,17 @@ func describeRows(m *model.Model, analysis *infer.Analysis, all feature.Transfor
 		r.Targets = append(r.Targets, model.TargetReference{Constant: constantAnswer(&m.Targets[head], final.Data, head)})
 	}
 	all = slices.Concat(m.Transform, r.Unused)
-	source := feature.NewEncoder(all).Source(analysis.Cells(all))
+	cells := analysis.Cells(all)
+	if analysis.Exposure != nil {
+		cells[all.Index(analysis.Exposure.Feature.Column)].Numbers = analysis.Exposure.Values
+	}
+	source := feature.NewEncoder(all).Source(cells)
 	var sketching sync.WaitGroup
 	sketching.Go(func() { evaluate.Sketch(r, m.Transform, source, analysis.Truths()) })
-	_, heldOut := crossval.Outcomes(final.HeldOut)
+	rows, heldOut := crossval.Outcomes(final.HeldOut)
+	for head, rates := range heldOut {
+		heldOut[head] = inTotals(rates, analysis.Exposure, rows)
+	}
 	drift.Bin(r, predict.NewEngine(m), source, analysis.Rows, heldOut)
 	sketching.Wait()
 	return r
@@ -43,5 +50,5 @@ func constantAnswer(target *objective.Target, data *network.Data, head int) floa
 	if len(target.Classes) > 0 {
 		return float64(floats.MaxIdx(objective.ClassShares(data, head)))
 	}
-	return target.Center
+	return target.Value(0)
 }

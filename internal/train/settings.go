@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/mostnet/mostnet/internal/method/auto"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -43,6 +45,8 @@ type Goal struct {
 	Tolerances, MaxErrors []float64
 	Positive              string  // the class of interest, of two; "" means the rarer
 	Threshold             float64 // the probability at which Positive is the answer; 0 means 0.5
+	// Loss is what a numeric target is fitted and judged by, as objective.Loss spells it; "" or "auto" means choose.
+	Loss string
 }
 
 // Method chooses among the variants of MOST. A preset only sets defaults for
@@ -95,8 +99,14 @@ func (e *OptionError) Unwrap() error { return e.Err }
 func (s Settings) Resolve() (Settings, error) {
 	s.Effort = cmp.Or(s.Effort, "normal")
 	s.Method.Committee = cmp.Or(s.Method.Committee, 1)
+	if s.Goal.Loss == "auto" {
+		s.Goal.Loss = ""
+	}
 	if err := cmp.Or(s.check(), s.Columns.Validate(), s.Method.resolve()); err != nil {
 		return s, &OptionError{err}
+	}
+	if s.Goal.Loss != "" && len(s.Columns.Targets) == 1 {
+		s.Columns.Task = cmp.Or(s.Columns.Task, objective.Regression) // a few small counts would be taken for classes
 	}
 	s.Columns.Literal = presets[s.Method.Preset].literal
 	if s.Run.Runner == nil {
@@ -115,6 +125,12 @@ func (s Settings) check() error {
 		return fmt.Errorf("Goal.MaxParameters must be positive, not %d", goal.MaxParameters)
 	case !(goal.Threshold >= 0 && goal.Threshold < 1):
 		return fmt.Errorf("Goal.Threshold must be between 0 and 1, not %v", goal.Threshold)
+	case !objective.Loss(goal.Loss).Known():
+		return fmt.Errorf("Goal.Loss is auto, squared, absolute, poisson, gamma, tweedie, or quantile:Q with Q between 0 and 1, not %q", goal.Loss)
+	case goal.Loss != "" && goal.Loss != string(objective.Squared) && (presets[s.Method.Preset].literal || s.Method.Criterion != ""):
+		return errors.New("the papers' presets and Method.Criterion are defined for the squared error, so they take no other Goal.Loss")
+	case s.Columns.Exposure != "" && goal.LimitsError():
+		return errors.New("with Columns.Exposure the errors grow with the exposure, so it cannot be combined with Goal.Tolerance or Goal.MaxError")
 	case s.Method.Committee < 1 || s.Method.Committee > maxCommittee:
 		return fmt.Errorf("Method.Committee must be from 1 to %d, not %d", maxCommittee, s.Method.Committee)
 	case s.Run.Jobs < 0:

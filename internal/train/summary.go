@@ -37,7 +37,7 @@ func (p *Plan) summarise(c finding, final *crossval.Final, estimate []metrics.Sc
 			Test: method.Test, Confidence: method.Confidence, Correction: method.Correction, Criterion: method.Criterion,
 			Training: training, Seed: p.Seed, MaxParameters: p.Goal.MaxParameters, Tolerance: p.Goal.Tolerance,
 		},
-		Notes:    append([]string{}, a.Notes...),
+		Notes:    append(append([]string{}, a.Notes...), p.notes...),
 		Warnings: append(append([]string{}, a.Warnings...), final.Warnings...),
 	}
 	if c.cut != "" {
@@ -148,8 +148,8 @@ func suggestThreshold(summary *model.Summary, scores metrics.Scores) {
 
 // beatsConstant allows for rare classes, where a useful model ranks the rows well but is no more accurate.
 func beatsConstant(scores metrics.Scores) bool {
-	if scores.Numbers != nil {
-		return scores.R2 > 2/float64(scores.Rows)
+	if n, luck := scores.Numbers, 2/float64(scores.Rows); n != nil {
+		return n.R2 > luck || n.Deviance < (1-luck)*n.BaselineDeviance || n.PinballLoss < (1-luck)*n.BaselinePinballLoss
 	}
 	rarest := slices.MinFunc(scores.Recall, func(a, b metrics.ClassRecall) int { return a.Rows - b.Rows }).Rows
 	// With no signal, AUC has a variance of about (1/positives + 1/negatives)/12.

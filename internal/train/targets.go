@@ -7,9 +7,15 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/mostnet/mostnet/internal/infer"
+	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/resample"
 )
 
 // largestTarget leaves room for errors and their sums to stay finite.
@@ -79,4 +85,31 @@ func typicalInputs(data *network.Data) []float32 {
 		means[i] = float32(sum / float64(data.Rows))
 	}
 	return means
+}
+
+// withExposure makes a model of rates into one that answers with each row's total.
+func withExposure(m *model.Model, exposure *infer.Exposure) {
+	if exposure == nil {
+		return
+	}
+	m.Transform, m.Targets = append(slices.Clone(m.Transform), exposure.Feature), slices.Clone(m.Targets)
+	for i := range m.Targets {
+		m.Targets[i].Exposure = exposure.Feature.Column
+	}
+}
+
+// inTotals turns the held-out rates of some rows back into totals, and their weights into the user's.
+func inTotals(rates *metrics.Outcome, exposure *infer.Exposure, rows []int32) *metrics.Outcome {
+	if exposure == nil {
+		return rates
+	}
+	o := *rates
+	o.Exposures = resample.Gather(exposure.Values, rows)
+	o.Truth = floats.MulTo(make([]float64, len(rows)), rates.Truth, o.Exposures)
+	o.Answers = floats.MulTo(make([]float64, len(rows)), rates.Answers, o.Exposures)
+	if rates.Weights != nil {
+		o.Weights = floats.DivTo(make([]float64, len(rows)), rates.Weights, o.Exposures)
+		floats.Scale(1/stat.Mean(o.Weights, nil), o.Weights)
+	}
+	return &o
 }

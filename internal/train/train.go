@@ -5,6 +5,7 @@ package train
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/mostnet/mostnet/internal/crossval"
@@ -13,6 +14,7 @@ import (
 	"github.com/mostnet/mostnet/internal/method/precise"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/table"
@@ -36,6 +38,10 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 		return nil, err
 	}
 	sample := comparisonSample(t, plan.Problem.Analysis)
+	preset := presets[settings.Method.Preset]
+	if plan, plain, err = preset.adapt(plan, searching, plain); err != nil {
+		return nil, fmt.Errorf("%s: %w before any network was trained", t.Name, err)
+	}
 	found, err := plan.search(searching, plain, progress)
 	if err != nil {
 		return nil, err
@@ -44,20 +50,22 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	if err != nil {
 		return nil, err
 	}
-	m := &model.Model{Format: model.Format, Transform: final.Transform, Targets: final.Targets, Networks: final.Networks, Typical: typicalInputs(final.Data)}
+	preset.balance(plan, final)
+	m := &model.Model{Format: model.Format, Transform: final.Transform, Targets: final.Targets, Networks: forStorage(final.Networks), Typical: typicalInputs(final.Data)}
 	diagnostics := diagnoseInBackground(*m, final, settings.Seed)
 	var scores []metrics.Scores
-	scores, m.Targets = estimate(final, plan.Problem.Analysis.Layout)
+	scores, m.Targets = estimate(final, plan.Problem.Analysis)
+	withExposure(m, plan.Problem.Analysis.Exposure)
 	m.Summary = plan.summarise(found, final, scores)
 	m.Summary.TableHash = hash()
 	m.Reference = describeRows(m, plan.Problem.Analysis, plain.Transform, final)
 	if err := scoreHoldout(m, settings.Holdout); err != nil {
 		return nil, err
 	}
-	reportNewIdentifiers(&m.Summary, final, plan.Problem.Analysis.Recurring)
+	reportNewIdentifiers(&m.Summary, final, plan.Problem.Analysis)
 	m.Diagnostics = <-diagnostics
 	plan.warnOfDecisiveColumns(searching, m, sample)
-	return m, nil
+	return plan.withoutChosenLink(ctx, t, m), nil
 }
 
 // A finding is a search's choice, and the preset that made it.
@@ -101,6 +109,19 @@ func (p *Plan) refit(ctx context.Context, found finding) (*crossval.Final, CutSh
 	final, err := found.preset.Refit(ctx, found.Choice)
 	cut, err := absorb(ctx, err)
 	return final, cut, err
+}
+
+// forStorage leaves out the heads' losses, which only training needs.
+func forStorage(networks []network.Network) []network.Network {
+	networks = slices.Clone(networks)
+	heads := slices.Clone(networks[0].Heads)
+	for i := range heads {
+		heads[i].Loss = network.Loss{}
+	}
+	for i := range networks {
+		networks[i].Heads = heads
+	}
+	return networks
 }
 
 // scoreHoldout adds the scores on a holdout, if there is one, to m's summary.

@@ -30,6 +30,7 @@ func (p *Preset) chooseScaling(ctx context.Context, plain *crossval.Encoding) (*
 		return plain, nil
 	}
 	compressed := p.Encoding(p.Analysis.Encode(feature.Compressed))
+	compressed.Data.Heads, compressed.Data.Y = plain.Data.Heads, plain.Data.Y
 	before, after := p.candidate(crossval.Architecture{}, plain), p.candidate(crossval.Architecture{}, compressed)
 	if err := p.CrossValidate(ctx, p.Folds, before, after); err != nil {
 		return nil, err

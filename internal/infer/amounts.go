@@ -1,0 +1,57 @@
+package infer
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/mostnet/mostnet/internal/feature"
+)
+
+// Values gives a numeric target's value in each row that is used, per unit of exposure if there is one.
+func (a *Analysis) Values(target int) []float64 { return a.targets[target].numbers }
+
+// HoldsCounts reports whether a numeric target's cells are whole numbers that begin 0, 1.
+func (a *Analysis) HoldsCounts(target int) bool { return a.targets[target].counts }
+
+// An Exposure is a column that the targets are proportional to, such as the years that a policy ran.
+type Exposure struct {
+	Feature feature.Feature // reads the column, and makes no input
+	Values  []float64       // of the rows used
+	totals  [][]float64     // each target as it was written
+}
+
+// readExposure follows skipWeightless, so every cell is a number above 0.
+func readExposure(f *frame, out *findings, v *variable) error {
+	if err := readValues(f, out, v, feature.Numeric); err != nil {
+		return err
+	}
+	v.Role, v.Reason = feature.Exposure, v.override.reason()+"; each answer is a rate times this"
+	return nil
+}
+
+// toRates divides the targets by any exposure, and multiplies the rows' weights by it.
+// That is the same as an offset for a Poisson loss, and suits every other loss too.
+func (a *Analysis) toRates(f *frame) {
+	for _, target := range f.targets {
+		target.counts = target.whole && target.lowest == 0 && slices.Contains(target.numbers, 1)
+	}
+	for _, v := range f.where(func(v *variable) bool { return v.Role == feature.Exposure }) {
+		number := v.number()
+		number.NoValue, number.Boolean, number.Center, number.Scale = true, false, stat.Mean(v.numbers, nil), 1
+		number.Min, number.Max, number.Low, number.High = v.lowest, v.highest, v.lowest, v.highest
+		a.Exposure = &Exposure{Feature: feature.Feature{Column: v.Name, Role: v.Role, Number: number}, Values: v.numbers}
+		for _, target := range f.targets {
+			a.Exposure.totals = append(a.Exposure.totals, target.numbers)
+			missing := target.Missing
+			target.setNumbers(floats.DivTo(make([]float64, f.rows), target.numbers, v.numbers))
+			target.Missing = missing
+		}
+		weights := slices.Clone(v.numbers)
+		for row, weight := range a.weights {
+			weights[row] *= float64(weight)
+		}
+		a.weights = averagingOne(weights)
+	}
+}

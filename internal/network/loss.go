@@ -1,0 +1,78 @@
+package network
+
+import "github.com/mostnet/mostnet/internal/kernel"
+
+// A LossKind is a family of losses for a Linear head.
+type LossKind string
+
+// The families, besides the squared error.
+const (
+	// Tweedie takes the output as the logarithm of the mean. Its loss is the deviance for a
+	// variance that grows as mean^Parameter: 0 (squared error), 1 (Poisson), 1.5 or 2 (gamma).
+	Tweedie LossKind = "tweedie"
+	// Pinball makes the output the quantile at the level Parameter.
+	Pinball LossKind = "pinball"
+)
+
+// MaxLogMean bounds a Tweedie head's output, either way, while it is trained and scored.
+const MaxLogMean = 16
+
+// A Loss says what trains a Linear head. The zero value is the squared error.
+// The gradient is that of half the loss, multiplied by Scale.
+type Loss struct {
+	Kind      LossKind
+	Parameter float32
+	Scale     float32
+}
+
+func (l Loss) valid() bool {
+	switch l.Kind {
+	case Tweedie:
+		return l.Scale > 0 && (l.Parameter == 0 || l.Parameter == 1 || l.Parameter == 1.5 || l.Parameter == 2)
+	case Pinball:
+		return l.Scale > 0 && l.Parameter > 0 && l.Parameter < 1
+	}
+	return l == Loss{}
+}
+
+// deltas replaces a block of outputs by the loss's derivatives, each multiplied by its share.
+// The conversions to float32 keep steps from being fused, so that every CPU gives the same bits.
+func (l Loss) deltas(outputs, targets, shares []float32) {
+	outputs, targets, shares = outputs[:lanes], targets[:lanes], shares[:lanes]
+	if l.Kind == Pinball {
+		slopes := [2]float32{-l.Parameter * l.Scale / 2, (1 - l.Parameter) * l.Scale / 2}
+		for lane, output := range outputs {
+			side := 0
+			if output > targets[lane] {
+				side = 1
+			}
+			outputs[lane] = slopes[side] * shares[lane]
+		}
+		return
+	}
+	// exp(x) is sigmoid(x)/sigmoid(-x), and every power that is needed is one of the mean's square root.
+	var sigmoids [2 * lanes]float32
+	for lane, output := range outputs {
+		if output > MaxLogMean {
+			output = MaxLogMean
+		} else if output < -MaxLogMean {
+			output = -MaxLogMean
+		}
+		sigmoids[lane], sigmoids[lanes+lane] = output/2, -output/2
+	}
+	kernel.Sigmoid(sigmoids[:], nil)
+	for lane := range outputs {
+		root := sigmoids[lane] / sigmoids[lanes+lane]
+		mean := float32(root * root)
+		delta := mean - targets[lane] // times mean^(1-Parameter)
+		switch l.Parameter {
+		case 0:
+			delta *= mean
+		case 1.5:
+			delta /= root
+		case 2:
+			delta /= mean
+		}
+		outputs[lane] = delta * l.Scale * shares[lane]
+	}
+}

@@ -1,0 +1,66 @@
+package train
+
+import (
+	"cmp"
+	"math"
+	"sync"
+
+	"github.com/mostnet/mostnet/internal/ablation"
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/program"
+	"github.com/mostnet/mostnet/internal/resample"
+)
+
+// balanceTotals makes the answers of each committee add up to the total of its training
+// rows, for each target whose mean it predicts. Only the squared error with no
+// floor does that by itself, and then only at its exact minimum. With folds ordered by time
+// it does not apply: there the latest rows matter, and not the total. Nor may it undo a goal.
+func (p *Plan) balanceTotals(final *crossval.Final) {
+	if p.Problem.Analysis.Layout.Times != nil || p.goal != nil || objective.Task(final.Targets) == objective.Classification || !ablation.On("balance-totals") {
+		return
+	}
+	everyRow := resample.AllRows(final.Data.Rows)
+	var balancing sync.WaitGroup
+	balancing.Go(func() { balance(final.Committee, everyRow) })
+	for _, fold := range final.HeldOut {
+		balancing.Go(func() { balance(fold.Committee, resample.Except(everyRow, fold.Rows)) })
+	}
+	balancing.Wait()
+}
+
+// balance moves the last layer's biases, so it costs no parameters.
+func balance(c crossval.Committee, rows []int32) {
+	const closeEnough = 1e-3 // of the total
+	outputs, width := c.Outputs(rows), c.Networks[0].Outputs()
+	for head, target := range program.Answers(c.Targets) {
+		if target.Classes != nil || target.Target.Loss.Quantile() > 0 {
+			continue
+		}
+		var total, size, weight float64 // in units of the target's scale
+		for _, row := range rows {
+			truth := c.Data.Weight(row) * (target.Truth(c.Data.Y[int(row)*len(c.Targets)+head]) / target.Scale)
+			total, size, weight = total+truth, size+math.Abs(truth), weight+c.Data.Weight(row)
+		}
+		var shift float32
+		for range 20 { // Newton's method, since answers at the floor or the ceiling do not move
+			var answered, slope float64
+			for i, row := range rows {
+				answer := target.Value(outputs[i*width+target.At] + shift)
+				answered += c.Data.Weight(row) * (answer / target.Scale)
+				if target.Link == objective.LogLink {
+					slope = answered
+				} else if answer != 0 {
+					slope += c.Data.Weight(row)
+				}
+			}
+			if math.Abs(total-answered) <= closeEnough*size {
+				break
+			}
+			shift += float32(min(max((total-answered)/cmp.Or(slope, weight), -1), 1))
+		}
+		for _, net := range c.Networks {
+			net.Weights[net.Layers()[len(net.Hidden)].Biases+target.At] += shift
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package train
+
+import (
+	"context"
+	"math"
+
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/order"
+	"github.com/mostnet/mostnet/internal/resample"
+)
+
+// probeRows is about how many held-out rows a probe is judged on.
+const probeRows = 5000
+
+// probe fits one small network briefly on some of the folds of each encoding,
+// for the choices that come before the search. It returns each one's held-out answers, by target.
+func probe(ctx context.Context, p *crossval.Problem, encodings []*crossval.Encoding) ([][]*metrics.Outcome, error) {
+	// The last folds are taken, which matter most when they are ordered by time.
+	folds := order.UpTo(p.Folds)[max(0, p.Folds-1-probeRows/len(p.All[p.Folds-1].Test)):]
+	var jobs []crossval.Job
+	for _, e := range encodings {
+		for _, fold := range folds {
+			steps := min(max(600, len(p.All[fold].Train)/4), 2500)
+			rate := 0.035 * math.Pow(max(1, float64(e.Data.Inputs)/16), -0.3)
+			recipe := fit.Recipe{Method: fit.Adam, Activation: network.SiLU, Rate: rate, Penalty: 8, Sparse: true, Steps: steps}
+			jobs = append(jobs, crossval.Job{Encoding: e, Spec: fit.Spec{Fold: fold, Hidden: []int{8}, Recipe: recipe, Seed: p.Seed}})
+		}
+	}
+	results, err := p.Run(ctx, jobs)
+	if err != nil {
+		return nil, err
+	}
+	heldOut := make([][]crossval.HeldOut, len(encodings))
+	for i, job := range jobs {
+		net := network.Network{Shape: job.Encoding.Shape(job.Spec), Weights: results[i].Weights}
+		heldOut[i/len(folds)] = append(heldOut[i/len(folds)], crossval.HeldOut{
+			Committee: crossval.Committee{Encoding: job.Encoding, Networks: []network.Network{net}},
+			Rows:      resample.Spread(p.All[job.Fold].Test, probeRows/len(folds)),
+		})
+	}
+	outcomes := make([][]*metrics.Outcome, len(encodings))
+	for i := range outcomes {
+		_, outcomes[i] = crossval.Outcomes(heldOut[i])
+	}
+	return outcomes, nil
+}
