@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 	"unsafe"
 
 	"github.com/mostnet/mostnet/internal/feature"
@@ -29,6 +30,8 @@ type binding struct {
 	structs.Field
 	isLabel  bool
 	isParsed bool // its text is read as a file's would be
+	// refusesZones is set for times whose clock in training is unknown. Parsing one with an offset gives the error.
+	refusesZones bool
 }
 
 // A cellRow is a struct's cells as [Model.PredictRow] takes them, with room for the answers.
@@ -61,7 +64,8 @@ func NewPredictor[T any](m *Model) (*Predictor[T], error) {
 			return nil, fmt.Errorf("%v: the field %s stands for two columns; tag one field for each", row, field.Name)
 		}
 		isParsed := field.Kind == structs.Text || input.Role == feature.Date && field.Kind != structs.Time
-		p.bindings = append(p.bindings, binding{Field: field, isLabel: input.Number == nil, isParsed: isParsed})
+		refusesZones := input.Number != nil && input.Number.Zones == feature.NoZones
+		p.bindings = append(p.bindings, binding{Field: field, isLabel: input.Number == nil, isParsed: isParsed, refusesZones: refusesZones})
 	}
 	width := 0
 	for _, target := range m.engine.Targets {
@@ -96,7 +100,10 @@ func suits(kind structs.Kind, input feature.Feature) bool {
 	case structs.Text:
 		return true
 	case structs.Time:
-		return input.Role == feature.Date || anyLevel(func(level string) bool { return feature.KindOf(level) == table.Date })
+		return input.Role == feature.Date || anyLevel(func(level string) bool {
+			_, err := time.Parse(time.RFC3339Nano, level)
+			return err == nil
+		})
 	case structs.Boolean:
 		return input.Number != nil && input.Role != feature.Date || anyLevel(func(level string) bool { return level == "true" || level == "false" })
 	case structs.Number:
@@ -181,30 +188,33 @@ func (p *Predictor[T]) read(row *T) (*cellRow, error) {
 	cells, _ := p.rows.Get().(*cellRow)
 	value := reflect.ValueOf(row).Elem()
 	for i := range p.bindings {
-		switch b := &p.bindings[i]; {
+		b := &p.bindings[i]
+		switch cell := b.In(value); {
 		case b.isLabel:
-			cells.labels = append(cells.labels, cells.text(b.Kind, b.In(value)))
-		case b.isParsed:
+			cells.labels = append(cells.labels, cells.text(b.Kind, cell))
+		case b.isParsed, b.refusesZones && hasOffset(cell.Time()):
 			// An error quotes the text, so it must not share the row's memory.
-			number, err := p.model.engine.Encoder().ReadCell(i, strings.Clone(cells.text(b.Kind, b.In(value))))
+			number, err := p.model.engine.Encoder().ReadCell(i, strings.Clone(cells.text(b.Kind, cell)))
 			if err != nil {
 				return cells, err
 			}
 			cells.numbers = append(cells.numbers, number)
 		default:
-			cells.numbers = append(cells.numbers, b.In(value).Number())
+			cells.numbers = append(cells.numbers, cell.Number())
 		}
 	}
 	return cells, nil
 }
 
+func hasOffset(at time.Time) bool {
+	_, offset := at.Zone()
+	return offset != 0
+}
+
 // text spells a cell. The result lasts until the row is released.
 func (c *cellRow) text(kind structs.Kind, cell structs.Cell) string {
-	if kind == structs.Text {
+	if kind == structs.Text || kind == structs.Time {
 		return cell.Text()
-	}
-	if at := cell.Time(); !at.IsZero() {
-		return table.TimeCell(at).Text
 	}
 	start := len(c.spelt)
 	c.spelt = cell.AppendLabel(c.spelt)

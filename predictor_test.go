@@ -72,7 +72,7 @@ func TestStructsMakeTheTableOfTheirFile(t *testing.T) {
 	if err := table.NewCSVWriter(&got).Write(must(table.FromStructs("homes", []*home{&full, {Price: math.NaN()}}))(t)); err != nil {
 		t.Fatal(err)
 	}
-	const want = "Town,Zip,floor area,Rooms,Garden,Built,Tax,Wait,Agent.Fee,Price,Band\nBrill,7,0.1,3,true,2020-01-02,2.5,1.5,0,0,low\n,,0,,false,,,0,0,,\n"
+	const want = "Town,Zip,floor area,Rooms,Garden,Built,Tax,Wait,Agent.Fee,Price,Band\nBrill,7,0.1,3,true,2020-01-02T03:00:00+03:00,2.5,1.5,0,0,low\n,,0,,false,,,0,0,,\n"
 	if got.String() != want {
 		t.Errorf("got\n%swant\n%s", &got, want)
 	}
@@ -134,6 +134,30 @@ func TestPredictingAStructDoesNotAllocate(t *testing.T) {
 	})
 	if allocations != 0 {
 		t.Errorf("%v allocations", allocations)
+	}
+}
+
+func TestAZoneIsRefusedOnlyIfTrainingHadNone(t *testing.T) {
+	type shift struct {
+		Start time.Time
+		Y     float64
+	}
+	var shifts []shift
+	var starts []time.Time
+	var hours []float64
+	for i := range 100 {
+		starts, hours = append(starts, time.Unix(int64(i*37%100)*3600, 0).UTC()), append(hours, float64(i*37%100)+math.Sin(float64(i)))
+		shifts = append(shifts, shift{starts[i], hours[i]})
+	}
+	options := mostnet.Options{Columns: mostnet.Columns{RandomSplit: true, Keep: []string{"Start"}}, Method: mostnet.Method{Hidden: []int{0}}}
+	zoned := must(mostnet.NewPredictor[shift](train(t, must(table.FromStructs("shifts", shifts))(t), options)))(t)
+	plain := must(mostnet.NewPredictor[shift](train(t, must(table.New("shifts", table.Times("Start", starts), table.Numbers("y", hours)))(t), options)))(t)
+	eastern := shift{Start: starts[1].In(time.FixedZone("", 9*3600))}
+	if got, want := must(zoned.Predict(&eastern))(t), must(plain.Predict(&shifts[1]))(t); got != want {
+		t.Errorf("one instant gave %v and %v", got, want)
+	}
+	if _, err := plain.Predict(&eastern); err == nil || !strings.Contains(err.Error(), "has a time zone") {
+		t.Errorf("got %v", err)
 	}
 }
 

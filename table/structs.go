@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/mostnet/mostnet/internal/structs"
 )
@@ -45,9 +44,7 @@ func FromStructs[T any](name string, rows []T) (*Table, error) {
 
 func fieldColumn(field *structs.Field, cells []structs.Cell) *Column {
 	switch {
-	case field.Kind == structs.Time:
-		return Times(field.Name, mapCells(cells, structs.Cell.Time))
-	case field.Kind == structs.Text:
+	case field.Kind == structs.Text || field.Kind == structs.Time:
 		return Texts(field.Name, mapCells(cells, structs.Cell.Text))
 	case field.Kind == structs.Boolean || slices.ContainsFunc(cells, structs.Cell.IsLong):
 		return Texts(field.Name, mapCells(cells, func(c structs.Cell) string { return string(c.AppendLabel(nil)) }))
@@ -55,7 +52,7 @@ func fieldColumn(field *structs.Field, cells []structs.Cell) *Column {
 	return Numbers(field.Name, mapCells(cells, structs.Cell.Number))
 }
 
-func mapCells[V float64 | string | time.Time](cells []structs.Cell, read func(structs.Cell) V) []V {
+func mapCells[V float64 | string](cells []structs.Cell, read func(structs.Cell) V) []V {
 	values := make([]V, len(cells))
 	for row, cell := range cells {
 		values[row] = read(cell)

@@ -31,6 +31,7 @@ type column struct {
 	Type      string   `json:"type"`
 	Levels    []string `json:"levels,omitempty"`
 	PerSecond int64    `json:"per_second,omitempty"` // ticks of a time
+	Offset    *int     `json:"offset,omitempty"`     // of a time's zone, in minutes; nil if it has none
 }
 
 // blankTime is NumPy's "not a time".
@@ -104,15 +105,24 @@ func (p *partReader) column(c column) (*table.Column, error) {
 	case "category":
 		return table.Nominal(c.Name, recast[int32](part), c.Levels), nil
 	case "time":
-		times := make([]time.Time, len(part)/8)
-		for row, ticks := range recast[int64](part) {
-			if ticks != blankTime {
-				times[row] = time.Unix(ticks/c.PerSecond, ticks%c.PerSecond*(int64(time.Second)/c.PerSecond))
-			}
-		}
-		return table.Times(c.Name, times), nil
+		return c.times(recast[int64](part)), nil
 	}
 	return nil, fmt.Errorf("there is no column type %q", c.Type)
+}
+
+func (c column) times(ticks []int64) *table.Column {
+	spell := func(at time.Time) string { return table.TimeCell(at).Text }
+	if c.Offset != nil {
+		zone := time.FixedZone("", 60**c.Offset)
+		spell = func(at time.Time) string { return at.In(zone).Format(time.RFC3339Nano) }
+	}
+	texts := make([]string, len(ticks))
+	for row, count := range ticks {
+		if count != blankTime {
+			texts[row] = spell(time.Unix(count/c.PerSecond, count%c.PerSecond*(int64(time.Second)/c.PerSecond)))
+		}
+	}
+	return table.Texts(c.Name, texts)
 }
 
 // addTable sends each column as numbers if it holds any, and otherwise as text.

@@ -166,12 +166,19 @@ func (c Cell) Time() time.Time {
 	return *(*time.Time)(c.value.Addr().UnsafePointer()) // Interface would move the caller's struct to the heap
 }
 
-// Text gives a string, and "" for a blank.
+// Text gives a string, or a time with its zone, and "" for a blank.
 func (c Cell) Text() string {
-	if !c.value.IsValid() {
+	if c.value.Kind() == reflect.String {
+		return c.value.String()
+	}
+	at := c.Time()
+	if at.IsZero() {
 		return ""
 	}
-	return c.value.String()
+	if _, offset := at.Zone(); offset%60 != 0 { // an old local time, whose offset cannot be written
+		at = at.UTC()
+	}
+	return at.Format(time.RFC3339Nano)
 }
 
 // AppendLabel spells a number or a boolean. A whole number keeps every digit.

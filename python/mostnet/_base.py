@@ -228,7 +228,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _answers(self, X: Rows, **options: object) -> dict[str, Answers]:
         _ = self._model
-        return self._ask("predict", Table("X", self._columns(X if isinstance(X, Matrix) else Matrix(X))), **options).table()
+        also = self._names if "coverage" in options else ()  # an interval's width may depend on further columns
+        return self._ask("predict", Table("X", self._columns(X if isinstance(X, Matrix) else Matrix(X), also)), **options).table()
 
     def explain(self, X: Rows, reasons: int = 3) -> Rows:
         """Gives the columns that moved each answer most, as reason_1, effect_1, reason_2 and so on, and each row's notes.

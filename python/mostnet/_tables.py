@@ -19,6 +19,7 @@ Cells = Any  # a pandas or polars Series, or what NumPy can make a vector of
 
 LONGEST_WHOLE = 1e15  # beyond this a whole number is an identifier, whose every digit counts
 TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+FIRST_LEVEL = np.zeros(1, np.int32)
 NUMBERS = (int, float, Decimal, np.integer, np.floating)
 
 
@@ -53,10 +54,12 @@ class Matrix:
             if hasattr(type(rows), "columns"):  # as an array it would lose its names, and be matched by position
                 raise TypeError(f"X cannot be a {type(rows).__name__}; convert it to a pandas or polars DataFrame")
             rows = check_array(unmasked(rows), dtype=None, ensure_all_finite=False, ensure_min_samples=least_rows, input_name="X")
-        elif all(isinstance(name, str) for name in list(rows.columns)):
-            self.names = list(rows.columns)
-        elif any(isinstance(name, str) for name in rows.columns):
-            raise TypeError("X has column names that are strings and others that are not; try X.columns = X.columns.astype(str)")
+        else:
+            names = rows.columns.tolist() if self.library == "pandas" else rows.columns
+            if all(isinstance(name, str) for name in names):
+                self.names = names
+            elif any(isinstance(name, str) for name in names):
+                raise TypeError("X has column names that are strings and others that are not; try X.columns = X.columns.astype(str)")
         self.rows = rows
         self.length, self.width = rows.shape
 
@@ -65,8 +68,9 @@ class Matrix:
             cells = self.rows.T
         elif self.library == "polars":
             cells = self.rows.get_columns()
-        elif all(dtype == np.float64 for dtype in self.rows.dtypes):  # a Series for each would take most of one row's time
-            cells = self.rows.to_numpy().T
+        elif self.length == 1:  # a Series for each column would take most of one row's time
+            row, dtypes = self.rows.to_numpy(object)[0], self.rows.dtypes.tolist()
+            return [lone_cell(name, row[place], dtypes[place]) for place, name in zip(places, names, strict=True)]
         else:
             cells = [series for _, series in self.rows.items()]
         return [column(name, cells[place]) for place, name in zip(places, names, strict=True)]
@@ -97,13 +101,15 @@ def column(name: str, cells: Cells) -> Column:
         if cells.dtype.name == "category":
             return label_column(name, "category", cells.array.codes, cells.dtype.categories.tolist())
         if getattr(cells.dtype, "tz", None):
-            cells = cells.dt.tz_convert(None)
+            return zoned_column(name, cells.dt.tz_convert(None).to_numpy(), cells.dt.tz_localize(None).to_numpy())
         whole = cells.dtype.kind in "iu"
     elif is_from("polars", "Series", cells):
         if cells.dtype.base_type().__name__ in ("Categorical", "Enum"):
             return label_column(name, "category", *factorize(name, cells.to_list()))
         if cells.dtype.is_nested() or str(cells.dtype).endswith("Int128"):  # which NumPy cannot hold
             return object_column(name, cells.to_list())
+        if getattr(cells.dtype, "time_zone", None):
+            return zoned_column(name, cells.to_numpy(), cells.dt.replace_time_zone(None).to_numpy())
         whole = cells.dtype.is_integer()
     else:
         return array_column(name, np.asarray(unmasked(cells)))
@@ -113,6 +119,25 @@ def column(name: str, cells: Cells) -> Column:
             return object_column(name, cells.to_list())
         array = array.astype(np.float64, copy=False)
     return array_column(name, array)
+
+
+def zoned_column(name: str, universal: NDArray[Any], local: NDArray[Any]) -> Column:
+    """Sends the instants, and one offset to show that they have a zone, which a model trained without one must know."""
+    minutes = np.nan_to_num((local - universal) / np.timedelta64(1, "m"))
+    times = array_column(name, universal)
+    times.details["offset"] = round(minutes[np.abs(minutes).argmax()]) if len(minutes) else 0
+    return times
+
+
+def lone_cell(name: str, cell: object, dtype: Any) -> Column:
+    if type(cell) is str:
+        return Column(name, "text", FIRST_LEVEL, {"levels": [cell]})
+    if type(cell) is float:
+        is_single = dtype.kind == "f" and dtype.itemsize == 4
+        return Column(name, "float32", np.array([cell], np.float32)) if is_single else Column(name, "float64", np.array([cell]))
+    if type(cell) is int and abs(cell) < LONGEST_WHOLE:
+        return Column(name, "float64", np.array([float(cell)]))
+    return object_column(name, [cell])
 
 
 def array_column(name: str, array: NDArray[Any]) -> Column:

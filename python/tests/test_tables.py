@@ -39,20 +39,32 @@ def test_the_command_gives_the_same_answers(classifier: MostnetClassifier, sales
         np.testing.assert_allclose(model.predict_proba(sales), expected, rtol=1e-6)
 
 
-def test_every_holder_gives_the_same_cells(X: pd.DataFrame, sales: pd.DataFrame) -> None:
+def test_every_holder_gives_the_same_cells(regressor: MostnetRegressor, X: pd.DataFrame, sales: pd.DataFrame) -> None:
     forms = {
         "polars": pl.from_pandas(X),
         "polars dates": pl.from_pandas(X).with_columns(pl.col("built").dt.date(), pl.col("town").cast(pl.Categorical)),
         "arrow": pl.from_pandas(X).to_pandas(use_pyarrow_extension_array=True),
         "nullable": X.convert_dtypes(),
         "objects": X.astype({name: object for name in X if name != "weight"}),
-        "zoned": X.assign(built=X.built.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")),
+        "universal time": X.assign(built=X.built.dt.tz_localize("UTC")),
         "shuffled index": X.set_axis(range(len(X), 0, -1)),
         "decimals": X.assign(size=[None if np.isnan(size) else Decimal(str(size)) for size in X["size"]]),
         "dates": X.assign(built=[None if pd.isna(day) else date(day.year, day.month, day.day) for day in X.built]),
     }
     expected = table_hash(X, sales.price)
     assert [name for name, form in forms.items() if table_hash(form, sales.price) != expected] == []
+    for name, form in forms.items():  # one row takes another way
+        rows = [form[row : row + 1] for row in range(25)]
+        np.testing.assert_allclose([regressor.predict(row)[0] for row in rows], regressor.predict(X[:25]), rtol=1e-6, err_msg=name)
+
+
+def test_time_zones_are_kept(regressor: MostnetRegressor, X: pd.DataFrame, sales: pd.DataFrame) -> None:
+    zoned = X.assign(built=X.built.dt.tz_localize("UTC").dt.tz_convert("Europe/London"))
+    assert table_hash(zoned, sales.price) == table_hash(pl.from_pandas(zoned), sales.price) == table_hash(X, sales.price)
+    summer = zoned[zoned.built.dt.month == 7]
+    for rows in zoned, pl.from_pandas(zoned), summer[:1]:
+        with pytest.raises(DataError, match="has a time zone"):
+            regressor.predict(rows)
 
 
 def test_masks_and_lists_keep_blanks_and_numbers(X: pd.DataFrame, sales: pd.DataFrame) -> None:
@@ -74,7 +86,6 @@ def test_categories_and_long_identifiers_stay_labels() -> None:
 def test_columns_are_matched_by_name(regressor: MostnetRegressor, X: pd.DataFrame) -> None:
     expected = regressor.predict(X)
     np.testing.assert_array_equal(regressor.predict(X[X.columns[::-1]].assign(extra=[[1]] * len(X))), expected)
-    np.testing.assert_allclose([regressor.predict(X[row : row + 1])[0] for row in range(30)], expected[:30], rtol=1e-5)
     assert regressor.predict(X[:0]).shape == (0,)
     with pytest.raises(DataError, match='no column "size".*"sise"'):
         regressor.predict(X.rename(columns={"size": "sise"}))
