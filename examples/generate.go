@@ -1,4 +1,4 @@
-// Generate writes the example tables: inspections of invented water pumps.
+// Generate writes the example tables: inspections of invented water pumps, and a thermistor's readings.
 //
 // A pump is worn when its vibration is far from what its speed calls for, or it
 // runs hot. Both limits are curved, and tighter at the coastal site.
@@ -46,7 +46,20 @@ func tables() map[string]string {
 		"pumps.csv":         write(600, true),
 		"checked-pumps.csv": write(200, true),
 		"new-pumps.csv":     write(6, false),
+		"thermistor.csv":    thermistor(),
 	}
+}
+
+// thermistor lists every fifth count of a 12-bit converter, from 125 °C down to -40 °C,
+// for a thermistor with a B of 3950 K below a resistor of its own value at 25 °C.
+func thermistor() string {
+	var text strings.Builder
+	text.WriteString("adc,celsius\n")
+	for _, step := range rand.New(rand.NewPCG(3, 4)).Perm(772) {
+		count := float64(142 + 5*step)
+		fmt.Fprintf(&text, "%v,%.4f\n", count, 1/(1/298.15+math.Log(count/(4095-count))/3950)-273.15)
+	}
+	return text.String()
 }
 
 // inspection invents one row. Products are converted before they are added, so

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/export"
+	"github.com/mostnet/mostnet/internal/mirror"
 )
 
 var (
@@ -27,6 +28,7 @@ func (a *app) exportCommand() *cobra.Command {
 it takes raw cells, and the source formats need no libraries.`,
 		Example: `  mostnet export model.json -o model.onnx
   mostnet export model.json --format c --name pump -o pump.c
+  mostnet export model.json --integer --scale speed=1 -o pump.c
   mostnet export model.json --dialect postgres --table pumps --key serial -o pump.sql`,
 		Args: arguments("MODEL"),
 		RunE: func(_ *cobra.Command, args []string) error { return a.export(args[0], output, options) },
@@ -35,6 +37,8 @@ it takes raw cells, and the source formats need no libraries.`,
 		f.Var(choice(&options.Format, exportFormats...), "format", alternatives(exportFormats)+" (default: as the output's name ends)")
 		f.VarP(file(&output), "output", "o", "where to write it (default: standard output)")
 		f.Var(text(&options.Name, "NAME"), "name", "the prefix of the C names, or the Go package")
+		f.BoolVar(&options.Integer, "integer", false, "for C: use no floating point, and print the error that this adds")
+		f.Var(scales(&options.Scale), "scale", "for --integer: the integers per unit of a column or target, such as adc=1; repeat it for several")
 		f.Var(choice(&options.Dialect, sqlDialects...), "dialect", "the database that will run the SQL: "+alternatives(sqlDialects))
 		f.Var(text(&options.Table, "NAME"), "table", "the table or view that the SQL reads")
 		f.Var(columns(&options.Keys), "key", "copy these columns of that table, before the answers")
@@ -47,7 +51,7 @@ func (a *app) export(path, output string, options mostnet.ExportOptions) error {
 	if options.Format == "" {
 		return usagef("say what to write with --format %s", alternatives(exportFormats))
 	}
-	if err := export.Options(options).Validate(); err != nil {
+	if err := mirror.To[export.Options](options).Validate(); err != nil {
 		return usagef("%w", err)
 	}
 	if options.Format == "onnx" && isStdout(output) && a.stdout.terminal {
@@ -66,6 +70,7 @@ func (a *app) export(path, output string, options mostnet.ExportOptions) error {
 		known = append(known, column.Name)
 	}
 	options.Keys = splitColumns(options.Keys, append(known, strings.Split(strings.Join(options.Keys, ","), ",")...))
+	options.Note = a.note
 	err = a.writeOutput(output, func(w io.Writer) error { return loaded.ExportWith(w, options) })
 	if err == nil {
 		a.saved("the export", output)

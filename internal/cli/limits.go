@@ -26,3 +26,17 @@ func limits(all *float64, each *[]float64) pflag.Value {
 		return 0, err
 	})
 }
+
+// scales collects a repeated flag, each a column's name and a number.
+func scales(target *map[string]float64) pflag.Value {
+	given := map[string]float64{}
+	return newValue(target, "COL=X", func(text string) (map[string]float64, error) {
+		var scale float64
+		cut := strings.LastIndex(text, "=") // a name may hold one too
+		if cut < 1 || amount(&scale).Set(text[cut+1:]) != nil {
+			return nil, errors.New("give a column and a number above 0, such as celsius=100")
+		}
+		given[text[:cut]] = scale
+		return given, nil
+	})
+}

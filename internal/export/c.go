@@ -116,6 +116,31 @@ func (c cCell) String() string {
 // InTable reports a cell that a loop over the floats can read.
 func (c cCell) InTable() bool { return !c.Double && !c.Adjusted }
 
+// Range spells the least and the most that the cell may be without a status.
+func (c cCell) Range() string {
+	switch {
+	case c.Category != nil:
+		return c.spellRange(0, float64(len(c.Category.Levels)-1))
+	case c.RangeNote(true) == "":
+		return c.spellRange(-largestFloat, largestFloat)
+	}
+	return c.spellRange(c.Number.Min, c.Number.Max)
+}
+
+func (c cCell) spellRange(least, most float64) string {
+	return strings.Join(c.Literals([]float64{least, most}), ", ")
+}
+
+// Ranges spells that of each of the floats. One that is adjusted is checked afterwards, by itself.
+func (c *cPlan) Ranges() []string {
+	return each(c.Floats, func(cell cCell) string {
+		if cell.Adjusted {
+			return "{" + cell.spellRange(-math.MaxFloat32, math.MaxFloat32) + "}"
+		}
+		return "{" + cell.Range() + "}"
+	})
+}
+
 // CurvesIn reports whether any curve's knots have this type.
 func (c *cPlan) CurvesIn(precision string) bool {
 	return slices.ContainsFunc(c.Curves, func(op feature.Interpolation) bool { return c.Cells[op.Feature].Type() == precision })

@@ -32,6 +32,10 @@ type Options struct {
 	Dialect string
 	Table   string
 	Keys    []string
+	Integer bool
+	Scale   map[string]float64
+	Hash    string // of the model's file, which C carries
+	Note    func(string)
 }
 
 // Validate refuses the options that Write would, whatever the model.
@@ -43,6 +47,10 @@ func (o Options) Validate() error {
 		return fmt.Errorf("ExportOptions.Name: the name %q must start with a letter and have at most 40 ASCII letters, digits and underscores", o.Name)
 	case o.Format == "go" && token.IsKeyword(o.Name):
 		return fmt.Errorf("ExportOptions.Name: the name %q is a keyword, and cannot name a Go package", o.Name)
+	case o.Integer && o.Format != "c":
+		return errors.New("ExportOptions.Integer applies only to C")
+	case len(o.Scale) > 0 && !o.Integer:
+		return errors.New("ExportOptions.Scale applies only with ExportOptions.Integer")
 	case o.Format != "sql" && (o.Dialect != "" || o.Table != "" || len(o.Keys) > 0):
 		return errors.New("ExportOptions.Dialect, ExportOptions.Table and ExportOptions.Keys apply only to SQL")
 	case o.Format != "sql":
@@ -60,7 +68,11 @@ func Write(w io.Writer, m *model.Model, options Options) error {
 		return err
 	}
 	options.Name = cmp.Or(options.Name, "model")
-	content, err := renderers[options.Format](newPlan(m, options))
+	render := renderers[options.Format]
+	if options.Integer {
+		render = renderInteger
+	}
+	content, err := render(newPlan(m, options))
 	if err != nil {
 		return err
 	}

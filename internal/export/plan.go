@@ -13,6 +13,7 @@ import (
 type plan struct {
 	*program.Program
 	Options
+	model       *model.Model
 	Columns     []*column // one for each feature
 	Targets     []*target
 	Description string // of the networks, in a few words
@@ -39,7 +40,7 @@ type probability struct{ Key, Value string }
 
 func newPlan(m *model.Model, options Options) *plan {
 	record := m.Record()
-	p := &plan{Program: program.Lower(m), Options: options, Description: describe(m), Notes: record.Notes}
+	p := &plan{Program: program.Lower(m), Options: options, model: m, Description: describe(m), Notes: record.Notes}
 	p.Committee = withAnInput(p.Committee)
 	for _, f := range p.Features {
 		c := &column{Feature: f, Spellings: spellings(f), Snapshot: -1}

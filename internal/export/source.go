@@ -46,7 +46,7 @@ func fill[Plan any](file string, quote func(string) string, floatSuffix string, 
 		"add":     func(a, b int) int { return a + b },
 		"wrap":    wrap,
 		"upper":   strings.ToUpper,
-	}).ParseFS(templates, "templates/"+file, "templates/shared.tmpl")
+	}).ParseFS(templates, "templates/"+file, "templates/shared.tmpl", "templates/firmware.tmpl")
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ import (
 
 const (
 	// lowNoise is the most of the targets' variance that Adam may leave unexplained.
-	lowNoise = 0.02
+	lowNoise = 0.01
 	// probeWidth is the first width tried. A probe goes on if its loss is at most probeMargin times Adam's.
 	probeWidth, probeMargin = 8, 1.05
 	// A network is screened on at least two folds, which hold at least screeningRows.
@@ -75,8 +75,8 @@ func Begin(ctx context.Context, problem *crossval.Problem, usual *crossval.Candi
 		}
 		last, encodings = loss, []*crossval.Encoding{s.encoding}
 	}
-	// A rough function needs a network as large as Adam's. That costs more to try, so the noise must be lower still.
-	if hidden := usual.Hidden; !s.Fixed && s.Space.Contains(hidden) && s.size(hidden) > s.size([]int{probeWidth}) && stats.Mean(usual.Losses) < lowNoise/2 {
+	// A rough function needs a network as large as Adam's.
+	if hidden := usual.Hidden; !s.Fixed && s.Space.Contains(hidden) && s.size(hidden) > s.size([]int{probeWidth}) {
 		if _, err := s.tryProbe(ctx, hidden, []*crossval.Encoding{s.encoding}, network.SiLU); err != nil || s.probe != nil {
 			return s, err
 		}
