@@ -61,6 +61,11 @@ func renderC(p *plan) ([]byte, error) {
 		cell.Index = len(*array)
 		*array, c.Cells = append(*array, cell), append(c.Cells, cell)
 	}
+	for _, t := range p.Targets {
+		if t.Classes == nil {
+			t.setFormula(c.arithmetic(cCell{Double: t.NeedsDouble()}))
+		}
+	}
 	for capital, lower := range folds(p.Columns...) {
 		c.Folds[cCharacter(capital)] = cCharacter(lower)
 	}
@@ -73,6 +78,32 @@ func renderC(p *plan) ([]byte, error) {
 		}
 	}
 	return fill("c.tmpl", quoteC, "f", p, c)
+}
+
+// arithmetic works in the type of the given cell.
+func (c *cPlan) arithmetic(like cCell) sourceArithmetic {
+	cast, extreme := "("+like.Type()+")", c.Name+"_extreme_"+like.Type()
+	formats := map[string]string{
+		"Min": extreme + "($1, $2, -1)", "Max": extreme + "($1, $2, 1)", "Exp": c.Name + "_power($1)", "Output": "y[$1]",
+	}
+	if like.Double {
+		formats["Exp"], formats["Output"] = cast+c.Name+"_power((float)($1))", cast+"y[$1]"
+	}
+	return sourceArithmetic{
+		constant: func(x float64) string { return like.Literals([]float64{x})[0] },
+		cell: func(feature int, blank string) string {
+			cell := c.Cells[feature]
+			return fillIn("($1_is_finite$2($3) ? $4$3 : $5)", c.Name, map[bool]string{true: "_double"}[cell.Double], cell.String(), cast, blank)
+		},
+		formats: formats,
+	}
+}
+
+// LimitsIn reports whether any formula takes the lesser or greater of two numbers of this type.
+func (c *cPlan) LimitsIn(precision string) bool {
+	return slices.ContainsFunc(c.Targets, func(t *target) bool {
+		return slices.ContainsFunc(t.Steps, func(v variable) bool { return strings.Contains(v.Value, "_extreme_"+precision+"(") })
+	})
 }
 
 func refuseNUL(p *plan) error {

@@ -142,6 +142,21 @@ func amount(name string, center, scale float64) objective.Target {
 	return objective.Target{Name: name, Center: center, Scale: scale}
 }
 
+// logLinked has a ceiling that some rows reach.
+func logLinked(name string, scale float64, exposure string) objective.Target {
+	return objective.Target{Name: name, Scale: scale, Link: objective.LogLink, Ceiling: 1.5 * scale, NonNegative: true, Exposure: exposure}
+}
+
+func floored(name, exposure string) objective.Target {
+	return objective.Target{Name: name, Center: 0.1, Scale: 2, NonNegative: true, Exposure: exposure}
+}
+
+func exposure(name string) feature.Feature {
+	f := unused(numeric(name, 0.7, 0.2))
+	f.Role = feature.Exposure
+	return f
+}
+
 func numbered(prefix string, count int) []string {
 	names := make([]string, count)
 	for i := range names {
@@ -234,7 +249,7 @@ func randomCell(f feature.Feature, random *rand.Rand) json.RawMessage {
 		layout := pick(random, time.DateOnly, time.DateTime, time.RFC3339, time.RFC3339Nano, "2006-01-02T15:04-0700")
 		return toJSON(time.UnixMilli(int64(1000 * pick(random, value, value, value, -value, random.NormFloat64()))).In(zone).Format(layout))
 	}
-	if random.IntN(20) == 0 {
+	if random.IntN(20) == 0 && f.Role != feature.Exposure {
 		return toJSON(pick(random, 1e300, -1e300, 0))
 	}
 	return pick(random, toJSON(value), toJSON(value), toJSON(" "+string(toJSON(value))))
@@ -328,6 +343,10 @@ func learnedFixtures() []fixture {
 		}}.build("words"),
 		design{targets: []objective.Target{y}, columns: feature.Transform{text("tags", ",", "red", "blue")}}.build("tags"),
 		design{targets: []objective.Target{y, state}}.build("constant"),
+		design{hidden: []int{3}, extra: 1, columns: feature.Transform{numeric("x", 0, 1), exposure("years")}, targets: []objective.Target{
+			logLinked("price", 300, ""), logLinked("claims", 0.1, "years"), logLinked("mass", 1e-50, "years"), floored("rain", ""), floored("cost", "years"),
+		}}.build("amounts"),
+		design{columns: feature.Transform{exposure("years")}, targets: []objective.Target{logLinked("claims", 0.1, "years")}}.build("rate"),
 	}
 }
 

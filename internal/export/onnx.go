@@ -36,7 +36,7 @@ func renderONNX(p *plan) ([]byte, error) {
 			y = g.apply("Mean", perTarget[i]...)
 		}
 		if t.Kind == network.Linear {
-			answerNumber(g, t, y)
+			answerNumber(x, t, y)
 		} else {
 			answerClass(g, t, y)
 		}
@@ -98,10 +98,18 @@ func forward(g *graph, p *plan, layers []program.Layer, x *onnxInputs) []string 
 	return heads
 }
 
-func answerNumber(g *graph, t *target, y string) {
-	scaled := g.apply("Mul", g.cast(y, onnxDouble), g.doubles(t.Scale))
-	g.node(t.Field, "Add", []string{scaled, g.doubles(t.Center)})
-	g.declare(graphOutput, t.Field, onnxDouble, 1)
+func answerNumber(x *onnxInputs, t *target, y string) {
+	a := arithmetic{
+		constant: func(value float64) string { return x.doubles(value) },
+		output:   func(int) string { return x.cast(y, onnxDouble) },
+		cell: func(feature int, blank float64) string {
+			return x.apply("Where", x.isFinite(x.cells[feature]), x.cells[feature], x.doubles(blank))
+		},
+		apply: x.apply,
+		keep:  func(value string) string { return value },
+	}
+	x.node(t.Field, "Identity", []string{a.amount(t)})
+	x.declare(graphOutput, t.Field, onnxDouble, 1)
 }
 
 func answerClass(g *graph, t *target, y string) {

@@ -6,6 +6,7 @@ import (
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/program"
 )
 
@@ -29,7 +30,9 @@ type column struct {
 
 type target struct {
 	program.Answer
-	Key                       string // the name of its field in a record
+	Key                       string     // the name of its field in a record
+	Steps                     []variable // of a number's formula, in source code
+	Amount                    string     // the step that gives it
 	Probabilities             []probability
 	Field, ProbabilitiesField string // its identifiers, in a format that needs them
 }
@@ -83,8 +86,9 @@ func withAnInput(c program.Committee) program.Committee {
 // needs lists the readers and functions that several operations share.
 type needs struct {
 	Number, Date, Boolean, Clock, Before, Codes bool // Codes stand for missing numbers
+	Exposure                                    bool
 	Category, Tags, Prose                       bool
-	Logistic, Softmax                           bool
+	Logistic, Softmax, Exp                      bool
 }
 
 // needs lets each export leave out the code that this model never runs.
@@ -102,6 +106,8 @@ func (p *plan) needs() needs {
 	}
 	for _, t := range p.Targets {
 		n.Logistic = n.Logistic || t.Kind == network.Logistic
+		n.Exposure = n.Exposure || t.Exposed != nil
+		n.Exp = n.Exp || t.Link == objective.LogLink
 		n.Softmax = n.Softmax || t.Kind == network.Softmax
 	}
 	return n
@@ -114,7 +120,7 @@ func (n needs) Text() bool { return n.Tags || n.Prose }
 func (n needs) Strings() bool { return n.Category || n.Text() }
 
 // Math reports whether the code needs its language's mathematical library.
-func (n needs) Math() bool { return n.Number || n.Logistic || n.Softmax }
+func (n needs) Math() bool { return n.Number || n.Logistic || n.Softmax || n.Exp }
 
 // IsDate reports whether the column's numbers are seconds since 1970.
 func (c *column) IsDate() bool { return c.Role == feature.Date }

@@ -27,9 +27,14 @@ func renderSQL(p *plan) ([]byte, error) {
 	}
 	cells := (&sqlReader{sqlQuery: q, plan: p}).cells()
 	y := q.committee(p, q.encode(p, cells))
+	numbers := q.arithmetic(cells, y)
 	var fields, probabilities []sqlBranch
 	for _, t := range p.Targets {
-		answer, chances := q.answer(t, y[t.At:t.End()])
+		if t.Classes == nil {
+			fields = append(fields, sqlBranch{t.Key, numbers.amount(t)})
+			continue
+		}
+		answer, chances := q.class(t, y[t.At:t.End()])
 		fields = append(fields, sqlBranch{t.Key, answer})
 		for class, chance := range chances {
 			probabilities = append(probabilities, sqlBranch{t.Probabilities[class].Key, chance})
@@ -188,18 +193,27 @@ func (q *sqlQuery) head(kind network.HeadKind, sums []string) []string {
 	return sums
 }
 
-func (q *sqlQuery) answer(t *target, y []string) (answer string, probabilities []string) {
-	switch t.Kind {
-	case network.Logistic:
+func (q *sqlQuery) class(t *target, y []string) (answer string, probabilities []string) {
+	if t.Kind == network.Logistic {
 		y = []string{"1 - " + y[0], y[0]}
 		return fillIn("CASE WHEN $1 >= $2 THEN $3 ELSE $4 END",
 			y[t.Positive], sqlNumber(t.Threshold), q.text(t.Classes[t.Positive]), q.text(t.Classes[t.Negative()])), y
-	case network.Softmax:
-		answer = "CASE " + q.largest(y)
-		for class, label := range t.Classes {
-			answer += " WHEN " + y[class] + " THEN " + q.text(label)
-		}
-		return answer + " END", y
 	}
-	return sqlNumber(t.Center) + " + " + sqlNumber(t.Scale) + " * " + y[0], nil
+	answer = "CASE " + q.largest(y)
+	for class, label := range t.Classes {
+		answer += " WHEN " + y[class] + " THEN " + q.text(label)
+	}
+	return answer + " END", y
+}
+
+func (q *sqlQuery) arithmetic(cells, y []string) arithmetic {
+	return arithmetic{
+		constant: sqlNumber[float64],
+		output:   func(at int) string { return y[at] },
+		cell: func(feature int, blank float64) string {
+			return fillIn("coalesce($1, $2)", cells[feature], sqlNumber(blank))
+		},
+		apply: spelt(map[string]string{"Min": q.least + "($1, $2)", "Max": q.greatest + "($1, $2)", "Exp": q.exp("$1")}),
+		keep:  func(value string) string { return q.let("answer", value) },
+	}
 }

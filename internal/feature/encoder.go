@@ -85,6 +85,12 @@ func (e *Encoder) Width() int { return e.width }
 // Cells counts a row's numeric and date features, and its categorical and text ones.
 func (e *Encoder) Cells() (numbers, labels int) { return e.numbers, e.labels }
 
+// Number picks a feature's number, as the model reads it, out of the numbers of one row.
+func (e *Encoder) Number(feature int, numbers []float64) float64 {
+	b := block{Encoder: e, byRow: numbers}
+	return b.adjusted(&e.features[feature], e.features[feature].cell)
+}
+
 // Row encodes one row into x without allocating. It takes the cells of the
 // numeric and date features in order, with NaN for a missing one, and those of
 // the categorical and text features in order.

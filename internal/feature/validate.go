@@ -31,7 +31,7 @@ func (t Transform) Validate() error {
 		err := f.validate()
 		switch {
 		case err != nil:
-		case f.Width() == 0 && (f.Column == "" || !snapshots[f.Column]):
+		case f.Width() == 0 && f.Role != Exposure && (f.Column == "" || !snapshots[f.Column]):
 			err = errors.New("it makes no inputs")
 		case f.Number != nil && f.Number.Before != "" && (f.Role != Date || !dates[f.Number.Before]):
 			err = fmt.Errorf("it cannot be counted in days before %s", words.Quote(f.Number.Before))

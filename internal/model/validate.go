@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
@@ -19,6 +20,9 @@ func (m *Model) Validate() error {
 	for _, target := range m.Targets {
 		if err := target.Validate(); err != nil {
 			return fmt.Errorf("target %q: %w", target.Name, err)
+		}
+		if at := m.Transform.Index(target.Exposure); target.Exposure != "" && (at < 0 || m.Transform[at].Role != feature.Exposure || len(target.Classes) > 0) {
+			return fmt.Errorf("target %q cannot have the exposure %q", target.Name, target.Exposure)
 		}
 		heads = append(heads, target.Head())
 	}

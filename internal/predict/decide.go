@@ -96,6 +96,9 @@ func (d *decision) addRows(target, first int, outputs []float32) {
 		switch classes {
 		case 0:
 			o.Answers[row] = a.Value(head[0])
+			if a.Exposed != nil {
+				o.Answers[row] = a.Exposed.Times(o.Answers[row], o.Exposures[row])
+			}
 			continue
 		case 2:
 			head = []float32{1 - head[0], head[0]}

@@ -11,7 +11,6 @@ import (
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
-	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/program"
 )
 
@@ -85,21 +84,27 @@ func (e *Engine) predictCells(rows int, numbers []float64, labels []string, out 
 	}
 	e.eachBlock(rows,
 		func(first int, x []float32) { e.encoder.Rows(numbers[first*e.numbers:], labels[first*e.labels:], x) },
-		func(first int, _, outputs []float32) { e.spread(out[first*e.width:], outputs) })
+		func(first int, _, outputs []float32) {
+			e.spread(out[first*e.width:], outputs, numbers[first*e.numbers:])
+		})
 	return nil
 }
 
 // spread writes rows of outputs as each target's value, or its classes' probabilities.
-func (e *Engine) spread(out []float64, outputs []float32) {
+func (e *Engine) spread(out []float64, outputs []float32, numbers []float64) {
 	if len(e.Targets) == 1 && len(e.Targets[0].Classes) > 2 {
 		kernel.Widen(out[:len(outputs)], outputs)
 		return
 	}
-	for ; len(outputs) > 0; outputs = outputs[e.outputs:] {
+	for ; len(outputs) > 0; outputs, numbers = outputs[e.outputs:], numbers[e.numbers:] {
 		for i := range e.program.Answers {
 			switch a := &e.program.Answers[i]; len(a.Classes) {
 			case 0:
-				out[0], out = a.Value(outputs[a.At]), out[1:]
+				out[0] = a.Value(outputs[a.At])
+				if a.Exposed != nil {
+					out[0] = a.Exposed.Times(out[0], e.encoder.Number(a.Exposed.Feature, numbers))
+				}
+				out = out[1:]
 			case 2:
 				out[0], out[1], out = float64(1-outputs[a.At]), float64(outputs[a.At]), out[2:]
 			default:
@@ -113,8 +118,16 @@ func (e *Engine) spread(out []float64, outputs []float32) {
 // decide gives each target's answers for a table's rows, with or without the
 // classes' probabilities. Unless nil, observe is shown
 // each block's inputs once its answers are known.
-func (e *Engine) decide(source *feature.Source, rows int, targets []objective.Target, probabilities layout, observe func(first int, x []float32, outcomes []*metrics.Outcome)) *decision {
-	d := newDecision(program.Answers(targets), rows, probabilities)
+func (e *Engine) decide(source *feature.Source, rows int, answers []program.Answer, probabilities layout, observe func(first int, x []float32, outcomes []*metrics.Outcome)) *decision {
+	d := newDecision(answers, rows, probabilities)
+	for i, a := range answers {
+		if a.Exposed != nil {
+			d.outcomes[i].Exposures = make([]float64, rows)
+			for row, cell := range source.Column(a.Exposed.Feature).Numbers {
+				d.outcomes[i].Exposures[row] = a.Exposed.Times(1, cell)
+			}
+		}
+	}
 	e.eachBlock(rows, source.Encode, func(first int, x, outputs []float32) {
 		d.add(first, outputs)
 		if observe != nil {

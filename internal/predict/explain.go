@@ -89,7 +89,14 @@ func (x *explainer) rank(reasons [][]reason, count int, outputs []float32, outco
 		}
 		kept, actual := reasons[t], outputs[len(x.ends)*e.outputs+output]
 		for _, feature := range x.candidates {
-			effect := scale * float64(actual-outputs[feature*e.outputs+output])
+			varied := outputs[feature*e.outputs+output]
+			effect := scale * float64(actual-varied)
+			if target.Link != "" || target.NonNegative {
+				effect = target.Value(actual) - target.Value(varied)
+			}
+			if target.Exposed != nil {
+				effect *= outcomes[t].Exposures[row]
+			}
 			kept = keepStrongest(kept, row*count, count, reason{feature, effect})
 		}
 		reasons[t] = kept

@@ -10,6 +10,7 @@ import (
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/program"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -27,8 +28,8 @@ type PredictOptions struct {
 type Job struct {
 	engine    *Engine
 	options   PredictOptions
-	targets   []objective.Target // with the job's threshold
-	margins   []float64          // per target
+	targets   []program.Answer // with the job's threshold
+	margins   []float64        // per target
 	layout    layout
 	explainer *explainer
 	watch     func(*feature.Source, []*metrics.Outcome)
@@ -51,7 +52,7 @@ func (e *Engine) NewJob(options PredictOptions) (*Job, error) {
 	case options.Interval > 0 && !hasTarget(func(n int) bool { return n == 0 }):
 		return nil, fmt.Errorf("PredictOptions.Interval needs a numeric target, and %q has classes; PredictOptions.Probabilities says how sure each answer is", name)
 	}
-	job := &Job{engine: e, options: options, targets: slices.Clone(e.Targets), margins: make([]float64, len(e.Targets))}
+	job := &Job{engine: e, options: options, targets: slices.Clone(e.program.Answers), margins: make([]float64, len(e.Targets))}
 	for i := range job.targets {
 		target := &job.targets[i]
 		if options.Threshold > 0 {

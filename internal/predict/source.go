@@ -35,7 +35,7 @@ func (e *Engine) checkKeys(t *table.Table) error {
 
 // Answer gives each target's answers and probabilities for so many rows that have been read.
 func (e *Engine) Answer(source *feature.Source, rows int) []*metrics.Outcome {
-	return e.decide(source, rows, e.Targets, byRow, nil).outcomes
+	return e.decide(source, rows, e.program.Answers, byRow, nil).outcomes
 }
 
 // AnswerCells is Answer for a column of cells for each feature.

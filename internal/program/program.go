@@ -3,6 +3,8 @@
 package program
 
 import (
+	"math"
+
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
@@ -28,15 +30,37 @@ type Committee struct {
 type Answer struct {
 	objective.Target
 	network.Head
-	At int
+	At      int
+	Exposed *Exposure // nil unless the target is a rate
+}
+
+// An Exposure is the cell that a rate is multiplied by.
+type Exposure struct {
+	Feature int
+	Blank   float64 // stands in for a missing cell
+}
+
+// Times gives the total for a rate. The result is always finite.
+func (e *Exposure) Times(rate, cell float64) float64 {
+	if math.IsNaN(cell - cell) {
+		cell = e.Blank
+	}
+	return min(max(rate*max(cell, 0), -math.MaxFloat64), math.MaxFloat64)
 }
 
 // Lower takes a valid model, whose values the program shares.
 func Lower(m *model.Model) *Program {
-	return &Program{
+	p := &Program{
 		Features: m.Transform, Operations: m.Transform.Lower(),
 		Committee: Committee{m.Networks[0].Shape, m.Networks}, Answers: Answers(m.Targets),
 	}
+	for i, target := range m.Targets {
+		if target.Exposure != "" {
+			at := m.Transform.Index(target.Exposure)
+			p.Answers[i].Exposed = &Exposure{at, m.Transform[at].Number.Center}
+		}
+	}
+	return p
 }
 
 // A Layer is one layer of one network: a row of weights and a bias for each unit.
@@ -60,11 +84,11 @@ func (c Committee) Weights() [][]Layer {
 	return members
 }
 
-// Answers places targets among their network's outputs.
+// Answers places targets among their network's outputs. They give rates, and not totals.
 func Answers(targets []objective.Target) []Answer {
 	answers, at := make([]Answer, len(targets)), 0
 	for i, target := range targets {
-		answers[i] = Answer{target, target.Head(), at}
+		answers[i] = Answer{Target: target, Head: target.Head(), At: at}
 		at = answers[i].End()
 	}
 	return answers
