@@ -6226,6 +6226,1744 @@ avx2_done2:
 	VZEROUPPER
 	RET
 
+// func lookUp(dst []float32, positions []float32, values []float32, scratch []float32, tables []int32, count int)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·lookUp(SB), NOSPLIT, $0-128
+	CMPB ·active+0(SB), $0x02
+	JEQ  avx2
+	JHI  avx512
+	JMP  ·lookUpGo+0(SB)
+
+avx512:
+	VBROADCASTSS ·wholeRounder+0(SB), Z0
+	VBROADCASTSS ·rowBits+0(SB), Z1
+	VBROADCASTSS ·minusRounderBits+0(SB), Z2
+	MOVQ         tables_base+96(FP), AX
+	MOVQ         positions_base+24(FP), CX
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         count+120(FP), BX
+	CMPQ         BX, $+1
+	JLT          avx512_done2
+
+avx512_loop1:
+	VMOVUPS         (CX), Z3
+	VADDPS          Z0, Z3, Z3
+	VPANDD          Z1, Z3, Z3
+	VPSUBD          Z2, Z3, Z3
+	VBROADCASTSS    8(AX), Z4
+	VMINPS          Z4, Z3, Z3
+	VPANDD          Z1, Z3, Z3
+	VPSLLD          $0x02, Z3, Z3
+	MOVQ            scratch_base+72(FP), SI
+	MOVQ            values_base+48(FP), DI
+	MOVLQSX         (AX), R8
+	LEAQ            (DI)(R8*4), DI
+	VMOVUPS         Z3, (SI)
+	MOVLQSX         (SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	MOVLQSX         4(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z4
+	MOVLQSX         8(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	MOVLQSX         12(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z6
+	MOVLQSX         16(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z3, Z3
+	MOVLQSX         20(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z4, Z4
+	MOVLQSX         24(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z5, Z5
+	MOVLQSX         28(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z6, Z6
+	MOVLQSX         32(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z3, Z3
+	MOVLQSX         36(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z4, Z4
+	MOVLQSX         40(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z5, Z5
+	MOVLQSX         44(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z6, Z6
+	MOVLQSX         48(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z3, Z3
+	MOVLQSX         52(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z4, Z4
+	MOVLQSX         56(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z5, Z5
+	MOVLQSX         60(SI), SI
+	VINSERTF32X4    $0x03, (DI)(SI*4), Z6, Z6
+	VSHUFPS         $0x88, Z4, Z3, Z7
+	VSHUFPS         $0xdd, Z4, Z3, Z3
+	VSHUFPS         $0x88, Z6, Z5, Z4
+	VSHUFPS         $0xdd, Z6, Z5, Z5
+	VSHUFPS         $0x88, Z4, Z7, Z6
+	VSHUFPS         $0xdd, Z4, Z7, Z4
+	VSHUFPS         $0x88, Z5, Z3, Z7
+	VSHUFPS         $0xdd, Z5, Z3, Z3
+	VMOVUPS         Z6, (DX)
+	VMOVUPS         Z7, 128(DX)
+	VMOVUPS         Z4, 256(DX)
+	VMOVUPS         Z3, 384(DX)
+	VMOVUPS         64(CX), Z3
+	VADDPS          Z0, Z3, Z3
+	VPANDD          Z1, Z3, Z3
+	VPSUBD          Z2, Z3, Z3
+	VBROADCASTSS    8(AX), Z4
+	VMINPS          Z4, Z3, Z3
+	VPANDD          Z1, Z3, Z3
+	VPSLLD          $0x02, Z3, Z3
+	MOVQ            scratch_base+72(FP), SI
+	MOVQ            values_base+48(FP), DI
+	MOVLQSX         (AX), R8
+	LEAQ            (DI)(R8*4), DI
+	VMOVUPS         Z3, (SI)
+	MOVLQSX         (SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	MOVLQSX         4(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z4
+	MOVLQSX         8(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	MOVLQSX         12(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z6
+	MOVLQSX         16(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z3, Z3
+	MOVLQSX         20(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z4, Z4
+	MOVLQSX         24(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z5, Z5
+	MOVLQSX         28(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z6, Z6
+	MOVLQSX         32(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z3, Z3
+	MOVLQSX         36(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z4, Z4
+	MOVLQSX         40(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z5, Z5
+	MOVLQSX         44(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z6, Z6
+	MOVLQSX         48(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z3, Z3
+	MOVLQSX         52(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z4, Z4
+	MOVLQSX         56(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z5, Z5
+	MOVLQSX         60(SI), SI
+	VINSERTF32X4    $0x03, (DI)(SI*4), Z6, Z6
+	VSHUFPS         $0x88, Z4, Z3, Z7
+	VSHUFPS         $0xdd, Z4, Z3, Z3
+	VSHUFPS         $0x88, Z6, Z5, Z4
+	VSHUFPS         $0xdd, Z6, Z5, Z5
+	VSHUFPS         $0x88, Z4, Z7, Z6
+	VSHUFPS         $0xdd, Z4, Z7, Z4
+	VSHUFPS         $0x88, Z5, Z3, Z7
+	VSHUFPS         $0xdd, Z5, Z3, Z3
+	VMOVUPS         Z6, 64(DX)
+	VMOVUPS         Z7, 192(DX)
+	VMOVUPS         Z4, 320(DX)
+	VMOVUPS         Z3, 448(DX)
+	MOVLQSX         4(AX), SI
+	MOVQ            $+32, DI
+	IMULQ           DI, SI
+	LEAQ            (DX)(SI*4), DX
+	ADDQ            $+128, CX
+	ADDQ            $+12, AX
+	ADDQ            $-1, BX
+	CMPQ            BX, $+1
+	JGE             avx512_loop1
+
+avx512_done2:
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ tables_base+96(FP), AX
+	MOVQ positions_base+24(FP), CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ count+120(FP), BX
+	CMPQ BX, $+1
+	JLT  avx2_done2
+
+avx2_loop1:
+	VMOVUPS        (CX), Y0
+	VBROADCASTSS   ·wholeRounder+0(SB), Y1
+	VADDPS         Y1, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y1
+	VPAND          Y1, Y0, Y0
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y1
+	VPSUBD         Y1, Y0, Y0
+	VBROADCASTSS   8(AX), Y1
+	VMINPS         Y1, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y1
+	VPAND          Y1, Y0, Y0
+	VPSLLD         $0x02, Y0, Y0
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           values_base+48(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y0, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y2
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y3
+	MOVLQSX        16(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y0, Y0
+	MOVLQSX        20(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y1, Y1
+	MOVLQSX        24(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y2, Y2
+	MOVLQSX        28(SI), SI
+	VINSERTF128    $0x01, (DI)(SI*4), Y3, Y3
+	VSHUFPS        $0x88, Y1, Y0, Y4
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VSHUFPS        $0x88, Y3, Y2, Y1
+	VSHUFPS        $0xdd, Y3, Y2, Y2
+	VSHUFPS        $0x88, Y1, Y4, Y3
+	VSHUFPS        $0xdd, Y1, Y4, Y1
+	VSHUFPS        $0x88, Y2, Y0, Y4
+	VSHUFPS        $0xdd, Y2, Y0, Y0
+	VMOVUPS        Y3, (DX)
+	VMOVUPS        Y4, 128(DX)
+	VMOVUPS        Y1, 256(DX)
+	VMOVUPS        Y0, 384(DX)
+	VMOVUPS        32(CX), Y0
+	VBROADCASTSS   ·wholeRounder+0(SB), Y1
+	VADDPS         Y1, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y1
+	VPAND          Y1, Y0, Y0
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y1
+	VPSUBD         Y1, Y0, Y0
+	VBROADCASTSS   8(AX), Y1
+	VMINPS         Y1, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y1
+	VPAND          Y1, Y0, Y0
+	VPSLLD         $0x02, Y0, Y0
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           values_base+48(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y0, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y2
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y3
+	MOVLQSX        16(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y0, Y0
+	MOVLQSX        20(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y1, Y1
+	MOVLQSX        24(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y2, Y2
+	MOVLQSX        28(SI), SI
+	VINSERTF128    $0x01, (DI)(SI*4), Y3, Y3
+	VSHUFPS        $0x88, Y1, Y0, Y4
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VSHUFPS        $0x88, Y3, Y2, Y1
+	VSHUFPS        $0xdd, Y3, Y2, Y2
+	VSHUFPS        $0x88, Y1, Y4, Y3
+	VSHUFPS        $0xdd, Y1, Y4, Y1
+	VSHUFPS        $0x88, Y2, Y0, Y4
+	VSHUFPS        $0xdd, Y2, Y0, Y0
+	VMOVUPS        Y3, 32(DX)
+	VMOVUPS        Y4, 160(DX)
+	VMOVUPS        Y1, 288(DX)
+	VMOVUPS        Y0, 416(DX)
+	VMOVUPS        64(CX), Y0
+	VBROADCASTSS   ·wholeRounder+0(SB), Y1
+	VADDPS         Y1, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y1
+	VPAND          Y1, Y0, Y0
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y1
+	VPSUBD         Y1, Y0, Y0
+	VBROADCASTSS   8(AX), Y1
+	VMINPS         Y1, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y1
+	VPAND          Y1, Y0, Y0
+	VPSLLD         $0x02, Y0, Y0
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           values_base+48(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y0, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y2
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y3
+	MOVLQSX        16(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y0, Y0
+	MOVLQSX        20(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y1, Y1
+	MOVLQSX        24(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y2, Y2
+	MOVLQSX        28(SI), SI
+	VINSERTF128    $0x01, (DI)(SI*4), Y3, Y3
+	VSHUFPS        $0x88, Y1, Y0, Y4
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VSHUFPS        $0x88, Y3, Y2, Y1
+	VSHUFPS        $0xdd, Y3, Y2, Y2
+	VSHUFPS        $0x88, Y1, Y4, Y3
+	VSHUFPS        $0xdd, Y1, Y4, Y1
+	VSHUFPS        $0x88, Y2, Y0, Y4
+	VSHUFPS        $0xdd, Y2, Y0, Y0
+	VMOVUPS        Y3, 64(DX)
+	VMOVUPS        Y4, 192(DX)
+	VMOVUPS        Y1, 320(DX)
+	VMOVUPS        Y0, 448(DX)
+	VMOVUPS        96(CX), Y0
+	VBROADCASTSS   ·wholeRounder+0(SB), Y1
+	VADDPS         Y1, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y1
+	VPAND          Y1, Y0, Y0
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y1
+	VPSUBD         Y1, Y0, Y0
+	VBROADCASTSS   8(AX), Y1
+	VMINPS         Y1, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y1
+	VPAND          Y1, Y0, Y0
+	VPSLLD         $0x02, Y0, Y0
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           values_base+48(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y0, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y2
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y3
+	MOVLQSX        16(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y0, Y0
+	MOVLQSX        20(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y1, Y1
+	MOVLQSX        24(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y2, Y2
+	MOVLQSX        28(SI), SI
+	VINSERTF128    $0x01, (DI)(SI*4), Y3, Y3
+	VSHUFPS        $0x88, Y1, Y0, Y4
+	VSHUFPS        $0xdd, Y1, Y0, Y0
+	VSHUFPS        $0x88, Y3, Y2, Y1
+	VSHUFPS        $0xdd, Y3, Y2, Y2
+	VSHUFPS        $0x88, Y1, Y4, Y3
+	VSHUFPS        $0xdd, Y1, Y4, Y1
+	VSHUFPS        $0x88, Y2, Y0, Y4
+	VSHUFPS        $0xdd, Y2, Y0, Y0
+	VMOVUPS        Y3, 96(DX)
+	VMOVUPS        Y4, 224(DX)
+	VMOVUPS        Y1, 352(DX)
+	VMOVUPS        Y0, 480(DX)
+	MOVLQSX        4(AX), SI
+	MOVQ           $+32, DI
+	IMULQ          DI, SI
+	LEAQ           (DX)(SI*4), DX
+	ADDQ           $+128, CX
+	ADDQ           $+12, AX
+	ADDQ           $-1, BX
+	CMPQ           BX, $+1
+	JGE            avx2_loop1
+
+avx2_done2:
+	VZEROUPPER
+	RET
+
+// func lookUpGradient(gradient []float32, positions []float32, deltas []float32, scratch []float32, tables []int32, count int)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·lookUpGradient(SB), NOSPLIT, $0-128
+	CMPB ·active+0(SB), $0x02
+	JEQ  avx2
+	JHI  avx512
+	JMP  ·lookUpGradientGo+0(SB)
+
+avx512:
+	VBROADCASTSS ·wholeRounder+0(SB), Z0
+	VBROADCASTSS ·rowBits+0(SB), Z1
+	VBROADCASTSS ·minusRounderBits+0(SB), Z2
+	MOVQ         tables_base+96(FP), AX
+	MOVQ         positions_base+24(FP), CX
+	MOVQ         deltas_base+48(FP), DX
+	MOVQ         count+120(FP), BX
+	CMPQ         BX, $+1
+	JLT          avx512_done2
+
+avx512_loop1:
+	VMOVUPS         (CX), Z3
+	VMOVUPS         (DX), Z4
+	VMOVUPS         128(DX), Z5
+	VMOVUPS         256(DX), Z6
+	VMOVUPS         384(DX), Z7
+	VADDPS          Z0, Z3, Z3
+	VPANDD          Z1, Z3, Z3
+	VPSUBD          Z2, Z3, Z3
+	VBROADCASTSS    8(AX), Z8
+	VMINPS          Z8, Z3, Z3
+	VPANDD          Z1, Z3, Z3
+	VPSLLD          $0x02, Z3, Z3
+	VSHUFPS         $0x88, Z5, Z4, Z8
+	VSHUFPS         $0xdd, Z5, Z4, Z4
+	VSHUFPS         $0x88, Z7, Z6, Z5
+	VSHUFPS         $0xdd, Z7, Z6, Z6
+	VSHUFPS         $0x88, Z5, Z8, Z7
+	VSHUFPS         $0xdd, Z5, Z8, Z5
+	VSHUFPS         $0x88, Z6, Z4, Z8
+	VSHUFPS         $0xdd, Z6, Z4, Z4
+	MOVQ            scratch_base+72(FP), SI
+	MOVQ            gradient_base+0(FP), DI
+	MOVLQSX         (AX), R8
+	LEAQ            (DI)(R8*4), DI
+	VMOVUPS         Z3, (SI)
+	MOVLQSX         (SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z7, Z3, Z3
+	VEXTRACTF32X4   $0x00, Z3, (DI)(R8*4)
+	MOVLQSX         4(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z8, Z3, Z3
+	VEXTRACTF32X4   $0x00, Z3, (DI)(R8*4)
+	MOVLQSX         8(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z5, Z3, Z3
+	VEXTRACTF32X4   $0x00, Z3, (DI)(R8*4)
+	MOVLQSX         12(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z4, Z3, Z3
+	VEXTRACTF32X4   $0x00, Z3, (DI)(R8*4)
+	MOVLQSX         16(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z7, Z3, Z3
+	VEXTRACTF32X4   $0x01, Z3, (DI)(R8*4)
+	MOVLQSX         20(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z8, Z3, Z3
+	VEXTRACTF32X4   $0x01, Z3, (DI)(R8*4)
+	MOVLQSX         24(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z5, Z3, Z3
+	VEXTRACTF32X4   $0x01, Z3, (DI)(R8*4)
+	MOVLQSX         28(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z4, Z3, Z3
+	VEXTRACTF32X4   $0x01, Z3, (DI)(R8*4)
+	MOVLQSX         32(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z7, Z3, Z3
+	VEXTRACTF32X4   $0x02, Z3, (DI)(R8*4)
+	MOVLQSX         36(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z8, Z3, Z3
+	VEXTRACTF32X4   $0x02, Z3, (DI)(R8*4)
+	MOVLQSX         40(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z5, Z3, Z3
+	VEXTRACTF32X4   $0x02, Z3, (DI)(R8*4)
+	MOVLQSX         44(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z4, Z3, Z3
+	VEXTRACTF32X4   $0x02, Z3, (DI)(R8*4)
+	MOVLQSX         48(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z7, Z3, Z3
+	VEXTRACTF32X4   $0x03, Z3, (DI)(R8*4)
+	MOVLQSX         52(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z8, Z3, Z3
+	VEXTRACTF32X4   $0x03, Z3, (DI)(R8*4)
+	MOVLQSX         56(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z5, Z3, Z3
+	VEXTRACTF32X4   $0x03, Z3, (DI)(R8*4)
+	MOVLQSX         60(SI), SI
+	VBROADCASTF32X4 (DI)(SI*4), Z3
+	VADDPS          Z4, Z3, Z3
+	VEXTRACTF32X4   $0x03, Z3, (DI)(SI*4)
+	VMOVUPS         64(CX), Z3
+	VMOVUPS         64(DX), Z4
+	VMOVUPS         192(DX), Z5
+	VMOVUPS         320(DX), Z6
+	VMOVUPS         448(DX), Z7
+	VADDPS          Z0, Z3, Z3
+	VPANDD          Z1, Z3, Z3
+	VPSUBD          Z2, Z3, Z3
+	VBROADCASTSS    8(AX), Z8
+	VMINPS          Z8, Z3, Z3
+	VPANDD          Z1, Z3, Z3
+	VPSLLD          $0x02, Z3, Z3
+	VSHUFPS         $0x88, Z5, Z4, Z8
+	VSHUFPS         $0xdd, Z5, Z4, Z4
+	VSHUFPS         $0x88, Z7, Z6, Z5
+	VSHUFPS         $0xdd, Z7, Z6, Z6
+	VSHUFPS         $0x88, Z5, Z8, Z7
+	VSHUFPS         $0xdd, Z5, Z8, Z5
+	VSHUFPS         $0x88, Z6, Z4, Z8
+	VSHUFPS         $0xdd, Z6, Z4, Z4
+	MOVQ            scratch_base+72(FP), SI
+	MOVQ            gradient_base+0(FP), DI
+	MOVLQSX         (AX), R8
+	LEAQ            (DI)(R8*4), DI
+	VMOVUPS         Z3, (SI)
+	MOVLQSX         (SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z7, Z3, Z3
+	VEXTRACTF32X4   $0x00, Z3, (DI)(R8*4)
+	MOVLQSX         4(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z8, Z3, Z3
+	VEXTRACTF32X4   $0x00, Z3, (DI)(R8*4)
+	MOVLQSX         8(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z5, Z3, Z3
+	VEXTRACTF32X4   $0x00, Z3, (DI)(R8*4)
+	MOVLQSX         12(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z4, Z3, Z3
+	VEXTRACTF32X4   $0x00, Z3, (DI)(R8*4)
+	MOVLQSX         16(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z7, Z3, Z3
+	VEXTRACTF32X4   $0x01, Z3, (DI)(R8*4)
+	MOVLQSX         20(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z8, Z3, Z3
+	VEXTRACTF32X4   $0x01, Z3, (DI)(R8*4)
+	MOVLQSX         24(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z5, Z3, Z3
+	VEXTRACTF32X4   $0x01, Z3, (DI)(R8*4)
+	MOVLQSX         28(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z4, Z3, Z3
+	VEXTRACTF32X4   $0x01, Z3, (DI)(R8*4)
+	MOVLQSX         32(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z7, Z3, Z3
+	VEXTRACTF32X4   $0x02, Z3, (DI)(R8*4)
+	MOVLQSX         36(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z8, Z3, Z3
+	VEXTRACTF32X4   $0x02, Z3, (DI)(R8*4)
+	MOVLQSX         40(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z5, Z3, Z3
+	VEXTRACTF32X4   $0x02, Z3, (DI)(R8*4)
+	MOVLQSX         44(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z4, Z3, Z3
+	VEXTRACTF32X4   $0x02, Z3, (DI)(R8*4)
+	MOVLQSX         48(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z7, Z3, Z3
+	VEXTRACTF32X4   $0x03, Z3, (DI)(R8*4)
+	MOVLQSX         52(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z8, Z3, Z3
+	VEXTRACTF32X4   $0x03, Z3, (DI)(R8*4)
+	MOVLQSX         56(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z3
+	VADDPS          Z5, Z3, Z3
+	VEXTRACTF32X4   $0x03, Z3, (DI)(R8*4)
+	MOVLQSX         60(SI), SI
+	VBROADCASTF32X4 (DI)(SI*4), Z3
+	VADDPS          Z4, Z3, Z3
+	VEXTRACTF32X4   $0x03, Z3, (DI)(SI*4)
+	MOVLQSX         4(AX), SI
+	MOVQ            $+32, DI
+	IMULQ           DI, SI
+	LEAQ            (DX)(SI*4), DX
+	ADDQ            $+128, CX
+	ADDQ            $+12, AX
+	ADDQ            $-1, BX
+	CMPQ            BX, $+1
+	JGE             avx512_loop1
+
+avx512_done2:
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ tables_base+96(FP), AX
+	MOVQ positions_base+24(FP), CX
+	MOVQ deltas_base+48(FP), DX
+	MOVQ count+120(FP), BX
+	CMPQ BX, $+1
+	JLT  avx2_done2
+
+avx2_loop1:
+	VMOVUPS        (CX), Y0
+	VMOVUPS        (DX), Y1
+	VMOVUPS        128(DX), Y2
+	VMOVUPS        256(DX), Y3
+	VMOVUPS        384(DX), Y4
+	VBROADCASTSS   ·wholeRounder+0(SB), Y5
+	VADDPS         Y5, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y5
+	VPAND          Y5, Y0, Y0
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y5
+	VPSUBD         Y5, Y0, Y0
+	VBROADCASTSS   8(AX), Y5
+	VMINPS         Y5, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y5
+	VPAND          Y5, Y0, Y0
+	VPSLLD         $0x02, Y0, Y0
+	VSHUFPS        $0x88, Y2, Y1, Y5
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VSHUFPS        $0x88, Y4, Y3, Y2
+	VSHUFPS        $0xdd, Y4, Y3, Y3
+	VSHUFPS        $0x88, Y2, Y5, Y4
+	VSHUFPS        $0xdd, Y2, Y5, Y2
+	VSHUFPS        $0x88, Y3, Y1, Y5
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           gradient_base+0(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y0, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y4, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y5, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y2, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y1, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        16(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y4, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        20(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y5, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        24(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y2, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        28(SI), SI
+	VBROADCASTF128 (DI)(SI*4), Y0
+	VADDPS         Y1, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(SI*4)
+	VMOVUPS        32(CX), Y0
+	VMOVUPS        32(DX), Y1
+	VMOVUPS        160(DX), Y2
+	VMOVUPS        288(DX), Y3
+	VMOVUPS        416(DX), Y4
+	VBROADCASTSS   ·wholeRounder+0(SB), Y5
+	VADDPS         Y5, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y5
+	VPAND          Y5, Y0, Y0
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y5
+	VPSUBD         Y5, Y0, Y0
+	VBROADCASTSS   8(AX), Y5
+	VMINPS         Y5, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y5
+	VPAND          Y5, Y0, Y0
+	VPSLLD         $0x02, Y0, Y0
+	VSHUFPS        $0x88, Y2, Y1, Y5
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VSHUFPS        $0x88, Y4, Y3, Y2
+	VSHUFPS        $0xdd, Y4, Y3, Y3
+	VSHUFPS        $0x88, Y2, Y5, Y4
+	VSHUFPS        $0xdd, Y2, Y5, Y2
+	VSHUFPS        $0x88, Y3, Y1, Y5
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           gradient_base+0(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y0, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y4, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y5, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y2, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y1, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        16(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y4, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        20(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y5, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        24(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y2, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        28(SI), SI
+	VBROADCASTF128 (DI)(SI*4), Y0
+	VADDPS         Y1, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(SI*4)
+	VMOVUPS        64(CX), Y0
+	VMOVUPS        64(DX), Y1
+	VMOVUPS        192(DX), Y2
+	VMOVUPS        320(DX), Y3
+	VMOVUPS        448(DX), Y4
+	VBROADCASTSS   ·wholeRounder+0(SB), Y5
+	VADDPS         Y5, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y5
+	VPAND          Y5, Y0, Y0
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y5
+	VPSUBD         Y5, Y0, Y0
+	VBROADCASTSS   8(AX), Y5
+	VMINPS         Y5, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y5
+	VPAND          Y5, Y0, Y0
+	VPSLLD         $0x02, Y0, Y0
+	VSHUFPS        $0x88, Y2, Y1, Y5
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VSHUFPS        $0x88, Y4, Y3, Y2
+	VSHUFPS        $0xdd, Y4, Y3, Y3
+	VSHUFPS        $0x88, Y2, Y5, Y4
+	VSHUFPS        $0xdd, Y2, Y5, Y2
+	VSHUFPS        $0x88, Y3, Y1, Y5
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           gradient_base+0(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y0, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y4, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y5, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y2, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y1, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        16(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y4, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        20(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y5, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        24(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y2, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        28(SI), SI
+	VBROADCASTF128 (DI)(SI*4), Y0
+	VADDPS         Y1, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(SI*4)
+	VMOVUPS        96(CX), Y0
+	VMOVUPS        96(DX), Y1
+	VMOVUPS        224(DX), Y2
+	VMOVUPS        352(DX), Y3
+	VMOVUPS        480(DX), Y4
+	VBROADCASTSS   ·wholeRounder+0(SB), Y5
+	VADDPS         Y5, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y5
+	VPAND          Y5, Y0, Y0
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y5
+	VPSUBD         Y5, Y0, Y0
+	VBROADCASTSS   8(AX), Y5
+	VMINPS         Y5, Y0, Y0
+	VBROADCASTSS   ·rowBits+0(SB), Y5
+	VPAND          Y5, Y0, Y0
+	VPSLLD         $0x02, Y0, Y0
+	VSHUFPS        $0x88, Y2, Y1, Y5
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VSHUFPS        $0x88, Y4, Y3, Y2
+	VSHUFPS        $0xdd, Y4, Y3, Y3
+	VSHUFPS        $0x88, Y2, Y5, Y4
+	VSHUFPS        $0xdd, Y2, Y5, Y2
+	VSHUFPS        $0x88, Y3, Y1, Y5
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           gradient_base+0(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y0, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y4, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y5, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y2, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y1, Y0, Y0
+	VMOVUPS        X0, (DI)(R8*4)
+	MOVLQSX        16(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y4, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        20(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y5, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        24(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y0
+	VADDPS         Y2, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(R8*4)
+	MOVLQSX        28(SI), SI
+	VBROADCASTF128 (DI)(SI*4), Y0
+	VADDPS         Y1, Y0, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(SI*4)
+	MOVLQSX        4(AX), SI
+	MOVQ           $+32, DI
+	IMULQ          DI, SI
+	LEAQ           (DX)(SI*4), DX
+	ADDQ           $+128, CX
+	ADDQ           $+12, AX
+	ADDQ           $-1, BX
+	CMPQ           BX, $+1
+	JGE            avx2_loop1
+
+avx2_done2:
+	VZEROUPPER
+	RET
+
+// func interpolate(dst []float32, positions []float32, values []float32, scratch []float32, tables []int32, count int)
+// Requires: AVX, AVX2, AVX512F, FMA3
+TEXT ·interpolate(SB), NOSPLIT, $0-128
+	CMPB ·active+0(SB), $0x02
+	JEQ  avx2
+	JHI  avx512
+	JMP  ·interpolateGo+0(SB)
+
+avx512:
+	VBROADCASTSS ·wholeRounder+0(SB), Z0
+	VBROADCASTSS ·rowBits+0(SB), Z1
+	VBROADCASTSS ·minusRounderBits+0(SB), Z2
+	VBROADCASTSS ·half+0(SB), Z3
+	MOVQ         tables_base+96(FP), AX
+	MOVQ         positions_base+24(FP), CX
+	MOVQ         dst_base+0(FP), DX
+	MOVQ         count+120(FP), BX
+	CMPQ         BX, $+1
+	JLT          avx512_done2
+
+avx512_loop1:
+	VMOVUPS         (CX), Z4
+	VSUBPS          Z3, Z4, Z5
+	VADDPS          Z0, Z5, Z5
+	VPANDD          Z1, Z5, Z5
+	VPSUBD          Z2, Z5, Z5
+	VBROADCASTSS    8(AX), Z6
+	VMINPS          Z6, Z5, Z5
+	VPANDD          Z1, Z5, Z6
+	VSUBPS          Z0, Z5, Z5
+	VSUBPS          Z5, Z4, Z4
+	VPSLLD          $0x01, Z6, Z5
+	MOVQ            scratch_base+72(FP), SI
+	MOVQ            values_base+48(FP), DI
+	MOVLQSX         (AX), R8
+	LEAQ            (DI)(R8*4), DI
+	VMOVUPS         Z5, (SI)
+	MOVLQSX         (SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	MOVLQSX         4(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z6
+	MOVLQSX         8(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z7
+	MOVLQSX         12(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z8
+	MOVLQSX         16(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z5, Z5
+	MOVLQSX         20(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z6, Z6
+	MOVLQSX         24(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z7, Z7
+	MOVLQSX         28(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z8, Z8
+	MOVLQSX         32(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z5, Z5
+	MOVLQSX         36(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z6, Z6
+	MOVLQSX         40(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z7, Z7
+	MOVLQSX         44(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z8, Z8
+	MOVLQSX         48(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z5, Z5
+	MOVLQSX         52(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z6, Z6
+	MOVLQSX         56(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z7, Z7
+	MOVLQSX         60(SI), SI
+	VINSERTF32X4    $0x03, (DI)(SI*4), Z8, Z8
+	VSHUFPS         $0x88, Z6, Z5, Z9
+	VSHUFPS         $0xdd, Z6, Z5, Z5
+	VSHUFPS         $0x88, Z8, Z7, Z6
+	VSHUFPS         $0xdd, Z8, Z7, Z7
+	VSHUFPS         $0x88, Z6, Z9, Z8
+	VSHUFPS         $0xdd, Z6, Z9, Z6
+	VSHUFPS         $0x88, Z7, Z5, Z9
+	VSHUFPS         $0xdd, Z7, Z5, Z5
+	VSUBPS          Z8, Z6, Z6
+	VFMADD231PS     Z6, Z4, Z8
+	VMOVUPS         Z8, (DX)
+	VSUBPS          Z9, Z5, Z5
+	VFMADD231PS     Z5, Z4, Z9
+	VMOVUPS         Z9, 128(DX)
+	VMOVUPS         64(CX), Z4
+	VSUBPS          Z3, Z4, Z5
+	VADDPS          Z0, Z5, Z5
+	VPANDD          Z1, Z5, Z5
+	VPSUBD          Z2, Z5, Z5
+	VBROADCASTSS    8(AX), Z6
+	VMINPS          Z6, Z5, Z5
+	VPANDD          Z1, Z5, Z6
+	VSUBPS          Z0, Z5, Z5
+	VSUBPS          Z5, Z4, Z4
+	VPSLLD          $0x01, Z6, Z5
+	MOVQ            scratch_base+72(FP), SI
+	MOVQ            values_base+48(FP), DI
+	MOVLQSX         (AX), R8
+	LEAQ            (DI)(R8*4), DI
+	VMOVUPS         Z5, (SI)
+	MOVLQSX         (SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	MOVLQSX         4(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z6
+	MOVLQSX         8(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z7
+	MOVLQSX         12(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z8
+	MOVLQSX         16(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z5, Z5
+	MOVLQSX         20(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z6, Z6
+	MOVLQSX         24(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z7, Z7
+	MOVLQSX         28(SI), R8
+	VINSERTF32X4    $0x01, (DI)(R8*4), Z8, Z8
+	MOVLQSX         32(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z5, Z5
+	MOVLQSX         36(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z6, Z6
+	MOVLQSX         40(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z7, Z7
+	MOVLQSX         44(SI), R8
+	VINSERTF32X4    $0x02, (DI)(R8*4), Z8, Z8
+	MOVLQSX         48(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z5, Z5
+	MOVLQSX         52(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z6, Z6
+	MOVLQSX         56(SI), R8
+	VINSERTF32X4    $0x03, (DI)(R8*4), Z7, Z7
+	MOVLQSX         60(SI), SI
+	VINSERTF32X4    $0x03, (DI)(SI*4), Z8, Z8
+	VSHUFPS         $0x88, Z6, Z5, Z9
+	VSHUFPS         $0xdd, Z6, Z5, Z5
+	VSHUFPS         $0x88, Z8, Z7, Z6
+	VSHUFPS         $0xdd, Z8, Z7, Z7
+	VSHUFPS         $0x88, Z6, Z9, Z8
+	VSHUFPS         $0xdd, Z6, Z9, Z6
+	VSHUFPS         $0x88, Z7, Z5, Z9
+	VSHUFPS         $0xdd, Z7, Z5, Z5
+	VSUBPS          Z8, Z6, Z6
+	VFMADD231PS     Z6, Z4, Z8
+	VMOVUPS         Z8, 64(DX)
+	VSUBPS          Z9, Z5, Z5
+	VFMADD231PS     Z5, Z4, Z9
+	VMOVUPS         Z9, 192(DX)
+	MOVLQSX         4(AX), SI
+	MOVQ            $+32, DI
+	IMULQ           DI, SI
+	LEAQ            (DX)(SI*4), DX
+	ADDQ            $+128, CX
+	ADDQ            $+12, AX
+	ADDQ            $-1, BX
+	CMPQ            BX, $+1
+	JGE             avx512_loop1
+
+avx512_done2:
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ tables_base+96(FP), AX
+	MOVQ positions_base+24(FP), CX
+	MOVQ dst_base+0(FP), DX
+	MOVQ count+120(FP), BX
+	CMPQ BX, $+1
+	JLT  avx2_done2
+
+avx2_loop1:
+	VMOVUPS        (CX), Y0
+	VBROADCASTSS   ·half+0(SB), Y1
+	VSUBPS         Y1, Y0, Y1
+	VBROADCASTSS   ·wholeRounder+0(SB), Y2
+	VADDPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y1
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y2
+	VPSUBD         Y2, Y1, Y1
+	VBROADCASTSS   8(AX), Y2
+	VMINPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y2
+	VBROADCASTSS   ·wholeRounder+0(SB), Y3
+	VSUBPS         Y3, Y1, Y1
+	VSUBPS         Y1, Y0, Y0
+	VPSLLD         $0x01, Y2, Y1
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           values_base+48(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y1, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y2
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y3
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y4
+	MOVLQSX        16(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y1, Y1
+	MOVLQSX        20(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y2, Y2
+	MOVLQSX        24(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y3, Y3
+	MOVLQSX        28(SI), SI
+	VINSERTF128    $0x01, (DI)(SI*4), Y4, Y4
+	VSHUFPS        $0x88, Y2, Y1, Y5
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VSHUFPS        $0x88, Y4, Y3, Y2
+	VSHUFPS        $0xdd, Y4, Y3, Y3
+	VSHUFPS        $0x88, Y2, Y5, Y4
+	VSHUFPS        $0xdd, Y2, Y5, Y2
+	VSHUFPS        $0x88, Y3, Y1, Y5
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VSUBPS         Y4, Y2, Y2
+	VFMADD231PS    Y2, Y0, Y4
+	VMOVUPS        Y4, (DX)
+	VSUBPS         Y5, Y1, Y1
+	VFMADD231PS    Y1, Y0, Y5
+	VMOVUPS        Y5, 128(DX)
+	VMOVUPS        32(CX), Y0
+	VBROADCASTSS   ·half+0(SB), Y1
+	VSUBPS         Y1, Y0, Y1
+	VBROADCASTSS   ·wholeRounder+0(SB), Y2
+	VADDPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y1
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y2
+	VPSUBD         Y2, Y1, Y1
+	VBROADCASTSS   8(AX), Y2
+	VMINPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y2
+	VBROADCASTSS   ·wholeRounder+0(SB), Y3
+	VSUBPS         Y3, Y1, Y1
+	VSUBPS         Y1, Y0, Y0
+	VPSLLD         $0x01, Y2, Y1
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           values_base+48(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y1, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y2
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y3
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y4
+	MOVLQSX        16(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y1, Y1
+	MOVLQSX        20(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y2, Y2
+	MOVLQSX        24(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y3, Y3
+	MOVLQSX        28(SI), SI
+	VINSERTF128    $0x01, (DI)(SI*4), Y4, Y4
+	VSHUFPS        $0x88, Y2, Y1, Y5
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VSHUFPS        $0x88, Y4, Y3, Y2
+	VSHUFPS        $0xdd, Y4, Y3, Y3
+	VSHUFPS        $0x88, Y2, Y5, Y4
+	VSHUFPS        $0xdd, Y2, Y5, Y2
+	VSHUFPS        $0x88, Y3, Y1, Y5
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VSUBPS         Y4, Y2, Y2
+	VFMADD231PS    Y2, Y0, Y4
+	VMOVUPS        Y4, 32(DX)
+	VSUBPS         Y5, Y1, Y1
+	VFMADD231PS    Y1, Y0, Y5
+	VMOVUPS        Y5, 160(DX)
+	VMOVUPS        64(CX), Y0
+	VBROADCASTSS   ·half+0(SB), Y1
+	VSUBPS         Y1, Y0, Y1
+	VBROADCASTSS   ·wholeRounder+0(SB), Y2
+	VADDPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y1
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y2
+	VPSUBD         Y2, Y1, Y1
+	VBROADCASTSS   8(AX), Y2
+	VMINPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y2
+	VBROADCASTSS   ·wholeRounder+0(SB), Y3
+	VSUBPS         Y3, Y1, Y1
+	VSUBPS         Y1, Y0, Y0
+	VPSLLD         $0x01, Y2, Y1
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           values_base+48(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y1, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y2
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y3
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y4
+	MOVLQSX        16(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y1, Y1
+	MOVLQSX        20(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y2, Y2
+	MOVLQSX        24(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y3, Y3
+	MOVLQSX        28(SI), SI
+	VINSERTF128    $0x01, (DI)(SI*4), Y4, Y4
+	VSHUFPS        $0x88, Y2, Y1, Y5
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VSHUFPS        $0x88, Y4, Y3, Y2
+	VSHUFPS        $0xdd, Y4, Y3, Y3
+	VSHUFPS        $0x88, Y2, Y5, Y4
+	VSHUFPS        $0xdd, Y2, Y5, Y2
+	VSHUFPS        $0x88, Y3, Y1, Y5
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VSUBPS         Y4, Y2, Y2
+	VFMADD231PS    Y2, Y0, Y4
+	VMOVUPS        Y4, 64(DX)
+	VSUBPS         Y5, Y1, Y1
+	VFMADD231PS    Y1, Y0, Y5
+	VMOVUPS        Y5, 192(DX)
+	VMOVUPS        96(CX), Y0
+	VBROADCASTSS   ·half+0(SB), Y1
+	VSUBPS         Y1, Y0, Y1
+	VBROADCASTSS   ·wholeRounder+0(SB), Y2
+	VADDPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y1
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y2
+	VPSUBD         Y2, Y1, Y1
+	VBROADCASTSS   8(AX), Y2
+	VMINPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y2
+	VBROADCASTSS   ·wholeRounder+0(SB), Y3
+	VSUBPS         Y3, Y1, Y1
+	VSUBPS         Y1, Y0, Y0
+	VPSLLD         $0x01, Y2, Y1
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           values_base+48(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y1, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y2
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y3
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y4
+	MOVLQSX        16(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y1, Y1
+	MOVLQSX        20(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y2, Y2
+	MOVLQSX        24(SI), R8
+	VINSERTF128    $0x01, (DI)(R8*4), Y3, Y3
+	MOVLQSX        28(SI), SI
+	VINSERTF128    $0x01, (DI)(SI*4), Y4, Y4
+	VSHUFPS        $0x88, Y2, Y1, Y5
+	VSHUFPS        $0xdd, Y2, Y1, Y1
+	VSHUFPS        $0x88, Y4, Y3, Y2
+	VSHUFPS        $0xdd, Y4, Y3, Y3
+	VSHUFPS        $0x88, Y2, Y5, Y4
+	VSHUFPS        $0xdd, Y2, Y5, Y2
+	VSHUFPS        $0x88, Y3, Y1, Y5
+	VSHUFPS        $0xdd, Y3, Y1, Y1
+	VSUBPS         Y4, Y2, Y2
+	VFMADD231PS    Y2, Y0, Y4
+	VMOVUPS        Y4, 96(DX)
+	VSUBPS         Y5, Y1, Y1
+	VFMADD231PS    Y1, Y0, Y5
+	VMOVUPS        Y5, 224(DX)
+	MOVLQSX        4(AX), SI
+	MOVQ           $+32, DI
+	IMULQ          DI, SI
+	LEAQ           (DX)(SI*4), DX
+	ADDQ           $+128, CX
+	ADDQ           $+12, AX
+	ADDQ           $-1, BX
+	CMPQ           BX, $+1
+	JGE            avx2_loop1
+
+avx2_done2:
+	VZEROUPPER
+	RET
+
+// func interpolateGradient(gradient []float32, positions []float32, deltas []float32, scratch []float32, tables []int32, count int)
+// Requires: AVX, AVX2, AVX512F
+TEXT ·interpolateGradient(SB), NOSPLIT, $0-128
+	CMPB ·active+0(SB), $0x02
+	JEQ  avx2
+	JHI  avx512
+	JMP  ·interpolateGradientGo+0(SB)
+
+avx512:
+	VBROADCASTSS ·wholeRounder+0(SB), Z0
+	VBROADCASTSS ·rowBits+0(SB), Z1
+	VBROADCASTSS ·minusRounderBits+0(SB), Z2
+	VBROADCASTSS ·half+0(SB), Z3
+	MOVQ         tables_base+96(FP), AX
+	MOVQ         positions_base+24(FP), CX
+	MOVQ         deltas_base+48(FP), DX
+	MOVQ         count+120(FP), BX
+	CMPQ         BX, $+1
+	JLT          avx512_done2
+
+avx512_loop1:
+	VMOVUPS         (CX), Z4
+	VSUBPS          Z3, Z4, Z5
+	VADDPS          Z0, Z5, Z5
+	VPANDD          Z1, Z5, Z5
+	VPSUBD          Z2, Z5, Z5
+	VBROADCASTSS    8(AX), Z6
+	VMINPS          Z6, Z5, Z5
+	VPANDD          Z1, Z5, Z6
+	VSUBPS          Z0, Z5, Z5
+	VSUBPS          Z5, Z4, Z4
+	VMOVUPS         (DX), Z5
+	VMULPS          Z4, Z5, Z7
+	VSUBPS          Z7, Z5, Z5
+	VMOVUPS         128(DX), Z8
+	VMULPS          Z4, Z8, Z4
+	VSUBPS          Z4, Z8, Z8
+	VPSLLD          $0x02, Z6, Z6
+	VSHUFPS         $0x88, Z8, Z5, Z9
+	VSHUFPS         $0xdd, Z8, Z5, Z5
+	VSHUFPS         $0x88, Z4, Z7, Z8
+	VSHUFPS         $0xdd, Z4, Z7, Z4
+	VSHUFPS         $0x88, Z8, Z9, Z7
+	VSHUFPS         $0xdd, Z8, Z9, Z8
+	VSHUFPS         $0x88, Z4, Z5, Z9
+	VSHUFPS         $0xdd, Z4, Z5, Z4
+	MOVQ            scratch_base+72(FP), SI
+	MOVQ            gradient_base+0(FP), DI
+	MOVLQSX         (AX), R8
+	LEAQ            (DI)(R8*4), DI
+	VMOVUPS         Z6, (SI)
+	MOVLQSX         (SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z7, Z5, Z5
+	VEXTRACTF32X4   $0x00, Z5, (DI)(R8*4)
+	MOVLQSX         4(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z9, Z5, Z5
+	VEXTRACTF32X4   $0x00, Z5, (DI)(R8*4)
+	MOVLQSX         8(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z8, Z5, Z5
+	VEXTRACTF32X4   $0x00, Z5, (DI)(R8*4)
+	MOVLQSX         12(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z4, Z5, Z5
+	VEXTRACTF32X4   $0x00, Z5, (DI)(R8*4)
+	MOVLQSX         16(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z7, Z5, Z5
+	VEXTRACTF32X4   $0x01, Z5, (DI)(R8*4)
+	MOVLQSX         20(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z9, Z5, Z5
+	VEXTRACTF32X4   $0x01, Z5, (DI)(R8*4)
+	MOVLQSX         24(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z8, Z5, Z5
+	VEXTRACTF32X4   $0x01, Z5, (DI)(R8*4)
+	MOVLQSX         28(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z4, Z5, Z5
+	VEXTRACTF32X4   $0x01, Z5, (DI)(R8*4)
+	MOVLQSX         32(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z7, Z5, Z5
+	VEXTRACTF32X4   $0x02, Z5, (DI)(R8*4)
+	MOVLQSX         36(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z9, Z5, Z5
+	VEXTRACTF32X4   $0x02, Z5, (DI)(R8*4)
+	MOVLQSX         40(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z8, Z5, Z5
+	VEXTRACTF32X4   $0x02, Z5, (DI)(R8*4)
+	MOVLQSX         44(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z4, Z5, Z5
+	VEXTRACTF32X4   $0x02, Z5, (DI)(R8*4)
+	MOVLQSX         48(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z7, Z5, Z5
+	VEXTRACTF32X4   $0x03, Z5, (DI)(R8*4)
+	MOVLQSX         52(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z9, Z5, Z5
+	VEXTRACTF32X4   $0x03, Z5, (DI)(R8*4)
+	MOVLQSX         56(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z8, Z5, Z5
+	VEXTRACTF32X4   $0x03, Z5, (DI)(R8*4)
+	MOVLQSX         60(SI), SI
+	VBROADCASTF32X4 (DI)(SI*4), Z5
+	VADDPS          Z4, Z5, Z4
+	VEXTRACTF32X4   $0x03, Z4, (DI)(SI*4)
+	VMOVUPS         64(CX), Z4
+	VSUBPS          Z3, Z4, Z5
+	VADDPS          Z0, Z5, Z5
+	VPANDD          Z1, Z5, Z5
+	VPSUBD          Z2, Z5, Z5
+	VBROADCASTSS    8(AX), Z6
+	VMINPS          Z6, Z5, Z5
+	VPANDD          Z1, Z5, Z6
+	VSUBPS          Z0, Z5, Z5
+	VSUBPS          Z5, Z4, Z4
+	VMOVUPS         64(DX), Z5
+	VMULPS          Z4, Z5, Z7
+	VSUBPS          Z7, Z5, Z5
+	VMOVUPS         192(DX), Z8
+	VMULPS          Z4, Z8, Z4
+	VSUBPS          Z4, Z8, Z8
+	VPSLLD          $0x02, Z6, Z6
+	VSHUFPS         $0x88, Z8, Z5, Z9
+	VSHUFPS         $0xdd, Z8, Z5, Z5
+	VSHUFPS         $0x88, Z4, Z7, Z8
+	VSHUFPS         $0xdd, Z4, Z7, Z4
+	VSHUFPS         $0x88, Z8, Z9, Z7
+	VSHUFPS         $0xdd, Z8, Z9, Z8
+	VSHUFPS         $0x88, Z4, Z5, Z9
+	VSHUFPS         $0xdd, Z4, Z5, Z4
+	MOVQ            scratch_base+72(FP), SI
+	MOVQ            gradient_base+0(FP), DI
+	MOVLQSX         (AX), R8
+	LEAQ            (DI)(R8*4), DI
+	VMOVUPS         Z6, (SI)
+	MOVLQSX         (SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z7, Z5, Z5
+	VEXTRACTF32X4   $0x00, Z5, (DI)(R8*4)
+	MOVLQSX         4(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z9, Z5, Z5
+	VEXTRACTF32X4   $0x00, Z5, (DI)(R8*4)
+	MOVLQSX         8(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z8, Z5, Z5
+	VEXTRACTF32X4   $0x00, Z5, (DI)(R8*4)
+	MOVLQSX         12(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z4, Z5, Z5
+	VEXTRACTF32X4   $0x00, Z5, (DI)(R8*4)
+	MOVLQSX         16(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z7, Z5, Z5
+	VEXTRACTF32X4   $0x01, Z5, (DI)(R8*4)
+	MOVLQSX         20(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z9, Z5, Z5
+	VEXTRACTF32X4   $0x01, Z5, (DI)(R8*4)
+	MOVLQSX         24(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z8, Z5, Z5
+	VEXTRACTF32X4   $0x01, Z5, (DI)(R8*4)
+	MOVLQSX         28(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z4, Z5, Z5
+	VEXTRACTF32X4   $0x01, Z5, (DI)(R8*4)
+	MOVLQSX         32(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z7, Z5, Z5
+	VEXTRACTF32X4   $0x02, Z5, (DI)(R8*4)
+	MOVLQSX         36(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z9, Z5, Z5
+	VEXTRACTF32X4   $0x02, Z5, (DI)(R8*4)
+	MOVLQSX         40(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z8, Z5, Z5
+	VEXTRACTF32X4   $0x02, Z5, (DI)(R8*4)
+	MOVLQSX         44(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z4, Z5, Z5
+	VEXTRACTF32X4   $0x02, Z5, (DI)(R8*4)
+	MOVLQSX         48(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z7, Z5, Z5
+	VEXTRACTF32X4   $0x03, Z5, (DI)(R8*4)
+	MOVLQSX         52(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z9, Z5, Z5
+	VEXTRACTF32X4   $0x03, Z5, (DI)(R8*4)
+	MOVLQSX         56(SI), R8
+	VBROADCASTF32X4 (DI)(R8*4), Z5
+	VADDPS          Z8, Z5, Z5
+	VEXTRACTF32X4   $0x03, Z5, (DI)(R8*4)
+	MOVLQSX         60(SI), SI
+	VBROADCASTF32X4 (DI)(SI*4), Z5
+	VADDPS          Z4, Z5, Z4
+	VEXTRACTF32X4   $0x03, Z4, (DI)(SI*4)
+	MOVLQSX         4(AX), SI
+	MOVQ            $+32, DI
+	IMULQ           DI, SI
+	LEAQ            (DX)(SI*4), DX
+	ADDQ            $+128, CX
+	ADDQ            $+12, AX
+	ADDQ            $-1, BX
+	CMPQ            BX, $+1
+	JGE             avx512_loop1
+
+avx512_done2:
+	VZEROUPPER
+	RET
+
+avx2:
+	MOVQ tables_base+96(FP), AX
+	MOVQ positions_base+24(FP), CX
+	MOVQ deltas_base+48(FP), DX
+	MOVQ count+120(FP), BX
+	CMPQ BX, $+1
+	JLT  avx2_done2
+
+avx2_loop1:
+	VMOVUPS        (CX), Y0
+	VBROADCASTSS   ·half+0(SB), Y1
+	VSUBPS         Y1, Y0, Y1
+	VBROADCASTSS   ·wholeRounder+0(SB), Y2
+	VADDPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y1
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y2
+	VPSUBD         Y2, Y1, Y1
+	VBROADCASTSS   8(AX), Y2
+	VMINPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y2
+	VBROADCASTSS   ·wholeRounder+0(SB), Y3
+	VSUBPS         Y3, Y1, Y1
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        (DX), Y1
+	VMULPS         Y0, Y1, Y3
+	VSUBPS         Y3, Y1, Y1
+	VMOVUPS        128(DX), Y4
+	VMULPS         Y0, Y4, Y0
+	VSUBPS         Y0, Y4, Y4
+	VPSLLD         $0x02, Y2, Y2
+	VSHUFPS        $0x88, Y4, Y1, Y5
+	VSHUFPS        $0xdd, Y4, Y1, Y1
+	VSHUFPS        $0x88, Y0, Y3, Y4
+	VSHUFPS        $0xdd, Y0, Y3, Y0
+	VSHUFPS        $0x88, Y4, Y5, Y3
+	VSHUFPS        $0xdd, Y4, Y5, Y4
+	VSHUFPS        $0x88, Y0, Y1, Y5
+	VSHUFPS        $0xdd, Y0, Y1, Y0
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           gradient_base+0(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y2, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y3, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y5, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y4, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y0, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        16(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y3, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        20(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y5, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        24(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y4, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        28(SI), SI
+	VBROADCASTF128 (DI)(SI*4), Y1
+	VADDPS         Y0, Y1, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(SI*4)
+	VMOVUPS        32(CX), Y0
+	VBROADCASTSS   ·half+0(SB), Y1
+	VSUBPS         Y1, Y0, Y1
+	VBROADCASTSS   ·wholeRounder+0(SB), Y2
+	VADDPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y1
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y2
+	VPSUBD         Y2, Y1, Y1
+	VBROADCASTSS   8(AX), Y2
+	VMINPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y2
+	VBROADCASTSS   ·wholeRounder+0(SB), Y3
+	VSUBPS         Y3, Y1, Y1
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        32(DX), Y1
+	VMULPS         Y0, Y1, Y3
+	VSUBPS         Y3, Y1, Y1
+	VMOVUPS        160(DX), Y4
+	VMULPS         Y0, Y4, Y0
+	VSUBPS         Y0, Y4, Y4
+	VPSLLD         $0x02, Y2, Y2
+	VSHUFPS        $0x88, Y4, Y1, Y5
+	VSHUFPS        $0xdd, Y4, Y1, Y1
+	VSHUFPS        $0x88, Y0, Y3, Y4
+	VSHUFPS        $0xdd, Y0, Y3, Y0
+	VSHUFPS        $0x88, Y4, Y5, Y3
+	VSHUFPS        $0xdd, Y4, Y5, Y4
+	VSHUFPS        $0x88, Y0, Y1, Y5
+	VSHUFPS        $0xdd, Y0, Y1, Y0
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           gradient_base+0(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y2, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y3, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y5, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y4, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y0, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        16(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y3, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        20(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y5, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        24(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y4, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        28(SI), SI
+	VBROADCASTF128 (DI)(SI*4), Y1
+	VADDPS         Y0, Y1, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(SI*4)
+	VMOVUPS        64(CX), Y0
+	VBROADCASTSS   ·half+0(SB), Y1
+	VSUBPS         Y1, Y0, Y1
+	VBROADCASTSS   ·wholeRounder+0(SB), Y2
+	VADDPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y1
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y2
+	VPSUBD         Y2, Y1, Y1
+	VBROADCASTSS   8(AX), Y2
+	VMINPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y2
+	VBROADCASTSS   ·wholeRounder+0(SB), Y3
+	VSUBPS         Y3, Y1, Y1
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        64(DX), Y1
+	VMULPS         Y0, Y1, Y3
+	VSUBPS         Y3, Y1, Y1
+	VMOVUPS        192(DX), Y4
+	VMULPS         Y0, Y4, Y0
+	VSUBPS         Y0, Y4, Y4
+	VPSLLD         $0x02, Y2, Y2
+	VSHUFPS        $0x88, Y4, Y1, Y5
+	VSHUFPS        $0xdd, Y4, Y1, Y1
+	VSHUFPS        $0x88, Y0, Y3, Y4
+	VSHUFPS        $0xdd, Y0, Y3, Y0
+	VSHUFPS        $0x88, Y4, Y5, Y3
+	VSHUFPS        $0xdd, Y4, Y5, Y4
+	VSHUFPS        $0x88, Y0, Y1, Y5
+	VSHUFPS        $0xdd, Y0, Y1, Y0
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           gradient_base+0(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y2, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y3, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y5, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y4, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y0, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        16(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y3, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        20(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y5, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        24(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y4, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        28(SI), SI
+	VBROADCASTF128 (DI)(SI*4), Y1
+	VADDPS         Y0, Y1, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(SI*4)
+	VMOVUPS        96(CX), Y0
+	VBROADCASTSS   ·half+0(SB), Y1
+	VSUBPS         Y1, Y0, Y1
+	VBROADCASTSS   ·wholeRounder+0(SB), Y2
+	VADDPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y1
+	VBROADCASTSS   ·minusRounderBits+0(SB), Y2
+	VPSUBD         Y2, Y1, Y1
+	VBROADCASTSS   8(AX), Y2
+	VMINPS         Y2, Y1, Y1
+	VBROADCASTSS   ·rowBits+0(SB), Y2
+	VPAND          Y2, Y1, Y2
+	VBROADCASTSS   ·wholeRounder+0(SB), Y3
+	VSUBPS         Y3, Y1, Y1
+	VSUBPS         Y1, Y0, Y0
+	VMOVUPS        96(DX), Y1
+	VMULPS         Y0, Y1, Y3
+	VSUBPS         Y3, Y1, Y1
+	VMOVUPS        224(DX), Y4
+	VMULPS         Y0, Y4, Y0
+	VSUBPS         Y0, Y4, Y4
+	VPSLLD         $0x02, Y2, Y2
+	VSHUFPS        $0x88, Y4, Y1, Y5
+	VSHUFPS        $0xdd, Y4, Y1, Y1
+	VSHUFPS        $0x88, Y0, Y3, Y4
+	VSHUFPS        $0xdd, Y0, Y3, Y0
+	VSHUFPS        $0x88, Y4, Y5, Y3
+	VSHUFPS        $0xdd, Y4, Y5, Y4
+	VSHUFPS        $0x88, Y0, Y1, Y5
+	VSHUFPS        $0xdd, Y0, Y1, Y0
+	MOVQ           scratch_base+72(FP), SI
+	MOVQ           gradient_base+0(FP), DI
+	MOVLQSX        (AX), R8
+	LEAQ           (DI)(R8*4), DI
+	VMOVUPS        Y2, (SI)
+	MOVLQSX        (SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y3, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        4(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y5, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        8(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y4, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        12(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y0, Y1, Y1
+	VMOVUPS        X1, (DI)(R8*4)
+	MOVLQSX        16(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y3, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        20(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y5, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        24(SI), R8
+	VBROADCASTF128 (DI)(R8*4), Y1
+	VADDPS         Y4, Y1, Y1
+	VEXTRACTF128   $0x01, Y1, (DI)(R8*4)
+	MOVLQSX        28(SI), SI
+	VBROADCASTF128 (DI)(SI*4), Y1
+	VADDPS         Y0, Y1, Y0
+	VEXTRACTF128   $0x01, Y0, (DI)(SI*4)
+	MOVLQSX        4(AX), SI
+	MOVQ           $+32, DI
+	IMULQ          DI, SI
+	LEAQ           (DX)(SI*4), DX
+	ADDQ           $+128, CX
+	ADDQ           $+12, AX
+	ADDQ           $-1, BX
+	CMPQ           BX, $+1
+	JGE            avx2_loop1
+
+avx2_done2:
+	VZEROUPPER
+	RET
+
 // func spin(sums []float32, n int, factor float32)
 // Requires: AVX, AVX512F, FMA3
 TEXT ·spin(SB), NOSPLIT, $0-36

@@ -120,6 +120,26 @@ func gram(dst, matrix []float64, rows, columns, width int)
 var _ func(dst, matrix []float64, rows, columns, width int) = gramGo
 
 //go:noescape
+func lookUp(dst, positions, values, scratch []float32, tables []table, count int)
+
+var _ func(dst, positions, values, scratch []float32, tables []table, count int) = lookUpGo
+
+//go:noescape
+func lookUpGradient(gradient, positions, deltas, scratch []float32, tables []table, count int)
+
+var _ func(gradient, positions, deltas, scratch []float32, tables []table, count int) = lookUpGradientGo
+
+//go:noescape
+func interpolate(dst, positions, values, scratch []float32, tables []table, count int)
+
+var _ func(dst, positions, values, scratch []float32, tables []table, count int) = interpolateGo
+
+//go:noescape
+func interpolateGradient(gradient, positions, deltas, scratch []float32, tables []table, count int)
+
+var _ func(gradient, positions, deltas, scratch []float32, tables []table, count int) = interpolateGradientGo
+
+//go:noescape
 func spin(sums []float32, n int, factor float32)
 
 var _ func(sums []float32, n int, factor float32) = spinGo

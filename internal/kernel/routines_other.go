@@ -96,6 +96,22 @@ func gram(dst, matrix []float64, rows, columns, width int) {
 	gramGo(dst, matrix, rows, columns, width)
 }
 
+func lookUp(dst, positions, values, scratch []float32, tables []table, count int) {
+	lookUpGo(dst, positions, values, scratch, tables, count)
+}
+
+func lookUpGradient(gradient, positions, deltas, scratch []float32, tables []table, count int) {
+	lookUpGradientGo(gradient, positions, deltas, scratch, tables, count)
+}
+
+func interpolate(dst, positions, values, scratch []float32, tables []table, count int) {
+	interpolateGo(dst, positions, values, scratch, tables, count)
+}
+
+func interpolateGradient(gradient, positions, deltas, scratch []float32, tables []table, count int) {
+	interpolateGradientGo(gradient, positions, deltas, scratch, tables, count)
+}
+
 func spin(sums []float32, n int, factor float32) {
 	spinGo(sums, n, factor)
 }

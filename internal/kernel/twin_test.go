@@ -20,6 +20,23 @@ func (g *guarded) descent(n int) *Descent {
 	return &Descent{g.flat(n), g.flat(n), g.values(n, 0, 0.1), g.flat(n), g.values(n, 0, 2)}
 }
 
+// lookUp runs count tables of so many rows. Vectors also get positions that are outside them.
+func (g *guarded) lookUp(curves, backward bool, rows, count int) {
+	tables, stride, outside := NewTables(curves), VectorStride, float32(3)
+	if curves {
+		stride, outside = CurveStride, 0
+	}
+	for i := range count {
+		tables.Add(tables.values, rows, 1+i%stride)
+	}
+	block, positions := g.block(tables.features+Spare), g.values(count*Lanes, -outside, float32(rows-1)+outside)
+	if backward {
+		tables.Backward(g.flat(tables.values*VectorStride/stride), positions, block)
+	} else {
+		tables.Forward(block, positions, g.flat(tables.values))
+	}
+}
+
 // calls runs each routine at a size set by m, which is positive, and n, which may be 0.
 var calls = map[string]func(g *guarded, m, n int){
 	"Gather":     func(g *guarded, m, n int) { Gather(g.block(n), g.flat(m*n), g.rows(m)) },
@@ -43,10 +60,14 @@ var calls = map[string]func(g *guarded, m, n int){
 		}
 		ClassResidual(g.block(m), classes, g.block(1))
 	},
-	"Multiply": func(g *guarded, _, n int) { Multiply(g.flat(n*Vector), g.flat(n*Vector)) },
-	"Add":      func(g *guarded, _, n int) { Add(g.flat(n*Vector), g.flat(n*Vector)) },
-	"Momentum": func(g *guarded, _, n int) { g.descent(n*Vector).Momentum(0.1, 0.9) },
-	"Adam":     func(g *guarded, _, n int) { g.descent(n*Vector).Adam(0.1, 0.9, 0.99) },
+	"Curves":          func(g *guarded, m, n int) { g.lookUp(true, false, m, n) },
+	"CurvesBackward":  func(g *guarded, m, n int) { g.lookUp(true, true, m, n) },
+	"Vectors":         func(g *guarded, m, n int) { g.lookUp(false, false, m, n) },
+	"VectorsBackward": func(g *guarded, m, n int) { g.lookUp(false, true, m, n) },
+	"Multiply":        func(g *guarded, _, n int) { Multiply(g.flat(n*Vector), g.flat(n*Vector)) },
+	"Add":             func(g *guarded, _, n int) { Add(g.flat(n*Vector), g.flat(n*Vector)) },
+	"Momentum":        func(g *guarded, _, n int) { g.descent(n*Vector).Momentum(0.1, 0.9) },
+	"Adam":            func(g *guarded, _, n int) { g.descent(n*Vector).Adam(0.1, 0.9, 0.99) },
 }
 
 func TestAssemblyMatchesTwinWithinItsSlices(t *testing.T) {

@@ -8,8 +8,13 @@ type pass struct {
 	activation Activation
 	stages     []stage
 
+	tables       *tableDescent // nil when there are none
+	gathered     []float32     // a block of the data's rows, with room for the tables' values
+	lookupDeltas []float32     // the loss's derivative by each of those values
+
+	soft    bool      // the targets are another network's outputs
 	inputs  []float32 // a block
-	targets []float32 // a block with a feature per head
+	targets []float32 // a block with a feature per head or, if soft, per output
 	shares  []float32 // what each lane's loss is multiplied by
 	ones    []float32 // the input that biases weigh
 	zeros   []float32 // the backward product's biases
@@ -23,18 +28,23 @@ type stage struct {
 	deltas          []float32 // the loss's derivative by each weighted sum
 }
 
-func newPass(shape Shape) pass {
+func newPass(shape Shape, soft bool) pass {
 	layers := shape.Layers()
 	units := 0
 	for _, layer := range layers {
 		units += layer.Units
 	}
-	memory := arena(kernel.Aligned((shape.Inputs+len(shape.Heads)+2+3*units)*lanes + units))
+	block, lookedUp, targets := newLookup(shape).blockWidth, LookedUp(shape.Tables), len(shape.Heads)
+	if soft {
+		targets = shape.Outputs()
+	}
+	memory := arena(kernel.Aligned((block+lookedUp+kernel.Spare+targets+2+3*units)*lanes + units + shape.Inputs))
 	p := pass{
 		heads: shape.Heads, activation: shape.Activation, stages: make([]stage, len(layers)),
-		inputs: memory.take(shape.Inputs * lanes), targets: memory.take(len(shape.Heads) * lanes),
-		shares: memory.take(lanes), ones: memory.take(lanes),
+		gathered: memory.take(block * lanes), lookupDeltas: memory.take((lookedUp + kernel.Spare) * lanes),
+		soft: soft, targets: memory.take(targets * lanes), shares: memory.take(lanes), ones: memory.take(lanes),
 	}
+	p.inputs = p.gathered[len(shape.Tables)*lanes:][:shape.Inputs*lanes]
 	for lane := range p.ones {
 		p.ones[lane] = 1
 	}
@@ -48,15 +58,26 @@ func newPass(shape Shape) pass {
 		}
 		p.stages[i], inputs = s, s.outputs
 	}
-	p.zeros = memory.take(units)
+	p.zeros = memory.take(units + shape.Inputs)
 	return p
 }
 
-// gradient stores in dst the derivative of the block's loss by each weight.
+// gradient stores in dst the derivative of the block's loss by each weight of the
+// layers, and adds that by each value of the tables to theirs.
 func (p *pass) gradient(dst, weights []float32) {
 	p.subtractTargets(p.forward(weights))
 	p.backward(weights)
 	p.sumLanes(dst)
+	if t := p.tables; t != nil {
+		plain := t.rowWidth - len(t.tables)
+		p.inputDeltas(p.lookupDeltas[:len(p.inputs)-plain*lanes], weights[plain:])
+		t.backward(t.Gradient, t.bySegment, p.gathered, p.lookupDeltas)
+	}
+}
+
+// inputDeltas carries the first layer's deltas back to some of its inputs. The weights begin at the first of those.
+func (p *pass) inputDeltas(dst, weights []float32) {
+	kernel.Product(dst, p.stages[0].deltas, weights, p.zeros, 1, p.stages[0].Inputs)
 }
 
 // forward returns the block's predictions, which are also the last layer's deltas.
@@ -94,6 +115,12 @@ func (p *pass) sumLanes(dst []float32) {
 // subtractTargets turns predictions into deltas. Each kind of head is paired
 // with the loss that makes this a subtraction.
 func (p *pass) subtractTargets(predictions arena) {
+	if p.soft {
+		for first := 0; first < len(predictions); first += lanes {
+			kernel.Residual(predictions[first:], p.targets[first:], p.shares)
+		}
+		return
+	}
 	for i, head := range p.heads {
 		outputs, targets := predictions.take(head.Size*lanes), p.targets[i*lanes:]
 		switch {

@@ -2,6 +2,7 @@ package network
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -120,6 +121,27 @@ func BenchmarkPredict(b *testing.B) {
 				}
 			}
 			reportPerRow(b, w.rows)
+		})
+	}
+}
+
+// BenchmarkLookup sets steps with 20 tables and 16 units beside the same with plain inputs.
+func BenchmarkLookup(b *testing.B) {
+	for _, c := range []struct {
+		name  string
+		table Table
+		count int
+	}{
+		{"plain", Table{}, 0},
+		{"curves", Table{Kind: Curve, Rows: 33, Width: 1, Start: make([]float32, 33)}, 20},
+		{"10-levels", Table{Kind: Codes, Rows: 10, Width: 1}, 20},
+		{"1000-levels", Table{Kind: Codes, Rows: 1000, Width: 1}, 20},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			_, data := workload{"20-16-1", 4096}.prepare(b, SiLU)
+			data.Tables = slices.Repeat([]Table{c.table}, c.count)
+			scatterPositions(rand.New(rand.NewPCG(1, 1)), data)
+			timeEpochs(b, NewTrainer(New(data.Shape([]int{16}, SiLU), 1), data, resample.AllRows(data.Rows), Optimizer{}, 1))
 		})
 	}
 }

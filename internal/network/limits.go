@@ -3,6 +3,7 @@ package network
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Limits on a network's size, far above what a table needs.
@@ -24,6 +25,14 @@ func (s Shape) Validate() error {
 		if err := head.Validate(); err != nil {
 			return err
 		}
+	}
+	for i := range s.Tables {
+		if err := s.Tables[i].validate(); err != nil {
+			return err
+		}
+	}
+	if LookedUp(s.Tables) > s.Inputs || !slices.IsSortedFunc(s.Tables, func(a, b Table) int { return int(a.Kind - b.Kind) }) {
+		return errors.New("the lookup tables are out of order, or give more inputs than the network has")
 	}
 	if err := ValidateHidden(s.Hidden); err != nil {
 		return err

@@ -1,6 +1,10 @@
 package network
 
-import "github.com/mostnet/mostnet/internal/kernel"
+import (
+	"math"
+
+	"github.com/mostnet/mostnet/internal/kernel"
+)
 
 // A LossKind is a family of losses for a Linear head.
 type LossKind string
@@ -33,6 +37,14 @@ func (l Loss) valid() bool {
 		return l.Scale > 0 && l.Parameter > 0 && l.Parameter < 1
 	}
 	return l == Loss{}
+}
+
+// curvature is half the loss's expected second derivative at an output. For the pinball loss, the squared error's stands in.
+func (l Loss) curvature(output float32) float32 {
+	if l.Kind != Tweedie {
+		return 1
+	}
+	return l.Scale * float32(math.Exp(float64((2-l.Parameter)*min(max(output, -MaxLogMean), MaxLogMean))))
 }
 
 // deltas replaces a block of outputs by the loss's derivatives, each multiplied by its share.

@@ -34,7 +34,13 @@ type Shape struct {
 	Hidden     []int      `json:"hidden"` // widths, input side first; empty for a linear perceptron
 	Heads      []Head     `json:"heads"`
 	Activation Activation `json:"activation"`
+	// Tables give the last of the Inputs while the network is trained. A stored
+	// network has none, since its features hold them.
+	Tables []Table `json:"-"`
 }
+
+// RowWidth is the number of values in a row of data: a position for each table, and then the plain inputs.
+func (s Shape) RowWidth() int { return len(s.Tables) + s.Inputs - LookedUp(s.Tables) }
 
 // Outputs is the width of the last layer.
 func (s Shape) Outputs() int {
@@ -67,13 +73,24 @@ func (s Shape) Layers() []Layer {
 	return layers
 }
 
-// Parameters counts every weight and bias.
+// Parameters counts every weight, bias and value in a table.
 func (s Shape) Parameters() int {
+	parameters := s.layerWeights()
+	for i := range s.Tables {
+		parameters += s.Tables[i].Rows * s.Tables[i].Width
+	}
+	return parameters
+}
+
+// Size is the length of a network's Weights.
+func (s Shape) Size() int { return s.tableStarts()[len(s.Tables)] }
+
+func (s Shape) layerWeights() int {
 	last := s.Layers()[len(s.Hidden)]
 	return last.Biases + last.Units
 }
 
-// A Network is a shape and its weights, laid out as Layers describes.
+// A Network is a shape and its weights, laid out as Layers and Values describe.
 type Network struct {
 	Shape
 	Weights []float32 `json:"weights"`
@@ -81,13 +98,26 @@ type Network struct {
 
 // Data is a table in the form that networks read, row after row.
 type Data struct {
-	Rows    int
-	Inputs  int
+	Rows   int
+	Inputs int // of the first layer
+	Tables []Table
+	// Groups cuts the first layer's inputs into runs of these lengths, each of which is kept or dropped whole.
+	Groups  []int
 	Heads   []Head
-	X       []float32 // Rows × Inputs
+	X       []float32 // Rows × RowWidth
 	Y       []float32 // Rows × len(Heads): a class number or a standardised value
 	Weights []float32 // one per row, averaging 1; nil when all rows count alike
+	// Soft says that Y holds another network's outputs, Rows × Outputs, for this one to imitate.
+	Soft bool
 }
+
+// Shape is the network on these data that has the given hidden layers.
+func (d *Data) Shape(hidden []int, activation Activation) Shape {
+	return Shape{Inputs: d.Inputs, Hidden: hidden, Heads: d.Heads, Activation: activation, Tables: d.Tables}
+}
+
+// RowWidth is the number of values in a row of X.
+func (d *Data) RowWidth() int { return Shape{Inputs: d.Inputs, Tables: d.Tables}.RowWidth() }
 
 // Weight is how much a row counts.
 func (d *Data) Weight(row int32) float64 {

@@ -22,6 +22,8 @@ type Optimizer struct {
 	Beta1 float32 // decay of past gradients; 0 means 0.9 for Adam, and none for Momentum
 	Beta2 float32 // decay of Adam's squared gradients; 0 means 0.99
 	Batch int     // the most rows in a step, best a multiple of 32; 0 means 32
+	// TableRate multiplies the rate for lookup tables, which move only every few steps; 0 means 1.
+	TableRate float32
 }
 
 func (o Optimizer) withDefaults() Optimizer {
@@ -29,7 +31,7 @@ func (o Optimizer) withDefaults() Optimizer {
 		o.Beta1 = cmp.Or(o.Beta1, 0.9)
 		o.Beta2 = cmp.Or(o.Beta2, 0.99)
 	}
-	o.Batch = cmp.Or(o.Batch, lanes)
+	o.Batch, o.TableRate = cmp.Or(o.Batch, lanes), cmp.Or(o.TableRate, 1)
 	return o
 }
 
@@ -39,6 +41,17 @@ type descent struct {
 	kernel.Descent
 	// Dividing a decaying sum by the same sum of ones gives Adam's corrected mean.
 	velocityCount, energyCount float32
+}
+
+// newDescent starts from a copy of the weights.
+func newDescent(weights []float32) kernel.Descent {
+	size := kernel.Pad(len(weights))
+	memory := arena(kernel.Aligned(5 * size))
+	copy(memory, weights)
+	return kernel.Descent{
+		Weights: memory.take(size), Gradient: memory.take(size), Penalty: memory.take(size),
+		Velocity: memory.take(size), Energy: memory.take(size),
+	}
 }
 
 func (d *descent) step(rate float32) {

@@ -11,22 +11,24 @@ import (
 // goroutines. Its outputs come after each head's function: a Logistic head
 // gives the probability of class 1, and a Softmax head one for each class.
 type Predictor struct {
-	heads           []Head
-	activation      Activation
-	layers          []Layer
-	inputs, outputs int
-	widest          int  // the most units in a layer, padded
-	skipsFirst      bool // the first layer changes nothing, as in a Tail
-	weights         []float32
-	rowMatrices     [][]float32 // each layer as kernel.ProductRow reads it
+	heads                []Head
+	activation           Activation
+	layers               []Layer
+	inputs, outputs      int
+	widest               int  // the most units in a layer, padded
+	skipsFirst           bool // the first layer changes nothing, as in a Tail
+	weights, tableValues []float32
+	lookup               lookup
+	rowMatrices          [][]float32 // each layer as kernel.ProductRow reads it
 }
 
 // NewPredictor copies net, which may change afterwards.
 func NewPredictor(net *Network) *Predictor {
 	p := &Predictor{
 		heads: slices.Clone(net.Heads), activation: net.Activation, layers: net.Layers(),
-		inputs: net.Inputs, outputs: net.Outputs(), weights: slices.Clone(net.Weights),
+		inputs: net.Inputs, outputs: net.Outputs(), weights: slices.Clone(net.Weights), lookup: newLookup(net.Shape),
 	}
+	p.tableValues = p.weights[net.layerWeights():]
 	if first := p.layers[0]; first.Inputs == first.Units {
 		p.skipsFirst = slices.Equal(p.weights[:first.Biases+first.Units], identity(first.Units))
 	}
@@ -56,11 +58,11 @@ func borrowScratch(size int) *arena {
 	return scratch
 }
 
-// Rows predicts every row of x (n × Inputs) into out (n × Outputs).
+// Rows predicts every row of x (n × RowWidth) into out (n × Outputs).
 func (p *Predictor) Rows(x, out []float32) {
 	n := len(out) / p.outputs
 	if p.inputs > 0 {
-		n = len(x) / p.inputs
+		n = len(x) / p.lookup.rowWidth
 	}
 	p.blocks(x, nil, out[:n*p.outputs])
 }
@@ -72,7 +74,7 @@ func (p *Predictor) Select(x []float32, rows []int32, out []float32) {
 
 // blocks fills out from the given rows of x, or from its first rows if rows is nil.
 func (p *Predictor) blocks(x []float32, rows []int32, out []float32) {
-	size := max(p.inputs, p.widest) * lanes
+	size := (p.lookup.blockWidth + p.widest) * lanes
 	scratch := borrowScratch(2 * size)
 	defer scratchPool.Put(scratch)
 
@@ -86,8 +88,10 @@ func (p *Predictor) blocks(x []float32, rows []int32, out []float32) {
 				chosen[lane] = int32(first + lane)
 			}
 		}
-		values, spare := (*scratch)[:p.inputs*lanes], (*scratch)[size:]
-		kernel.Gather(values, x, &chosen)
+		values, spare := (*scratch)[:size], (*scratch)[size:]
+		kernel.Gather(values[:p.lookup.rowWidth*lanes], x, &chosen)
+		p.lookup.forward(values, p.tableValues)
+		values = values[len(p.lookup.tables)*lanes:][:p.inputs*lanes]
 		kernel.Clamp(values)
 		for i := range p.layers {
 			if i > 0 {
@@ -104,7 +108,7 @@ func (p *Predictor) blocks(x []float32, rows []int32, out []float32) {
 	}
 }
 
-// One predicts a single row without allocating, and gives the same bits as Rows.
+// One predicts a single row without allocating, and gives the same bits as Rows. The network has no tables.
 func (p *Predictor) One(x, out []float32) {
 	x, out = x[:p.inputs], out[:p.outputs]
 	for _, value := range x {

@@ -36,7 +36,7 @@ func (s *stream) shuffle(rows []int32, n int) {
 // New returns a network whose biases are zero and whose weights are uniform
 // within ±1/√(the layer's inputs).
 func New(shape Shape, seed uint64) *Network {
-	net := &Network{Shape: shape, Weights: make([]float32, shape.Parameters())}
+	net := &Network{Shape: shape, Weights: make([]float32, shape.Size())}
 	state := stream(seed)
 	var random uint64
 	for _, layer := range shape.Layers() {
@@ -46,5 +46,6 @@ func New(shape Shape, seed uint64) *Network {
 			net.Weights[i] = scale * float32(int32(random>>32))
 		}
 	}
+	net.startTables(state)
 	return net
 }

@@ -28,7 +28,7 @@ type block struct {
 
 // NewLeastSquares copies the given rows of data, of which there is at least one.
 func NewLeastSquares(shape Shape, data *Data, rows []int32) *LeastSquares {
-	q := &LeastSquares{pass: newPass(shape), parameters: shape.Parameters()}
+	q := &LeastSquares{pass: newPass(shape, false), parameters: shape.Parameters()}
 	total := math.SmallestNonzeroFloat64
 	for _, row := range rows {
 		total += data.Weight(row) * float64(len(shape.Heads))

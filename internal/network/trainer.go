@@ -12,11 +12,12 @@ const prefetchAbove = 1 << 17
 // A Trainer improves a network by minibatch gradient descent. It belongs to
 // one goroutine; many may share the same Data.
 type Trainer struct {
-	net     *Network
-	data    *Data
-	batches batches
-	descent descent
-	pass    pass
+	net      *Network
+	data     *Data
+	batches  batches
+	descent  descent
+	pass     pass
+	rowWidth int
 
 	jitter        []float32 // nil for none
 	random        stream    // picks its windows
@@ -28,15 +29,12 @@ type Trainer struct {
 // The result depends only on the arguments.
 func NewTrainer(net *Network, data *Data, rows []int32, opt Optimizer, seed uint64) *Trainer {
 	opt = opt.withDefaults()
-	t := &Trainer{net: net, data: data, batches: newBatches(rows, opt.Batch, seed), pass: newPass(net.Shape)}
-	size := kernel.Pad(len(net.Weights))
-	memory := arena(kernel.Aligned(6 * size))
-	t.descent = descent{Optimizer: opt, Descent: kernel.Descent{
-		Weights: memory.take(size), Gradient: memory.take(size), Penalty: memory.take(size),
-		Velocity: memory.take(size), Energy: memory.take(size),
-	}}
-	t.blockGradient = memory.take(size)
-	copy(t.descent.Weights, net.Weights)
+	t := &Trainer{net: net, data: data, batches: newBatches(rows, opt.Batch, seed), pass: newPass(net.Shape, data.Soft)}
+	t.descent = descent{Optimizer: opt, Descent: newDescent(net.Plain().Weights)}
+	t.blockGradient, t.rowWidth = kernel.Aligned(len(t.descent.Weights)), net.RowWidth()
+	if len(net.Tables) > 0 {
+		t.pass.tables = newTableDescent(net, opt)
+	}
 	t.upcoming = t.batches.next()
 	return t
 }
@@ -45,10 +43,17 @@ func NewTrainer(net *Network, data *Data, rows []int32, opt Optimizer, seed uint
 func (t *Trainer) StepsPerEpoch() int { return t.batches.perEpoch }
 
 // SetPenalty adds l2[i]*Weights[i] to each weight's gradient from now on. Nil
-// removes the penalty.
+// removes the penalty. At a knot of a curve, other than its last, the penalty is
+// instead on how far the step to the next knot has moved from its start.
 func (t *Trainer) SetPenalty(l2 []float32) {
-	clear(t.descent.Penalty)
-	copy(t.descent.Penalty, l2)
+	if l2 == nil {
+		l2 = make([]float32, len(t.net.Weights))
+	}
+	layers := min(t.net.layerWeights(), len(l2))
+	copy(t.descent.Penalty, l2[:layers])
+	if t.pass.tables != nil {
+		t.pass.tables.setPenalty(l2[layers:])
+	}
 }
 
 // jitterWindows is how many different blocks of noise a trainer has.
@@ -69,7 +74,12 @@ func (t *Trainer) SetJitter(deviation float32, seed uint64) {
 
 // Sync makes the network's Weights current. Training may go on. If it has
 // diverged, some of them are not finite.
-func (t *Trainer) Sync() { copy(t.net.Weights, t.descent.Weights) }
+func (t *Trainer) Sync() {
+	copy(t.net.Weights, t.descent.Weights)
+	if t.pass.tables != nil {
+		t.pass.tables.sync(t.net)
+	}
+}
 
 // Step follows the mean gradient of the next batch, each row's loss multiplied
 // by its weight. It does not allocate.
@@ -92,6 +102,9 @@ func (t *Trainer) Step(rate float32) {
 		}
 	}
 	d.step(rate)
+	if t.pass.tables != nil {
+		t.pass.tables.step(rate * d.TableRate)
+	}
 }
 
 // load gives the pass one block of a batch.
@@ -101,7 +114,10 @@ func (t *Trainer) load(rows []int32, batchSize int) {
 	for lane := copy(chosen[:], rows); lane < lanes; lane++ {
 		chosen[lane] = rows[0]
 	}
-	kernel.Gather(t.pass.inputs, t.data.X, &chosen)
+	kernel.Gather(t.pass.gathered[:t.rowWidth*lanes], t.data.X, &chosen)
+	if tables := t.pass.tables; tables != nil {
+		tables.forward(t.pass.gathered, tables.Weights)
+	}
 	if t.jitter != nil {
 		var bits uint64
 		t.random, bits = t.random.next()
@@ -129,9 +145,27 @@ func (t *Trainer) prefetch(rows []int32) {
 	}
 	var chosen [lanes]int32
 	copy(chosen[:], rows)
-	kernel.Prefetch(t.data.X, &chosen, t.net.Inputs)
-	kernel.Prefetch(t.data.Y, &chosen, len(t.net.Heads))
+	kernel.Prefetch(t.data.X, &chosen, t.rowWidth)
+	kernel.Prefetch(t.data.Y, &chosen, len(t.pass.targets)/lanes)
 	if t.data.Weights != nil {
 		kernel.Prefetch(t.data.Weights, &chosen, 1)
+	}
+}
+
+// Fisher estimates each weight's mean squared gradient on one row, from Adam's recent steps.
+func (t *Trainer) Fisher(fisher []float32) {
+	fill := func(dst []float32, d *descent, period int) {
+		scale := float32(t.batches.size) / float32(period) / max(d.energyCount, 1)
+		for i := range dst {
+			dst[i] = d.Energy[i] * scale
+		}
+	}
+	layers := t.net.layerWeights()
+	fill(fisher[:layers], &t.descent, 1)
+	if t.pass.tables != nil {
+		for i := range t.pass.tables.groups {
+			g := &t.pass.tables.groups[i]
+			fill(fisher[layers+g.first:layers+g.end], &g.descent, g.period)
+		}
 	}
 }

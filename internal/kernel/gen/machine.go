@@ -63,7 +63,7 @@ type machine interface {
 	operand(a address) vector // a load whose only use is as an operation's second operand
 	store(a address, v vector)
 	storeFirst(a address, v vector, lanes int)
-	loadQuad(v vector, quad int, a address) // lanes 4*quad to 4*quad+3; quad 0 must come first
+	loadQuad(v vector, quad int, a address) // lanes 4*quad to 4*quad+3; quad 0 must come first, and fills them all
 	storeQuad(a address, v vector, quad int)
 	prefetch(a address)
 

@@ -43,6 +43,10 @@ var routines = []routine{
 	{"likeliest", "dst, block []float32, classes int", likeliest},
 	{"widen", "dst []float64, src []float32, n int", widen},
 	{"gram", "dst, matrix []float64, rows, columns, width int", gram},
+	{"lookUp", "dst, positions, values, scratch []float32, tables []table, count int", lookUp},
+	{"lookUpGradient", "gradient, positions, deltas, scratch []float32, tables []table, count int", lookUpGradient},
+	{"interpolate", "dst, positions, values, scratch []float32, tables []table, count int", interpolate},
+	{"interpolateGradient", "gradient, positions, deltas, scratch []float32, tables []table, count int", interpolateGradient},
 	{"spin", "sums []float32, n int, factor float32", spin},
 }
 
@@ -59,7 +63,8 @@ func (r routine) emit(m machine, prefix string) {
 }
 
 func (r routine) signature() *gotypes.Signature {
-	signature, err := gotypes.ParseSignature("func(" + r.parameters + ")")
+	// Every slice is passed alike, so any type can stand in for the kernel package's own.
+	signature, err := gotypes.ParseSignature("func(" + strings.ReplaceAll(r.parameters, "[]table", "[]int32") + ")")
 	if err != nil {
 		panic(err)
 	}
