@@ -106,7 +106,7 @@ func trainable(baseline answers, baselineModel string) map[string]trainableCase 
 		}},
 		"24-many-categories": {"rent", func(t *testing.T, r *trained) {
 			r.uses(feature.Categorical, "district")
-			between(t, "inputs", float64(r.Inputs), 13, 40)
+			between(t, "parameters", float64(r.Parameters), 13, 400)
 			atLeast(t, "R²", r.rSquared("rent"), 0.92)
 		}},
 		"25-two-targets": {"force --target gap", func(t *testing.T, r *trained) {
@@ -212,7 +212,9 @@ func naIsAValue(t *testing.T, r *trained) {
 	if got := distinct(r.predict().cells["plan"]); got != "Basic Full None" {
 		t.Errorf("the classes are %s", got)
 	}
-	mentions(t, strings.Join(r.stored().Transform.InputNames(), ","), "region=NA", "region (missing)")
+	if levels := r.stored().Transform[0].Category.Levels; !slices.Contains(levels, "NA") || !slices.Contains(levels, "") {
+		t.Errorf("the regions are %q", levels)
+	}
 	atLeast(t, "accuracy", r.accuracy("plan"), 0.87)
 }
 

@@ -1,33 +1,55 @@
 package crossval
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/fit"
-	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/stats"
 )
 
+// Columns says how a network reads the columns.
+type Columns int
+
+// The readings, simplest first.
+const (
+	Straight Columns = iota // numbers are scaled, and only categories of many levels are learned vectors
+	Curved                  // numbers are learned curves, and categories learned vectors
+	Recoded                 // as Curved, but whole numbers that behave like codes are categories
+)
+
 // An Architecture is the state of a search.
 type Architecture struct {
-	Hidden []int
+	Hidden  []int
+	Columns Columns
+	// Pruning says how hard each fit drops columns, straightens curves and thins out
+	// knots, from 0 up. Which ones go is decided from the fit's own rows.
+	Pruning int
+	Taught  bool // it is trained to imitate larger networks
 	// Operator is the preset's name for the move that proposed it, and no part of its identity.
 	Operator string
 }
 
 // Equal reports whether two architectures describe the same network.
-func (a Architecture) Equal(b Architecture) bool { return slices.Equal(a.Hidden, b.Hidden) }
+func (a Architecture) Equal(b Architecture) bool { return a.Compare(b) == 0 }
+
+// Compare orders architectures that are alike in size.
+func (a Architecture) Compare(b Architecture) int {
+	taught := map[bool]int{true: 1}
+	return cmp.Or(slices.Compare(a.Hidden, b.Hidden), int(a.Columns-b.Columns), taught[a.Taught]-taught[b.Taught], b.Pruning-a.Pruning)
+}
 
 // A Candidate is an architecture, the way that it is trained, and its fits.
 type Candidate struct {
 	Architecture
 	Encoding *Encoding
-	Recipe   fit.Recipe // for a fold of the validation
-	Parent   *Candidate // whose weights its fits start from, if any
+	Recipe   fit.Recipe   // for a fold of the validation
+	Parent   *Candidate   // whose weights its fits start from, if any
+	Teachers []*Candidate // whose fits label the rows of its own
 
 	Results []fit.Result // by fold, from the first
 	Whole   *fit.Result  // under a criterion: its one fit, measured on the rows that it was trained on
@@ -37,12 +59,12 @@ type Candidate struct {
 
 // Variant is a copy of c with no fits yet.
 func (c *Candidate) Variant() *Candidate {
-	return &Candidate{Architecture: c.Architecture, Encoding: c.Encoding, Recipe: c.Recipe, Parent: c.Parent}
+	return &Candidate{Architecture: c.Architecture, Encoding: c.Encoding, Recipe: c.Recipe, Parent: c.Parent, Teachers: c.Teachers}
 }
 
 // Network gives one of c's fits its shape.
 func (c *Candidate) Network(result fit.Result) network.Network {
-	return network.Network{Shape: c.Encoding.Shape(fit.Spec{Hidden: c.Hidden, Recipe: c.Recipe}), Weights: result.Weights}
+	return network.Network{Shape: c.Encoding.Shape(fit.Spec{Hidden: c.Hidden, Recipe: c.Recipe}), Weights: result.Final()}
 }
 
 // Error is c's fraction wrong, or RMSE in the target's units, over the fits that it has.
@@ -60,7 +82,18 @@ func (c *Candidate) Error(target int) float64 {
 
 // Job is c's fit on a fold.
 func (p *Problem) Job(c *Candidate, fold int) Job {
-	return Job{c.Encoding, fit.Spec{Fold: fold, Hidden: c.Hidden, Recipe: c.Recipe, Seed: p.Seed}}
+	job := Job{c.Encoding, fit.Spec{Fold: fold, Hidden: c.Hidden, Recipe: c.Recipe, Seed: p.Seed}}
+	for _, teacher := range c.Teachers {
+		// A fold's teachers have not seen its test rows. The refit has none, so it can learn from every fold's.
+		results := teacher.Results
+		if fold < p.Folds {
+			results = results[fold : fold+1]
+		}
+		for _, result := range results {
+			job.Teachers = append(job.Teachers, fit.Start{Hidden: teacher.Hidden, Weights: result.Weights})
+		}
+	}
+	return job
 }
 
 // CrossValidate fits the candidates on the folds below upTo that they lack.
@@ -79,27 +112,10 @@ func (p *Problem) CrossValidate(ctx context.Context, upTo int, candidates ...*Ca
 	results, err := p.Run(ctx, jobs)
 	for i, result := range results {
 		if c := owners[i]; result.Parameters > 0 && jobs[i].Fold == len(c.Results) {
-			c.Results = append(c.Results, p.atThresholds(c, jobs[i].Fold, result))
+			c.Results = append(c.Results, result)
 		}
 	}
 	return err
-}
-
-// atThresholds recounts a fit's mistakes where a threshold, and not the likelier
-// class, gives the answer, so that the tolerance judges the answers that will be given.
-func (p *Problem) atThresholds(c *Candidate, fold int, result fit.Result) fit.Result {
-	moved := func(t objective.Target) bool { return len(t.Classes) == 2 && t.Threshold != 0.5 }
-	if p.Tolerance == 0 || !slices.ContainsFunc(p.Targets, moved) {
-		return result
-	}
-	result.Heads = slices.Clone(result.Heads)
-	_, outcomes := Outcomes([]HeldOut{{Committee{c.Encoding, []network.Network{c.Network(result)}}, p.All[fold].Test}})
-	for head, outcome := range outcomes {
-		if moved(p.Targets[head]) {
-			result.Heads[head].Error = 1 - metrics.Score(outcome).Value
-		}
-	}
-	return result
 }
 
 // HoldoutBlocks is how many parts of a single held-out set stand in for folds.
@@ -159,17 +175,4 @@ func (p *Problem) ScoreByCriterion(ctx context.Context, candidates []*Candidate,
 		c.Whole, c.Losses = &result, []float64{math.Min(p.Criterion.Score(training), math.MaxFloat32)}
 	}
 	return err
-}
-
-// Tolerable reports whether there is a tolerance and c meets it on every target.
-func (p *Problem) Tolerable(c *Candidate) bool { return !c.Dropped && p.NearTolerance(c, 1) }
-
-// NearTolerance reports whether there is a tolerance and c's errors are within that multiple of it.
-func (p *Problem) NearTolerance(c *Candidate, multiple float64) bool {
-	for target := range p.Targets {
-		if p.Tolerance == 0 || c.Error(target) > multiple*p.Tolerance {
-			return false
-		}
-	}
-	return true
 }

@@ -34,7 +34,7 @@ type HeldOut struct {
 func (p *Problem) HeldOut(c *Candidate) []HeldOut {
 	folds := make([]HeldOut, len(c.Results))
 	for fold, result := range c.Results {
-		folds[fold] = HeldOut{Committee{c.Encoding, []network.Network{c.Network(result)}}, p.All[fold].Test}
+		folds[fold] = HeldOut{p.Store(c, result), p.All[fold].Test}
 	}
 	return folds
 }

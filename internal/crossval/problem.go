@@ -28,7 +28,6 @@ type Problem struct {
 	Loss      func(fit.Losses) float64 // picks the measure that candidates are compared on
 	Rule      stats.Rule
 	Criterion stats.Criterion // if set, it takes the place of the folds in the search
-	Tolerance float64         // an error that is good enough; 0 means none
 	Committee int
 	Seed      uint64
 	Runner    fit.Runner
@@ -85,9 +84,17 @@ func (p *Problem) Encoding(transform feature.Transform, data *network.Data) *Enc
 	return &Encoding{transform, p.Targets, &fit.Dataset{Data: data, Folds: p.All}}
 }
 
-// Parameters counts the weights of a whole committee.
-func (p *Problem) Parameters(e *Encoding, a Architecture) int {
-	return p.Committee * e.Shape(fit.Spec{Hidden: a.Hidden}).Parameters()
+// Parameters counts what a whole committee of c learns: on average over its fits, since pruning
+// leaves more in some than in others. The members share their tables, but this does not allow for that.
+func (p *Problem) Parameters(c *Candidate) int {
+	if len(c.Results) == 0 {
+		return p.Committee * c.Encoding.Shape(fit.Spec{Hidden: c.Hidden}).Parameters()
+	}
+	total := 0
+	for _, result := range c.Results {
+		total += result.Parameters
+	}
+	return p.Committee * ((total + len(c.Results)/2) / len(c.Results))
 }
 
 // A Job is a fit, and the encoding that it reads.

@@ -38,7 +38,8 @@ func (h History) First(matches func(*Candidate) bool) *Candidate {
 	return nil
 }
 
-func (h History) find(a Architecture) *Candidate {
+// Find is the candidate of an architecture, or nil.
+func (h History) Find(a Architecture) *Candidate {
 	return h.First(func(c *Candidate) bool { return c.Equal(a) })
 }
 
@@ -68,7 +69,7 @@ func (p *Problem) Search(ctx context.Context, preset Preset, strategy search.Set
 	sofar := &History{}
 	settings := preset.Steer(strategy, sofar)
 	settings.Test = func(favoured, challenger search.Visit[Architecture]) (float64, error) {
-		return p.judge(preset, p.Rule, sofar.find(favoured.State), sofar.find(challenger.State), AllFolds)
+		return p.judge(preset, p.Rule, sofar.Find(favoured.State), sofar.Find(challenger.State), AllFolds)
 	}
 	settings.OnStep = func(result *search.Result[Architecture]) {
 		sofar.Best = sofar.Scored[result.Best]
@@ -103,13 +104,12 @@ func (p *Problem) judge(preset Preset, rule stats.Rule, favoured, challenger *Ca
 }
 
 // Verdict settles the comparisons that are not a matter of chance, with a
-// p-value of 0 or 1. A dropped candidate loses to any other, and one that meets
-// the tolerance beats one that does not and is beaten by none.
+// p-value of 0 or 1. A dropped candidate loses to any other.
 func (p *Problem) Verdict(favoured, challenger *Candidate) (pValue float64, settled bool) {
 	switch {
-	case challenger.Dropped || p.Tolerable(favoured):
+	case challenger.Dropped:
 		return 1, true
-	case favoured.Dropped || p.Tolerable(challenger):
+	case favoured.Dropped:
 		return 0, true
 	}
 	return 0, false

@@ -34,9 +34,9 @@ const (
 	maxShuffledRows  = 4096
 )
 
-// Run describes how m does on the folds' rows. A row may be in any number of
+// Run describes how m does on the folds' rows, given its inputs and each feature's cells. A row may be in any number of
 // folds. The result depends only on the arguments, and is always finite.
-func Run(m *model.Model, data *network.Data, folds []Fold, seed uint64) model.Diagnostics {
+func Run(m *model.Model, data *network.Data, cells []feature.Cells, folds []Fold, seed uint64) model.Diagnostics {
 	random := rand.New(rand.NewPCG(seed, 0))
 	heldOut := newHeldOut(data, folds)
 	if heldOut.rows == 0 {
@@ -60,7 +60,7 @@ func Run(m *model.Model, data *network.Data, folds []Fold, seed uint64) model.Di
 	rises := permutationLosses(m.Transform, folds, draw(slices.Values(picks), count, oversampling, random), donors)
 	ranked := order.Descending(rises)
 	d.Importance = importance(m.Transform, rises, ranked)
-	d.Responses = responses(m, data, ranked, rowsOf(donors))
+	d.Responses = responses(m, data, cells, ranked, rowsOf(donors))
 	binning.Wait()
 	return d
 }

@@ -213,14 +213,14 @@ func TestAnyProblemGivesSmallValidRepeatableBins(t *testing.T) {
 		for i := range p.model.Networks[0].Weights {
 			p.model.Networks[0].Weights[i] *= factor
 		}
-		d := Run(p.model, p.data, p.folds, 1)
+		d := Run(p.model, p.data, p.cells(), p.folds, 1)
 		if err := d.Validate(p.model); err != nil {
 			r.Fatal(err)
 		}
 		if file, err := json.Marshal(d); err != nil || len(file) > 8000*len(p.model.Targets) {
 			r.Fatalf("%d bytes: %v", len(file), err)
 		}
-		if !reflect.DeepEqual(d, Run(p.model, p.data, p.folds, 1)) {
+		if !reflect.DeepEqual(d, Run(p.model, p.data, p.cells(), p.folds, 1)) {
 			r.Fatal("a second run differs")
 		}
 	})
@@ -267,7 +267,7 @@ func BenchmarkRun(b *testing.B) {
 		b.Run(fmt.Sprintf("%d-rows/%d-%d-%d", c.rows, c.columns, c.hidden, max(c.classes, 1)), func(b *testing.B) {
 			p := newProblem(c.rows, 10, numerics(c.columns), []int{c.hidden}, c.classes)
 			for b.Loop() {
-				Run(p.model, p.data, p.folds, 1)
+				Run(p.model, p.data, p.cells(), p.folds, 1)
 			}
 		})
 	}

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/mostnet/mostnet/internal/feature"
@@ -76,6 +77,22 @@ func newProblem(rows, folds int, transform feature.Transform, hidden []int, clas
 	return p
 }
 
+// cells gives the cells that would make the problem's inputs.
+func (p *problem) cells() []feature.Cells {
+	transform := p.model.Transform
+	cells, starts := make([]feature.Cells, len(transform)), transform.Starts()
+	for row := range slices.Chunk(p.data.X, p.data.Inputs) {
+		for i, f := range transform {
+			if inputs := row[starts[i]:starts[i+1]]; f.Category != nil {
+				cells[i].Levels, cells[i].Codes = f.Category.Levels, append(cells[i].Codes, int32(slices.Index(inputs, 1)))
+			} else {
+				cells[i].Numbers = append(cells[i].Numbers, min(max(f.Number.Center+f.Number.Scale*float64(inputs[0]), f.Number.Min), f.Number.Max))
+			}
+		}
+	}
+	return cells
+}
+
 func (p *problem) drawTruth() {
 	random, net := rand.New(rand.NewPCG(5, 6)), &p.model.Networks[0]
 	outputs := make([]float32, p.data.Rows*net.Outputs())
@@ -108,7 +125,7 @@ func (p *problem) setWeights(weights ...float32) *problem {
 
 func (p *problem) run(t testing.TB) model.Diagnostics {
 	t.Helper()
-	d := Run(p.model, p.data, p.folds, 1)
+	d := Run(p.model, p.data, p.cells(), p.folds, 1)
 	if err := d.Validate(p.model); err != nil {
 		t.Fatal(err)
 	}

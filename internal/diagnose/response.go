@@ -3,6 +3,7 @@ package diagnose
 import (
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
@@ -21,7 +22,7 @@ const (
 
 // responses gives the final model's partial dependence on the most important
 // columns. rows is a random sample in random order.
-func responses(m *model.Model, data *network.Data, ranked []int, rows []int32) []model.Response {
+func responses(m *model.Model, data *network.Data, cells []feature.Cells, ranked []int, rows []int32) []model.Response {
 	averaged := rows[:min(max(len(rows)/rowsPerAveraged, minAveraged), maxAveraged)]
 	probes, tails := make([]*probe, len(m.Networks)), make([]*network.Predictor, len(m.Networks))
 	for i := range m.Networks {
@@ -34,7 +35,7 @@ func responses(m *model.Model, data *network.Data, ranked []int, rows []int32) [
 	var all []model.Response
 	var sums []float32
 	for _, f := range ranked[:min(len(ranked), leadingColumns)] {
-		for _, s := range sweeps(m.Transform[f], column{data, rows, starts[f]}) {
+		for _, s := range sweeps(m.Transform[f], column{cells[f], rows}) {
 			means := make([]float32, len(s.settings)*width)
 			for point, setting := range s.settings {
 				for member, p := range probes {

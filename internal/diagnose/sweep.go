@@ -6,8 +6,8 @@ import (
 
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
-	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/order"
+	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -25,11 +25,10 @@ type sweep struct {
 	settings [][]float32 // the inputs from there on, for each value
 }
 
-// A column is one feature's inputs in a sample of rows.
+// A column is one feature's cells, and a sample of rows.
 type column struct {
-	data  *network.Data
-	rows  []int32
-	start int
+	feature.Cells
+	rows []int32
 }
 
 // sweeps gives one sweep of a column, and one more for each cycle of a date:
@@ -61,14 +60,18 @@ func sweeps(f feature.Feature, c column) []sweep {
 	var all []sweep
 	number, offset := f.Number, 0
 	if !number.NoValue {
-		width := 1
+		values := 1
+		if number.Curve != nil {
+			values = number.Curve.Width
+		}
+		width := values
 		if len(number.Periods) == 0 {
 			width = f.Width() // which clears the flag of a missing cell too
 		}
 		if over := usualRange(f, c); over.Low < over.High {
 			all = append(all, across(over, 0, 0, width))
 		}
-		offset++
+		offset += values
 	}
 	for i, period := range number.Periods {
 		all = append(all, across(model.Range{High: period}, period, offset+2*i, 2))
@@ -81,9 +84,10 @@ func commonLevels(category *feature.Category, c column) []int {
 		return order.UpTo(len(category.Levels))
 	}
 	counts := make([]float64, len(category.Levels))
-	for _, row := range c.rows {
-		for level, input := range inputsOf(c.data, row)[c.start:][:len(counts)] {
-			counts[level] += float64(input)
+	sample := feature.Cells{Codes: resample.Gather(c.Codes, c.rows), Levels: c.Levels}
+	for _, level := range category.LevelNumbers(sample) {
+		if level >= 0 {
+			counts[level]++
 		}
 	}
 	return order.Largest(counts, sweepLevels)
@@ -93,13 +97,12 @@ func commonLevels(category *feature.Category, c column) []int {
 // covers every date, since ordered folds never hold out the early ones.
 func usualRange(f feature.Feature, c column) model.Range {
 	number := f.Number
-	inputs := make([]float32, min(len(c.rows), quantileRows))
-	for i := range inputs {
-		inputs[i] = inputsOf(c.data, c.rows[i])[c.start]
+	cells := slices.DeleteFunc(resample.Gather(c.Numbers, c.rows[:min(len(c.rows), quantileRows)]), math.IsNaN)
+	slices.Sort(cells)
+	var low, high float64
+	if tail := int(sweepTail * float64(len(cells))); len(cells) > 0 {
+		low, high = cells[tail], cells[len(cells)-1-tail]
 	}
-	slices.Sort(inputs)
-	tail := int(sweepTail * float64(len(inputs)))
-	low, high := number.Cell(float64(inputs[tail])), number.Cell(float64(inputs[len(inputs)-1-tail]))
 	if low >= high || f.HoldsDates() {
 		low, high = number.Min, number.Max
 	}

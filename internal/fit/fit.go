@@ -10,6 +10,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/internal/prune"
 	"github.com/mostnet/mostnet/internal/resample"
 )
 
@@ -28,6 +29,8 @@ type Spec struct {
 	Seed    uint64 // the run's seed; the fit mixes in the fold, the shape and Attempt
 	Attempt int    // tells apart restarts and committee members
 	Start   *Start `json:",omitempty"` // nil means random weights
+	// Teachers, if there are any, label the rows: the fit imitates the mean of their answers.
+	Teachers []Start
 	// LossesOnly leaves the weights out of the Result, which spares a study's journal and cluster most of their bytes.
 	LossesOnly bool `json:",omitempty"`
 }
@@ -62,6 +65,12 @@ type Recipe struct {
 	Sparse     bool    // Adam: the penalty favours using few inputs
 	Jitter     float64 // Adam: the deviation of noise added to the inputs
 	Penalty    float64 // L2, on the summed loss
+
+	TableRate float64 `json:",omitempty"` // Adam: the rate of the lookup tables
+	// Prune simplifies the trained network's inputs, giving up at most this share of its
+	// loss for each e-fold fall in parameters, and more if it must to get down to MaxParameters.
+	Prune         float64 `json:",omitempty"`
+	MaxParameters int     `json:",omitempty"`
 }
 
 // A Result is a trained network and its losses.
@@ -73,6 +82,8 @@ type Result struct {
 	Test       Losses        // the mean of Heads
 	Curve      []Losses      // if the recipe asks: Test after every CurveEpochs epochs
 	CPU        time.Duration // never part of a model
+	// Pruned is set if the recipe prunes. The parameters and the losses are then its, and Weights are for later fits to start from.
+	Pruned *prune.Result `json:",omitempty"`
 }
 
 // Losses are weighted means over rows.

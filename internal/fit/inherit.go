@@ -18,10 +18,11 @@ func (j *job) inherit(start *Start) {
 	parent.Hidden = start.Hidden
 	for layer, units := range j.net.Hidden {
 		if parent.Hidden[layer] > units {
-			parent = prune(parent, layer, units, j.data, resample.Spread(j.rows, 256+2*parent.Hidden[layer]))
+			parent = narrow(parent, layer, units, j.data, resample.Spread(j.rows, 256+2*parent.Hidden[layer]))
 		}
 	}
 	from := parent.Layers()
+	copy(j.net.Weights[len(j.net.Plain().Weights):], parent.Weights[len(parent.Plain().Weights):])
 	for l, to := range j.net.Layers() {
 		for unit := range from[l].Units {
 			weights := j.net.Weights[to.Weights+unit*to.Inputs:][:to.Inputs]
@@ -32,10 +33,10 @@ func (j *job) inherit(start *Start) {
 	}
 }
 
-// prune narrows one hidden layer, by Optimal Brain Surgeon on whole units. It
+// narrow prunes one hidden layer, by Optimal Brain Surgeon on whole units. It
 // removes, one at a time, the unit whose effect on the next layer the others can
 // best reproduce by least squares, and hands that effect over to them.
-func prune(net *network.Network, layer, keep int, data *network.Data, rows []int32) *network.Network {
+func narrow(net *network.Network, layer, keep int, data *network.Data, rows []int32) *network.Network {
 	layers := net.Layers()
 	own, next := layers[layer], layers[layer+1]
 	inverse := inverseGram(net, layer, data, rows)

@@ -26,7 +26,7 @@ func Run(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
 	result, err := train(ctx, data, spec)
 	result.CPU = threadTime() - start
 	if spec.LossesOnly {
-		result.Weights = nil
+		result.Weights, result.Pruned = nil, nil
 	}
 	return result, err
 }
@@ -47,7 +47,7 @@ func train(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
 	}
 
 	fold := data.Folds[spec.Fold]
-	job := &job{data: data.Data, rows: fold.Train, tested: fold.Test, recipe: spec.Recipe, seed: spec.seed()}
+	job := &job{data: data.Data, rows: fold.Train, tested: fold.Test, recipe: spec.Recipe, seed: spec.seed(), teachers: spec.Teachers}
 	for range 1 + divergenceRetries {
 		job.net = network.New(data.Shape(spec), job.seed)
 		if job.warm = spec.Start != nil; job.warm {
@@ -56,9 +56,13 @@ func train(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
 		if err := method(ctx, job); err != nil {
 			return Result{}, err
 		}
-		result := Result{Hidden: spec.Hidden, Parameters: len(job.net.Weights), Weights: job.net.Weights, Curve: job.curve}
+		result := Result{Hidden: spec.Hidden, Parameters: job.net.Parameters(), Weights: job.net.Weights, Curve: job.curve}
 		if !slices.ContainsFunc(result.Weights, notFinite) {
-			result.Heads = Measure(job.net, data.Data, fold.Test)
+			if spec.Recipe.Prune > 0 {
+				result.Pruned = job.prune()
+				result.Parameters = result.Pruned.Parameters
+			}
+			result.Heads = Measure(&network.Network{Shape: job.net.Shape, Weights: result.Final()}, data.Data, fold.Test)
 			if result.Test = Mean(result.Heads); !notFinite(float32(result.Test.Squared)) {
 				return result, nil
 			}
@@ -77,15 +81,15 @@ type job struct {
 	seed   uint64
 	warm   bool // net does not start from random weights
 
+	teachers []Start
+
 	tested []int32 // the rows that curve is measured on
 	curve  []Losses
 }
 
 // Shape is the network that spec trains on d.
 func (d *Dataset) Shape(spec Spec) network.Shape {
-	return network.Shape{
-		Inputs: d.Data.Inputs, Hidden: append([]int{}, spec.Hidden...), Heads: d.Data.Heads, Activation: spec.Recipe.Activation,
-	}
+	return d.Data.Shape(append([]int{}, spec.Hidden...), spec.Recipe.Activation)
 }
 
 // seed depends on what the fit is, and never on when or where it runs.

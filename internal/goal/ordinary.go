@@ -33,7 +33,7 @@ func NewOrdinary(problem *crossval.Problem, preset crossval.Preset, choice *cros
 		if c == choice.Best {
 			f.choice.Best = f.choice.Scored[len(f.choice.Scored)-1]
 		}
-		f.queue = append(f.queue, rung{c.Architecture, problem.Parameters(c.Encoding, c.Architecture), c})
+		f.queue = append(f.queue, rung{c.Architecture, problem.Parameters(c), c})
 	}
 	for _, width := range choice.Best.Hidden {
 		widest = max(widest, width)
@@ -53,7 +53,7 @@ func (f *Ordinary) add(space *search.Space, like *crossval.Candidate, hidden []i
 	a := like.Architecture
 	a.Hidden, a.Operator = hidden, ""
 	if space.Contains(hidden) && !slices.ContainsFunc(f.queue, func(r rung) bool { return r.Equal(a) }) {
-		f.queue = append(f.queue, rung{a, f.Parameters(like.Encoding, a), nil})
+		f.queue = append(f.queue, rung{a, f.Parameters(&crossval.Candidate{Architecture: a, Encoding: like.Encoding}), nil})
 	}
 }
 

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/mostnet/mostnet/internal/ablation"
@@ -58,6 +59,12 @@ func (a *Analysis) MayBeCodes() (names []string) {
 		}
 	}
 	return names
+}
+
+// AsCodes is the feature that reads one of those columns as categories.
+func (a *Analysis) AsCodes(column string) feature.Feature {
+	v := a.inputs[slices.IndexFunc(a.inputs, func(v *variable) bool { return v.Name == column })]
+	return v.asCodes().outline()
 }
 
 // asCodes is a whole-number input read as categories.

@@ -9,8 +9,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/infer"
+	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -53,19 +55,21 @@ func TestUnreadableCellsLeaveAColumnNumeric(t *testing.T) {
 	}
 }
 
-func TestRareLevelsArePooledAndInputsBounded(t *testing.T) {
+func TestManyLevelsMakeOneVector(t *testing.T) {
 	s := newSheet(0, 30_000)
 	s.amounts(nothing)
 	s.text("town", func(int) string { return fmt.Sprint("t", s.IntN(1000)) })
 	transform, _ := analyse(t, s.table(t), infer.Options{}).Encode(feature.Standard)
-	if c := transform[2].Category; len(c.Levels) != 256 || len(c.Pooled) != 0 {
-		t.Errorf("%d levels and %d pooled", len(c.Levels), len(c.Pooled))
+	if c := transform[2].Category; len(c.Levels) != 1000 || transform[2].Width() != 1 {
+		t.Errorf("%d levels make %d inputs", len(c.Levels), transform[2].Width())
 	}
 }
 
 func wantSameAtPrediction(t rapid.TB, a *infer.Analysis, tbl *table.Table) {
 	t.Helper()
 	transform, data := a.Encode(feature.Standard)
+	transform, _ = encode.Store(transform, network.New(data.Shape(nil, network.SiLU), 0), nil)
+	data.X = encode.Stored(transform, a.Cells(transform), data.Rows).X
 	if err := transform.Validate(); err != nil {
 		t.Fatal(err)
 	}

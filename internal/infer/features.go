@@ -5,21 +5,30 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/kernel"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
 )
 
 const (
-	fewLevels  = 12  // up to this many, no level is pooled
-	mostLevels = 256 // the most inputs that one column makes
+	fewLevels    = 12 // up to this many, each level has an input of its own; more are learned vectors
+	widestVector = 8
 )
 
 // Transform is fitted to the inputs alone, so it carries nothing of any row's target.
 func (a *Analysis) Transform(s feature.Scaling) feature.Transform {
 	transform := make(feature.Transform, len(a.inputs))
+	outputs := 0
+	for i := range a.Targets {
+		outputs += a.Targets[i].Head().Size
+	}
 	for i, v := range a.inputs {
-		transform[i] = v.feature(s)
+		// A network with no hidden layer can use no more values than it has outputs.
+		if transform[i] = v.feature(s); transform[i].Learned() != nil {
+			transform[i] = encode.AsVectors(transform[i], min(max(outputs, 1), widestVector))
+		}
 	}
 	return transform
 }
@@ -36,6 +45,9 @@ func (a *Analysis) Cells(t feature.Transform) []feature.Cells {
 			cells[i].Numbers = make([]float64, a.Rows)
 			continue
 		}
+		if f.Category != nil && v.labels == nil {
+			v = v.asCodes()
+		}
 		if cells[i].Numbers = v.numbers; v.labels != nil {
 			cells[i].Codes, cells[i].Levels = v.labels.codes, v.labels.levels
 		}
@@ -43,13 +55,16 @@ func (a *Analysis) Cells(t feature.Transform) []feature.Cells {
 	return cells
 }
 
+// MovesWithTime reports a time, or a date, in rows that are ordered. Later rows lie beyond its range, where a curve has learnt nothing.
+func (a *Analysis) MovesWithTime(column string) bool {
+	return a.Scheme == Ordered && slices.ContainsFunc(a.inputs, func(v *variable) bool { return v.Name == column && (v.isTime || v.isCalendar()) })
+}
+
 // Encode fits the transform and applies it to the rows used.
 func (a *Analysis) Encode(s feature.Scaling) (feature.Transform, *network.Data) {
 	transform := a.Transform(s)
-	data := &network.Data{Rows: a.Rows, Inputs: transform.Width(), Weights: a.weights}
-	data.X = make([]float32, a.Rows*data.Inputs)
-	feature.NewEncoder(transform).Source(a.Cells(transform)).Encode(0, data.X)
-
+	data := encode.Training(transform, a.Cells(transform), a.Rows)
+	data.Weights = a.weights
 	data.Y = make([]float32, a.Rows*len(a.targets))
 	for i, v := range a.targets {
 		target := a.Targets[i]
@@ -69,7 +84,7 @@ func (a *Analysis) Encode(s feature.Scaling) (feature.Transform, *network.Data) 
 func (v *variable) outline() feature.Feature {
 	f := feature.Feature{Column: v.Name, Role: v.Role}
 	if v.words != nil {
-		f.Words = &feature.Words{Words: v.words.Words, Separators: v.words.Separators, Table: feature.Table{Width: 1, Values: make([]float32, len(v.words.Words))}}
+		f.Words = &feature.Words{Words: v.words.Words, Separators: v.words.Separators, Table: feature.Table{Width: 1}}
 		return f
 	}
 	if v.labels != nil {
@@ -113,25 +128,19 @@ func (l *labels) category(literal bool) *feature.Category {
 		c.Levels = l.levels
 		return c
 	}
-	fewest := int32(feature.FewestRows)
-	if len(l.levels) > fewLevels {
-		fewest = int32(min(10, max(3, len(l.codes)/200)))
-	}
 	blanks := len(l.codes) - l.filled()
 	if blanks >= 5 || blanks > 0 && len(l.levels) == 1 {
 		c.Levels = append(c.Levels, "")
 	}
-	common := make([]bool, len(l.levels))
-	byCount := orderBy(l.counts)
-	for _, level := range byCount[max(0, len(byCount)-mostLevels+len(c.Levels)):] {
-		common[level] = l.counts[level] >= fewest
-	}
 	for level, spelling := range l.levels {
-		if common[level] {
+		if l.counts[level] >= feature.FewestRows && len(c.Levels) < kernel.MaxTableRows-1 {
 			c.Levels = append(c.Levels, spelling)
 		}
 	}
-	c.Signed = len(c.Levels) == 2 && !slices.Contains(common, false)
+	c.Signed = len(c.Levels) == 2 && slices.Min(l.counts) >= feature.FewestRows
+	if len(c.Levels) > fewLevels {
+		c.Vectors = &feature.Table{Width: 1}
+	}
 	return c
 }
 

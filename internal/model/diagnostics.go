@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/mostnet/mostnet/internal/feature"
 )
 
 // Diagnostics holds out-of-fold results, as bins, for the report. The zero
@@ -201,6 +203,9 @@ func validateImportance(ranked []Importance, m *Model) error {
 	unranked := make(map[string]bool, len(m.Transform))
 	for _, feature := range m.Transform {
 		unranked[feature.Column] = true
+	}
+	for _, column := range m.Summary.Columns {
+		unranked[column.Name] = unranked[column.Name] || column.Use == feature.Dropped
 	}
 	previous := 1.0
 	for _, importance := range ranked {

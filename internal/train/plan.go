@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/encode"
 	"github.com/mostnet/mostnet/internal/evaluate"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/goal"
@@ -54,10 +55,11 @@ func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
 	if err != nil {
 		return nil, nil, &OptionError{err}
 	}
-	shape := network.Shape{Inputs: data.Inputs, Heads: data.Heads, Activation: network.SiLU}
+	shape := data.Shape(nil, network.SiLU)
+	features, net := encode.Store(transform, network.New(shape, 0), nil)
 	// A holdout that cannot be scored is found now, and not after a long search.
 	untrained := &model.Model{
-		Summary: model.Summary{Columns: analysis.Columns}, Transform: transform, Targets: problem.Targets, Networks: []network.Network{*network.New(shape, 0)},
+		Summary: model.Summary{Columns: analysis.Columns}, Transform: features, Targets: problem.Targets, Networks: []network.Network{net},
 	}
 	withExposure(untrained, analysis.Exposure)
 	if s.Holdout != nil {

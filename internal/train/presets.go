@@ -45,7 +45,7 @@ var presets = map[string]presetEntry{
 
 func buildAuto(ctx context.Context, p *Plan, plain *crossval.Encoding) (crossval.Preset, error) {
 	return auto.New(ctx, p.Problem, plain, auto.Options{
-		Effort: auto.Efforts[p.Effort], Space: p.space(""),
+		Effort: auto.Efforts[p.Effort], Space: p.space(""), MaxParameters: p.Goal.MaxParameters,
 		KeepStrategy: p.Method.Strategy != "", KeepComplexity: p.Method.Complexity != "", FixedLayers: p.Method.Hidden != nil,
 	})
 }

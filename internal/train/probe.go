@@ -6,6 +6,7 @@ import (
 
 	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/fit"
+	"github.com/mostnet/mostnet/internal/method/auto"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/order"
@@ -25,7 +26,7 @@ func probe(ctx context.Context, p *crossval.Problem, encodings []*crossval.Encod
 		for _, fold := range folds {
 			steps := min(max(600, len(p.All[fold].Train)/4), 2500)
 			rate := 0.035 * math.Pow(max(1, float64(e.Data.Inputs)/16), -0.3)
-			recipe := fit.Recipe{Method: fit.Adam, Activation: network.SiLU, Rate: rate, Penalty: 8, Sparse: true, Steps: steps}
+			recipe := fit.Recipe{Method: fit.Adam, Activation: network.SiLU, Rate: rate, TableRate: auto.TableRate, Penalty: 8, Sparse: true, Steps: steps}
 			jobs = append(jobs, crossval.Job{Encoding: e, Spec: fit.Spec{Fold: fold, Hidden: []int{8}, Recipe: recipe, Seed: p.Seed}})
 		}
 	}

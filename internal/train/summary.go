@@ -18,7 +18,7 @@ import (
 const fewRows = 50
 
 func describe(p *crossval.Problem, c *crossval.Candidate) model.Candidate {
-	return model.Candidate{Hidden: c.Hidden, Parameters: p.Parameters(c.Encoding, c.Architecture), Losses: c.Losses, Error: c.Error(0)}
+	return model.Candidate{Hidden: c.Hidden, Parameters: p.Parameters(c), Losses: c.Losses, Error: c.Error(0)}
 }
 
 func (p *Plan) summarise(c finding, final *crossval.Final, estimate []metrics.Scores) model.Summary {
@@ -26,7 +26,7 @@ func (p *Plan) summarise(c finding, final *crossval.Final, estimate []metrics.Sc
 	loss, training := c.describe()
 	summary := model.Summary{
 		Task: objective.Task(a.Targets), Rows: a.Rows, DistinctRows: a.DistinctRows, Inputs: final.Data.Inputs,
-		Hidden: c.Best.Hidden, Committee: len(final.Networks), Parameters: describe(p.Problem, c.Best).Parameters,
+		Hidden: c.Best.Hidden, Committee: len(final.Networks), Parameters: final.Parameters(),
 		Why: p.why(c), Estimate: estimate, Columns: a.Columns, Stopped: string(c.Stopped), Steps: []model.Step{},
 		Validation: model.Validation{
 			Scheme: a.Scheme, Folds: len(c.Best.Results), Rows: p.Problem.SearchRows, OrderBy: a.OrderColumn,

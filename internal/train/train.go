@@ -11,6 +11,7 @@ import (
 	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/diagnose"
 	"github.com/mostnet/mostnet/internal/evaluate"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/method/precise"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
@@ -52,7 +53,7 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	}
 	preset.balance(plan, final)
 	m := &model.Model{Format: model.Format, Transform: final.Transform, Targets: final.Targets, Networks: forStorage(final.Networks), Typical: typicalInputs(final.Data)}
-	diagnostics := diagnoseInBackground(*m, final, settings.Seed)
+	diagnostics := diagnoseInBackground(*m, final, plan.Problem.Analysis.Cells(m.Transform), settings.Seed)
 	var scores []metrics.Scores
 	scores, m.Targets = estimate(final, plan.Problem.Analysis)
 	withExposure(m, plan.Problem.Analysis.Exposure)
@@ -64,6 +65,7 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	}
 	reportNewIdentifiers(&m.Summary, final, plan.Problem.Analysis)
 	m.Diagnostics = <-diagnostics
+	recordUses(m)
 	plan.warnOfDecisiveColumns(searching, m, sample)
 	return plan.withoutChosenLink(ctx, t, m), nil
 }
@@ -141,12 +143,12 @@ func scoreHoldout(m *model.Model, holdout *table.Table) error {
 }
 
 // diagnoseInBackground makes the report's bins.
-func diagnoseInBackground(m model.Model, final *crossval.Final, seed uint64) <-chan model.Diagnostics {
+func diagnoseInBackground(m model.Model, final *crossval.Final, cells []feature.Cells, seed uint64) <-chan model.Diagnostics {
 	var folds []diagnose.Fold
 	for _, fold := range final.HeldOut {
 		folds = append(folds, diagnose.Fold{Network: &fold.Networks[0], Transform: fold.Transform, Data: fold.Data, Rows: fold.Rows})
 	}
 	done := make(chan model.Diagnostics, 1)
-	go func() { done <- diagnose.Run(&m, final.Data, folds, seed) }()
+	go func() { done <- diagnose.Run(&m, final.Data, cells, folds, seed) }()
 	return done
 }

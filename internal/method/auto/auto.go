@@ -1,5 +1,5 @@
-// Package auto is the default preset: SiLU networks trained by Adam with a tuned
-// penalty, and a search that probes each depth and then prunes or widens.
+// Package auto is the default preset: SiLU networks trained by Adam, and a search
+// over how the columns are read and how large the layers are.
 package auto
 
 import (
@@ -17,8 +17,9 @@ import (
 
 // Options are the settings that this preset alone reads.
 type Options struct {
-	Effort Effort
-	Space  search.Space // the limits on layers; those left at 0 are the effort's
+	Effort        Effort
+	Space         search.Space // the limits on layers; those left at 0 are the effort's
+	MaxParameters int          // 0 means no limit
 	// KeepStrategy leaves the proposals and the test to one of the papers' strategies.
 	KeepStrategy   bool
 	KeepComplexity bool // the user chose the order of complexity
@@ -29,9 +30,10 @@ type Options struct {
 type Preset struct {
 	*crossval.Problem
 	Options
-	encoding       *crossval.Encoding
-	constantLosses []float64 // of always giving the average answer, by fold
-	constantLoss   float64   // their mean
+	straight       *crossval.Encoding
+	bent           *crossval.Encoding // nil where there is nothing to bend
+	constantLosses []float64          // of always giving the average answer, by fold
+	constantLoss   float64            // their mean
 }
 
 // Loss is the squared error: counts of mistakes are too coarse to test.
@@ -44,9 +46,15 @@ func New(ctx context.Context, problem *crossval.Problem, plain *crossval.Encodin
 	p := &Preset{Problem: problem, Options: options, constantLosses: constantLosses(problem, plain)}
 	p.constantLoss = stats.Mean(p.constantLosses)
 	var err error
-	p.encoding, err = p.chooseScaling(ctx, plain)
+	p.straight, err = p.chooseScaling(ctx, plain)
+	if err == nil && p.searchesColumns() {
+		p.bent = p.curved(p.straight)
+	}
 	return p, err
 }
+
+// searchesColumns is false where the user has taken charge of the search.
+func (p *Preset) searchesColumns() bool { return !p.KeepStrategy && !p.FixedLayers }
 
 // constantLosses scores the average answer, as a network with biases alone.
 func constantLosses(problem *crossval.Problem, e *crossval.Encoding) []float64 {
@@ -58,6 +66,7 @@ func constantLosses(problem *crossval.Problem, e *crossval.Encoding) []float64 {
 			net.Weights = append(net.Weights, float32(bias))
 		}
 	}
+	net.Weights = append(net.Weights, make([]float32, net.Size()-len(net.Weights))...)
 	for _, fold := range problem.All[:problem.Folds] {
 		constant.Results = append(constant.Results, fit.Result{Weights: net.Weights, Test: fit.Mean(fit.Measure(&net, e.Data, fold.Test))})
 	}
@@ -71,10 +80,10 @@ func (p *Preset) Describe(crossval.History) (loss, training string) {
 		objective.Classification: "Brier score",
 		objective.Mixed:          "Brier score and squared error",
 	}[objective.Task(p.Targets)]
-	return loss, "SiLU units, Adam, and a weight penalty tuned for each depth"
+	return loss, "SiLU units, Adam, and a penalty for each column that follows the evidence"
 }
 
-// Refit carries on from the winner's best fold, and calibrates the result.
+// Refit trains the winner on every row, and calibrates the result.
 func (p *Preset) Refit(ctx context.Context, choice *crossval.Choice) (*crossval.Final, error) {
 	final, err := p.Problem.Refit(ctx, choice.Best, p.StandIns(p, choice), p.refitJob)
 	if ablation.On("calibrate") {
@@ -83,16 +92,16 @@ func (p *Preset) Refit(ctx context.Context, choice *crossval.Choice) (*crossval.
 	return final, err
 }
 
-// refitJob can afford to take twice as long as the search's fits.
+// refitJob can afford to take twice as long as the search's fits. Learned
+// columns start afresh, since tables that carry on from a fold overfit.
 func (p *Preset) refitJob(c *crossval.Candidate, fold int, start []float32) crossval.Job {
 	job := p.Job(c, fold)
 	job.Recipe = regularisedLike(p.recipe(c, fold), c.Recipe)
 	job.Recipe.Steps, job.Recipe.Sharpness = 2*job.Recipe.Steps, c.Recipe.Sharpness
-	if start != nil {
-		job.Recipe.Rate /= 2
+	job.Recipe.Prune, job.Recipe.MaxParameters = c.Recipe.Prune, c.Recipe.MaxParameters
+	if start != nil && c.Columns == crossval.Straight {
+		job.Recipe.Rate, job.Recipe.TableRate = job.Recipe.Rate/2, job.Recipe.TableRate/2
 		job.Start = &fit.Start{Hidden: c.Hidden, Weights: start}
 	}
 	return job
 }
-
-func (p *Preset) parameters(a crossval.Architecture) int { return p.Parameters(p.encoding, a) }

@@ -19,7 +19,7 @@ type Effort struct {
 // Efforts are the levels on offer, by name.
 var Efforts = map[string]Effort{
 	"quick":    {steps: 0.5, sampleRows: 20_000, tenFoldRows: 300, units: 96, layers: 2, resolution: 2},
-	"normal":   {steps: 1, sampleRows: 100_000, tenFoldRows: 5000, units: 192, layers: 2, resolution: 1.5},
+	"normal":   {steps: 1, sampleRows: 100_000, tenFoldRows: 2500, units: 192, layers: 2, resolution: 1.5},
 	"thorough": {steps: 3, sampleRows: 500_000, tenFoldRows: largeTable, units: 384, layers: 3, resolution: 1.15},
 }
 

@@ -2,6 +2,9 @@ package auto
 
 import (
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/crossval"
@@ -11,7 +14,7 @@ import (
 // With enough rows any gain is significant, so the default search also asks a larger network for a minimum gain.
 const (
 	// gainPerGrowth is the share of the stake that multiplying the parameters by e must save.
-	gainPerGrowth = 0.03
+	gainPerGrowth = 0.01
 	// A new layer counts as at least this much growth; the first, even where it needs fewer weights.
 	layerGrowth = 0.5
 	// leastStake is a share of the loss, for when the columns explain next to nothing.
@@ -32,13 +35,33 @@ func (p *Preset) Judge(rule stats.Rule, favoured, challenger *crossval.Candidate
 	if stats.Mean(a)-stats.Mean(b) <= p.minimumGain(favoured, challenger, stats.Mean(b)) {
 		return 1, nil
 	}
-	result, err := rule.Compare(p.logarithms(a), p.logarithms(b))
-	if err != nil || len(favoured.Hidden) > 0 || !ablation.On("beat-constant") {
+	result, err := p.compare(rule, a, b)
+	if err != nil || !isLine(favoured) || isLine(challenger) || !ablation.On("beat-constant") {
 		return result.P, err
 	}
 	// On pure noise a layer can win just by learning less, so it must beat a constant answer too.
 	constant, err := rule.Compare(p.logarithms(crossval.Without(p.constantLosses, leftOut)), p.logarithms(b))
 	return max(result.P, constant.P), err
+}
+
+// compare tests the ratios of the losses. A fold on which the favoured network fails
+// badly adds so much variance that it could not be beaten, although failing only makes
+// it worse. So the test is also run with the largest gap cut down to the next.
+func (p *Preset) compare(rule stats.Rule, favoured, challenger []float64) (stats.Result, error) {
+	a, b := p.logarithms(favoured), p.logarithms(challenger)
+	result, err := rule.Compare(a, b)
+	if err != nil || len(a) < 4 || !ablation.On("cap-worst-fold") {
+		return result, err
+	}
+	gaps := make([]float64, len(a))
+	floats.SubTo(gaps, a, b)
+	worst := floats.MaxIdx(gaps)
+	a = slices.Clone(a)
+	a[worst] = b[worst] + slices.Max(crossval.Without(gaps, worst))
+	if capped, err := rule.Compare(a, b); err == nil && capped.P < result.P {
+		return capped, nil
+	}
+	return result, nil
 }
 
 // logarithms lets the default search test ratios of losses. On differences, one
@@ -61,18 +84,25 @@ func (p *Preset) minimumGain(from, to *crossval.Candidate, loss float64) float64
 	if !ablation.On("minimum-gain") {
 		return 0
 	}
-	growth := math.Log(float64(p.parameters(to.Architecture)) / float64(p.parameters(from.Architecture)))
-	stake := min(loss+p.negligible(), max(p.constantLoss-loss, leastStake*loss))
-	if len(to.Hidden) > len(from.Hidden) && (growth > 0 || len(from.Hidden) == 0) {
+	growth := math.Log(float64(p.Parameters(to)) / float64(p.Parameters(from)))
+	if !isLine(to) && (isLine(from) || len(to.Hidden) > len(from.Hidden) && growth > 0) {
 		growth = max(growth, layerGrowth)
 	}
-	gain := gainPerGrowth * growth * stake
-	if len(from.Hidden) == 0 && p.Targets[0].Classes != nil && p.Analysis.Rows < fewRows && ablation.On("small-table-surcharge") {
+	gain := gainPerGrowth * growth * p.stake(loss)
+	if isLine(from) && !isLine(to) && p.Targets[0].Classes != nil && p.Analysis.Rows < fewRows && ablation.On("small-table-surcharge") {
 		// Surer probabilities alone lower the Brier score, so the layer must also be worth about one more row right.
 		gain += 2 * p.constantLoss / float64(p.Analysis.Rows)
 	}
 	return gain
 }
+
+// stake is the loss that is left or, where the signal is weak, the part that has been explained.
+func (p *Preset) stake(loss float64) float64 {
+	return min(loss+p.negligible(), max(p.constantLoss-loss, leastStake*loss))
+}
+
+// isLine reports a network with no hidden layer and no curve.
+func isLine(c *crossval.Candidate) bool { return len(c.Hidden) == 0 && c.Columns == crossval.Straight }
 
 func (p *Preset) negligible() float64 { return negligibleShare * p.constantLoss }
 

@@ -8,6 +8,9 @@ import (
 	"github.com/mostnet/mostnet/internal/network"
 )
 
+// TableRate is the rate at which lookup tables learn.
+const TableRate = 0.0175
+
 // candidate gives an architecture its untuned recipe.
 func (p *Preset) candidate(a crossval.Architecture, e *crossval.Encoding) *crossval.Candidate {
 	c := &crossval.Candidate{Architecture: a, Encoding: e}
@@ -20,14 +23,21 @@ func (p *Preset) recipe(c *crossval.Candidate, fold int) fit.Recipe {
 	hidden, rows := c.Hidden, len(p.All[fold].Train)
 	// More rows need more steps, but fewer passes.
 	steps := p.Effort.steps * max(600, 2000*math.Pow(float64(rows)/1000, 0.65))
-	recipe := fit.Recipe{Method: fit.Adam, Activation: network.SiLU, Rate: 0.035, Penalty: 4, Sparse: len(hidden) > 0}
+	recipe := fit.Recipe{Method: fit.Adam, Activation: network.SiLU, Rate: 0.035, TableRate: TableRate, Penalty: 8, Sparse: len(hidden) > 0}
 	if len(hidden) == 0 {
-		recipe.Rate, recipe.Penalty, steps = 0.06, 1, steps/2
+		recipe.Rate, recipe.Penalty, steps = 0.06, 2, steps/2
 	} else {
 		// Adam moves every weight about as far, so a unit with many inputs needs smaller steps.
 		recipe.Rate *= math.Pow(max(1, float64(c.Encoding.Data.Inputs)/16), -0.3)
 		if len(hidden) > 1 {
 			recipe.Rate *= math.Pow(max(1, float64(hidden[0])/8), -0.4)
+		}
+	}
+	if c.Columns != crossval.Straight {
+		// The evidence rule does the rest, so this is not tuned.
+		recipe.Penalty, recipe.Sparse = 24, true
+		if len(hidden) == 0 {
+			recipe.Penalty = 8
 		}
 	}
 	if rows > largeTable {

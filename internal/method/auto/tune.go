@@ -29,8 +29,7 @@ func (p *Preset) chooseScaling(ctx context.Context, plain *crossval.Encoding) (*
 	if !slices.ContainsFunc(p.Analysis.Transform(feature.Compressed), bent) || !ablation.On("compress-tails") {
 		return plain, nil
 	}
-	compressed := p.Encoding(p.Analysis.Encode(feature.Compressed))
-	compressed.Data.Heads, compressed.Data.Y = plain.Data.Heads, plain.Data.Y
+	compressed := p.Encode(plain, p.Analysis.Transform(feature.Compressed))
 	before, after := p.candidate(crossval.Architecture{}, plain), p.candidate(crossval.Architecture{}, compressed)
 	if err := p.CrossValidate(ctx, p.Folds, before, after); err != nil {
 		return nil, err
@@ -47,20 +46,23 @@ func (p *Preset) tunePenalties(ctx context.Context, sofar crossval.History, cand
 	var tuning errgroup.Group // each has only a few fits ready at a time
 	for _, c := range candidates {
 		depth, probe := len(c.Hidden), c.Architecture
-		if first := sofar.First(func(c *crossval.Candidate) bool { return len(c.Hidden) == depth }); first != nil {
+		if first := sofar.First(func(other *crossval.Candidate) bool { return len(other.Hidden) == depth && other.Columns == c.Columns }); first != nil {
 			c.Recipe = regularisedLike(c.Recipe, first.Recipe)
-		} else if tuners[depth] == nil {
+		} else if tuners[depth] == nil && c.Columns == crossval.Straight {
 			if p.KeepStrategy { // the papers' strategies begin at an extreme width
 				probe.Hidden = slices.Repeat([]int{probeWidth}, depth)
 			}
-			t := &tuner{p, p.candidate(probe, c.Encoding)}
+			t := &tuner{p, c.Variant()}
+			if !probe.Equal(c.Architecture) {
+				t.best = p.candidate(probe, c.Encoding)
+			}
 			tuners[depth] = t
 			tuning.Go(func() error { return t.tune(ctx) })
 		}
 	}
 	err := tuning.Wait()
 	for _, c := range candidates {
-		if t := tuners[len(c.Hidden)]; t != nil {
+		if t := tuners[len(c.Hidden)]; t != nil && c.Columns == crossval.Straight {
 			c.Recipe = regularisedLike(c.Recipe, t.best.Recipe)
 			if t.best.Equal(c.Architecture) {
 				c.Results = t.best.Results

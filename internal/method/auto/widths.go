@@ -20,25 +20,27 @@ type widthSearch struct {
 	*Preset
 	incumbent *crossval.Candidate
 	depth     int
+	columns   crossval.Columns
 	widest    int                   // that the limits allow; 0 if none
 	tried     []*crossval.Candidate // by rising width
 }
 
 func (p *Preset) widthSearch(sofar crossval.History, depth int) widthSearch {
-	w := widthSearch{Preset: p, incumbent: sofar.Best, depth: depth, tried: ofDepth(sofar, depth)}
+	w := widthSearch{Preset: p, incumbent: sofar.Best, depth: depth, columns: p.columns(sofar)}
+	w.tried = ofDepth(sofar, depth, w.columns)
 	w.widest = sort.Search(p.Space.MaxUnits, func(below int) bool { return !p.Space.Contains(w.state(below + 1).Hidden) })
 	return w
 }
 
-// ofDepth lists the scored candidates with that many hidden layers, by rising width.
-func ofDepth(sofar crossval.History, depth int) []*crossval.Candidate {
-	found := slices.DeleteFunc(slices.Clone(sofar.Scored), func(c *crossval.Candidate) bool { return len(c.Hidden) != depth })
+// ofDepth lists the scored candidates with that many hidden layers and that reading of the columns, by rising width.
+func ofDepth(sofar crossval.History, depth int, columns crossval.Columns) []*crossval.Candidate {
+	found := slices.DeleteFunc(slices.Clone(sofar.Scored), func(c *crossval.Candidate) bool { return len(c.Hidden) != depth || c.Columns != columns })
 	slices.SortFunc(found, func(a, b *crossval.Candidate) int { return slices.Compare(a.Hidden, b.Hidden) })
 	return found
 }
 
 func (w widthSearch) state(width int) crossval.Architecture {
-	return crossval.Architecture{Hidden: slices.Repeat([]int{width}, w.depth)}
+	return crossval.Architecture{Hidden: slices.Repeat([]int{width}, w.depth), Columns: w.columns}
 }
 
 func (w widthSearch) has(width int) bool {
@@ -46,22 +48,22 @@ func (w widthSearch) has(width int) bool {
 }
 
 func (w widthSearch) smallerThanIncumbent(width int) bool {
-	return w.parameters(w.state(width)) < w.parameters(w.incumbent.Architecture)
+	// Pruning would leave about the same share of a network of this width as of the widest one tried.
+	widest := w.tried[len(w.tried)-1]
+	size := func(hidden []int) float64 { return float64(widest.Encoding.Data.Shape(hidden, "").Parameters()) }
+	return size(w.state(width).Hidden)/size(widest.Hidden)*float64(w.Parameters(widest)) < float64(w.Parameters(w.incumbent))
 }
 
 // next is the width to try at this depth, or 0 for none.
 func (w widthSearch) next() int {
-	switch {
-	case w.Tolerable(w.incumbent):
-		return w.narrowToTolerance()
-	case len(w.tried) == 0:
+	if len(w.tried) == 0 {
+		if w.columns != crossval.Straight {
+			return min(curvedProbeWidth, w.widest)
+		}
 		return min(probeWidth, w.widest)
 	}
 	if width := w.explore(); width > 0 && !w.has(width) {
 		return width
-	}
-	if w.Tolerance > 0 && w.stillImproving() {
-		return w.doubled()
 	}
 	return w.refine()
 }
@@ -82,7 +84,7 @@ func (w widthSearch) explore() int {
 		return width / 2
 	case best != w.tried[last] || last == 0:
 		return 0
-	case w.parameters(best.Architecture) >= 2*w.SearchRows*w.Committee:
+	case w.Parameters(best) >= 2*w.SearchRows*w.Committee:
 		return 0 // more weights have nothing left to learn from the rows
 	case behind > contention:
 		if behind < outOfReach && w.smallerThanIncumbent(width*3/2) {
@@ -96,16 +98,10 @@ func (w widthSearch) explore() int {
 
 func (w widthSearch) doubled() int { return min(2*w.tried[len(w.tried)-1].Hidden[0], w.widest) }
 
-// stillImproving reports whether the last widening cut the loss by a tenth.
-func (w widthSearch) stillImproving() bool {
-	last := len(w.tried) - 1
-	return last == 0 || stats.Mean(w.tried[last].Losses) < 0.9*stats.Mean(w.tried[last-1].Losses)
-}
-
-// refine closes in on the narrowest width that is as good as the incumbent'p.
+// refine closes in on the narrowest width that is as good as the incumbent's.
 func (w widthSearch) refine() int {
 	place := slices.Index(w.tried, w.incumbent)
-	if place < 0 {
+	if place < 0 || !w.isCheap(w.incumbent) {
 		return 0
 	}
 	width, failed := w.incumbent.Hidden[0], 0
@@ -116,16 +112,4 @@ func (w widthSearch) refine() int {
 		return 0
 	}
 	return (failed + width) / 2
-}
-
-// narrowToTolerance bisects, down to a single unit, the widths that would be smaller than the incumbent.
-func (w widthSearch) narrowToTolerance() int {
-	tooLarge := 1 + sort.Search(w.widest, func(below int) bool { return !w.smallerThanIncumbent(below + 1) })
-	failed := 0
-	for _, c := range w.tried {
-		if c.Hidden[0] < tooLarge {
-			failed = c.Hidden[0]
-		}
-	}
-	return (failed + tooLarge) / 2
 }

@@ -62,13 +62,13 @@ func (s *Search) Choose(ctx context.Context, choice *crossval.Choice, tried func
 
 // cost is the logarithm of a loss, and of the size that it took.
 func (s *Search) cost(c *crossval.Candidate, loss float64) float64 {
-	return math.Log(max(loss, exact)) + gainPerGrowth*math.Log(float64(s.Parameters(c.Encoding, c.Architecture)))
+	return math.Log(max(loss, exact)) + gainPerGrowth*math.Log(float64(s.Parameters(c)))
 }
 
 // judge runs MultiTest on the folds' logarithms, so that only ratios of losses count.
 func (s *Search) judge(choice *crossval.Choice, step search.Step, rivals []*crossval.Candidate) error {
 	slices.SortStableFunc(rivals, func(a, b *crossval.Candidate) int {
-		return cmp.Or(s.Parameters(a.Encoding, a.Architecture)-s.Parameters(b.Encoding, b.Architecture), cmp.Compare(stats.Mean(a.Losses), stats.Mean(b.Losses)))
+		return cmp.Or(s.Parameters(a)-s.Parameters(b), cmp.Compare(stats.Mean(a.Losses), stats.Mean(b.Losses)))
 	})
 	logarithms := func(c *crossval.Candidate) (logs []float64) {
 		for _, loss := range c.Losses {

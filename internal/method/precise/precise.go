@@ -58,7 +58,8 @@ type Search struct {
 // Begin returns nil, if it does not fail, unless the noise is low, and a probe shows that a second-order
 // fit keeps up with the ordinary search's winner. The encodings are the ways to read the columns straight.
 func Begin(ctx context.Context, problem *crossval.Problem, usual *crossval.Candidate, encodings []*crossval.Encoding, options Options) (*Search, error) {
-	if !ablation.On("second-order") || stats.Mean(usual.Losses) > lowNoise || !fit.SuitsSecondOrder(encodings[0].Data.Heads) {
+	data := encodings[0].Data
+	if !ablation.On("second-order") || stats.Mean(usual.Losses) > lowNoise || !fit.SuitsSecondOrder(data.Heads) || data.Tables != nil {
 		return nil, nil
 	}
 	s := &Search{Problem: problem, Options: options, effort: efforts[options.Effort], encoding: encodings[0], usual: usual}
@@ -70,7 +71,7 @@ func Begin(ctx context.Context, problem *crossval.Problem, usual *crossval.Candi
 			return s, err
 		}
 		// Where a wider network gains little, or Adam's is no wider, what is left is noise or roughness.
-		if loss > last/2 || s.size(hidden) >= s.Parameters(usual.Encoding, usual.Architecture) {
+		if loss > last/2 || s.size(hidden) >= s.Parameters(usual) {
 			break
 		}
 		last, encodings = loss, []*crossval.Encoding{s.encoding}
@@ -117,7 +118,7 @@ func (s *Search) probes() [][]int {
 }
 
 func (s *Search) size(hidden []int) int {
-	return s.Parameters(s.encoding, crossval.Architecture{Hidden: hidden})
+	return s.Parameters(&crossval.Candidate{Architecture: crossval.Architecture{Hidden: hidden}, Encoding: s.encoding})
 }
 
 // allows reports whether layers are within the user's limits and this one, and have fewer weights than a fold has values to fit.

@@ -1,0 +1,178 @@
+// Package encode joins features to the network's lookup stage. It makes the rows
+// on which a transform's tables are trained, and afterwards stores the trained
+// tables in the features, which leaves a plain network.
+//
+// A transform to be trained has tables of a given Width but no Values.
+package encode
+
+import (
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+// A place says where a feature's inputs are in a network that is being trained.
+type place struct {
+	plain         int // its first input that comes from no table
+	table, tables int
+	lookedUp      int // its first input that comes from a table
+}
+
+// kindOf is the kind of table that a feature with one is trained as.
+func kindOf(f feature.Feature) network.TableKind {
+	switch {
+	case f.Words != nil:
+		return network.Words
+	case f.Category != nil:
+		return network.Codes
+	}
+	return network.Curve
+}
+
+// plainPart is the feature without its table, or false if nothing is left of it.
+func plainPart(f feature.Feature) (feature.Feature, bool) {
+	if f.Learned() == nil {
+		return f, true
+	}
+	if f.Number == nil || f.Number.Periods == nil {
+		return f, false
+	}
+	cycles := *f.Number
+	cycles.Curve, cycles.NoValue, cycles.FlagMissing = nil, true, false
+	f.Number = &cycles
+	return f, true
+}
+
+// layOut gives each feature's place, and lists those with tables in the order of their tables.
+func layOut(t feature.Transform) (places []place, learned []int) {
+	places = make([]place, len(t))
+	inputs, tables := 0, 0
+	for i, f := range t {
+		places[i].plain = inputs
+		if part, ok := plainPart(f); ok {
+			inputs += part.Width()
+		}
+		if f.Learned() != nil {
+			learned = append(learned, i)
+		}
+	}
+	slices.SortStableFunc(learned, func(a, b int) int { return int(kindOf(t[a]) - kindOf(t[b])) })
+	for _, i := range learned {
+		width, most := t[i].Learned().Width, kindOf(t[i]).MaxWidth()
+		places[i].table, places[i].tables, places[i].lookedUp = tables, (width+most-1)/most, inputs
+		tables, inputs = tables+places[i].tables, inputs+width
+	}
+	return places, learned
+}
+
+// plainGroups lists the runs of a feature's plain inputs that can be dropped apart from the others.
+func plainGroups(f feature.Feature) []int {
+	if f.Number == nil {
+		return []int{f.Width()}
+	}
+	var groups []int
+	if !f.Number.NoValue {
+		groups = append(groups, 1)
+	}
+	groups = append(groups, slices.Repeat([]int{2}, len(f.Number.Periods))...)
+	if f.Number.FlagMissing {
+		groups = append(groups, 1)
+	}
+	return groups
+}
+
+// Training gives the inputs of data on which t's tables can be trained. It takes each feature's cells.
+func Training(t feature.Transform, cells []feature.Cells, rows int) *network.Data {
+	data := &network.Data{Rows: rows, Inputs: t.Width()}
+	var plain feature.Transform
+	var plainCells []feature.Cells
+	for i, f := range t {
+		if part, ok := plainPart(f); ok {
+			plain, plainCells = append(plain, part), append(plainCells, cells[i])
+			data.Groups = append(data.Groups, plainGroups(part)...)
+		}
+	}
+	places, learned := layOut(t)
+	var positions []func(row int) float32
+	for _, i := range learned {
+		table, position := tableOf(t[i], cells[i])
+		width := t[i].Learned().Width
+		data.Groups = append(data.Groups, width)
+		for n := range places[i].tables {
+			table.Width = min(width-n*table.Kind.MaxWidth(), table.Kind.MaxWidth())
+			data.Tables, positions = append(data.Tables, table), append(positions, position)
+		}
+	}
+	data.X = make([]float32, rows*data.RowWidth())
+	fillRows(data.X, positions, feature.NewEncoder(plain).Source(plainCells))
+	return data
+}
+
+// Stored gives the inputs of data for a plain network, from a transform whose tables have been trained.
+func Stored(t feature.Transform, cells []feature.Cells, rows int) *network.Data {
+	data := &network.Data{Rows: rows, Inputs: t.Width(), X: make([]float32, rows*t.Width())}
+	fillRows(data.X, nil, feature.NewEncoder(t).Source(cells))
+	return data
+}
+
+// fillRows writes each row's positions and then its plain inputs, a block of rows at a time.
+func fillRows(x []float32, positions []func(row int) float32, source *feature.Source) {
+	const blockRows = 256
+	if positions == nil {
+		source.Encode(0, x)
+		return
+	}
+	plain := source.Width()
+	width, inputs := len(positions)+plain, make([]float32, blockRows*plain)
+	for first := 0; first*width < len(x); first += blockRows {
+		block := x[first*width : min((first+blockRows)*width, len(x))]
+		rows := len(block) / width
+		for i, position := range positions {
+			for row := range rows {
+				block[row*width+i] = position(first + row)
+			}
+		}
+		source.Encode(first, inputs[:rows*plain])
+		for row := range rows {
+			copy(block[row*width+len(positions):], inputs[row*plain:][:plain])
+		}
+	}
+}
+
+// tableOf gives a feature's table, but for its width, and each row's position in it.
+func tableOf(f feature.Feature, cells feature.Cells) (network.Table, func(row int) float32) {
+	table := network.Table{Kind: kindOf(f)}
+	switch table.Kind {
+	case network.Words:
+		// There is a bag for a blank, and then one for each different cell.
+		distinct := feature.Cells{Codes: make([]int32, len(cells.Levels)+1), Levels: cells.Levels}
+		for i := range distinct.Codes {
+			distinct.Codes[i] = int32(i - 1)
+		}
+		bags := f.Words.Bags(distinct)
+		table.Rows, table.Bags, table.Members = len(f.Words.Words), bags.Starts, bags.Words
+		return table, func(row int) float32 { return float32(cells.Codes[row] + 1) }
+	case network.Codes:
+		// Labels too rare for a level share a last row, which then stands for unseen ones too.
+		levels, other := f.Category.LevelNumbers(cells), uint32(len(f.Category.Levels))
+		table.Rows = len(f.Category.Levels) + 1
+		return table, func(row int) float32 { return float32(min(uint32(levels[row]), other)) }
+	case network.Curve:
+	}
+	curve := f.Number.Curve
+	table.Rows, table.Knots, table.Start = len(curve.Knots)+1, curve.Knots, append(scaled(f, curve.Knots), 0)
+	return table, func(row int) float32 {
+		knot, fraction := curve.Position(cells.Numbers[row])
+		return float32(float64(knot) + fraction)
+	}
+}
+
+// scaled gives the input that each number would make if its feature were straight.
+func scaled(f feature.Feature, numbers []float64) []float32 {
+	n := f.Number
+	f.Number = &feature.Number{Low: n.Low, High: n.High, Center: n.Center, Scale: n.Scale, Bend: n.Bend, Log: n.Log}
+	inputs := make([]float32, len(numbers))
+	feature.NewEncoder(feature.Transform{f}).Rows(numbers, nil, inputs)
+	return inputs
+}

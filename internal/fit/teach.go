@@ -1,0 +1,67 @@
+package fit
+
+import (
+	"math/rand/v2"
+
+	"github.com/mostnet/mostnet/internal/network"
+	"github.com/mostnet/mostnet/internal/resample"
+)
+
+const (
+	// The teachers label lessonsPerRow rows for each real one, up to mostLessonValues values in all.
+	lessonsPerRow, mostLessonValues = 4, 1 << 25
+	// swapped is the share of a copy's cells that come from another row.
+	swapped = 0.15
+)
+
+// lessons gives the rows to train on. With teachers, these are the fold's rows
+// and altered copies of them, all labelled with the teachers' mean answer. The
+// copies show the student what the teachers would say between the real rows.
+func (j *job) lessons() (*network.Data, []int32) {
+	if j.teachers == nil {
+		return j.data, j.rows
+	}
+	width, outputs, random := j.data.RowWidth(), j.net.Outputs(), rand.New(rand.NewPCG(j.seed, 1))
+	lessons := *j.data
+	lessons.Rows = min(lessonsPerRow*len(j.rows), mostLessonValues/(width+outputs))
+	lessons.X, lessons.Y, lessons.Weights, lessons.Soft = make([]float32, lessons.Rows*width), make([]float32, lessons.Rows*outputs), nil, true
+	sources, spans := resample.Spread(j.rows, lessons.Rows), j.spans()
+	for i := range lessons.Rows {
+		source, row := sources[i%len(sources)], lessons.X[i*width:][:width]
+		copy(row, j.data.X[int(source)*width:])
+		if j.data.Weights != nil {
+			lessons.Weights = append(lessons.Weights, j.data.Weights[source])
+		}
+		if i < len(sources) {
+			continue
+		}
+		donor := j.data.X[int(sources[random.IntN(len(sources))])*width:]
+		for _, span := range spans {
+			if random.Float32() < swapped {
+				copy(row[span[0]:span[1]], donor[span[0]:])
+			}
+		}
+	}
+	one := make([]float32, len(lessons.Y))
+	for _, teacher := range j.teachers {
+		network.NewPredictor(&network.Network{Shape: j.data.Shape(teacher.Hidden, j.net.Activation), Weights: teacher.Weights}).Rows(lessons.X, one)
+		for i, output := range one {
+			lessons.Y[i] += output / float32(len(j.teachers))
+		}
+	}
+	return &lessons, resample.AllRows(lessons.Rows)
+}
+
+// spans gives where each group of inputs begins and ends within a row of the data.
+func (j *job) spans() [][2]int {
+	var spans [][2]int
+	for group := range j.data.EachGroup {
+		if group.Tables > 0 {
+			spans = append(spans, [2]int{group.Table, group.Table + group.Tables})
+		} else {
+			first := len(j.data.Tables) + group.Input
+			spans = append(spans, [2]int{first, first + group.Inputs})
+		}
+	}
+	return spans
+}

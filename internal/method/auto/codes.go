@@ -1,0 +1,85 @@
+package auto
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+const (
+	// codeEvidence is by how many standard errors a column's values must foretell the errors, for it to be tried as codes.
+	codeEvidence = 4
+	// codeOutputs is how many of a network's outputs are looked at for that.
+	codeOutputs = 4
+)
+
+// likelyCodes names the whole-number columns whose separate values still foretell c's held-out errors.
+func (p *Preset) likelyCodes(c *crossval.Candidate) []string {
+	columns := p.Analysis.MayBeCodes()
+	if len(columns) == 0 {
+		return nil
+	}
+	rows, errors := p.signedErrors(c)
+	return slices.DeleteFunc(columns, func(column string) bool {
+		numbers := p.Analysis.Cells(feature.Transform{{Column: column, Number: &feature.Number{}}})[0].Numbers
+		return !(foretelling(numbers, rows, errors) > codeEvidence)
+	})
+}
+
+// signedErrors gives, for each held-out row, the truth less the answer at each of the first outputs.
+func (p *Preset) signedErrors(c *crossval.Candidate) (rows []int32, errors [][codeOutputs]float64) {
+	var folds []crossval.HeldOut
+	for fold, result := range c.Results {
+		committee := crossval.Committee{Encoding: c.Encoding, Networks: []network.Network{c.Network(result)}}
+		folds = append(folds, crossval.HeldOut{Committee: committee, Rows: p.All[fold].Test})
+	}
+	rows, outcomes := crossval.Outcomes(folds)
+	errors = make([][codeOutputs]float64, len(rows))
+	for i := range rows {
+		own := errors[i][:0]
+		for _, o := range outcomes {
+			if o.Classes == nil && len(own) < codeOutputs {
+				own = append(own, o.Truth[i]-o.Answers[i])
+			}
+			for class := 1; class < len(o.Classes) && len(own) < codeOutputs; class++ {
+				own = append(own, -float64(o.Probabilities[i*len(o.Classes)+class]))
+				if int(o.Truth[i]) == class {
+					own[len(own)-1]++
+				}
+			}
+		}
+	}
+	return rows, errors
+}
+
+// foretelling says by how many standard errors the errors of rows with the same
+// number agree. By chance, the square of their sum is as large as the sum of their squares.
+func foretelling(numbers []float64, rows []int32, errors [][codeOutputs]float64) float64 {
+	type tally struct{ sums, squares [codeOutputs]float64 }
+	places, tallies := map[float64]int{}, []tally(nil)
+	for i, row := range rows {
+		if math.IsNaN(numbers[row]) {
+			continue
+		}
+		place, seen := places[numbers[row]]
+		if !seen {
+			place, places[numbers[row]], tallies = len(tallies), len(tallies), append(tallies, tally{})
+		}
+		for output, e := range errors[i] {
+			tallies[place].sums[output] += e
+			tallies[place].squares[output] += float64(e * e)
+		}
+	}
+	var excess, count float64
+	for _, t := range tallies {
+		for output, squares := range t.squares {
+			if squares > 0 {
+				excess, count = excess+t.sums[output]*t.sums[output]/squares-1, count+1
+			}
+		}
+	}
+	return excess / math.Sqrt(2*count)
+}

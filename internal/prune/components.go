@@ -1,0 +1,185 @@
+package prune
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/mostnet/mostnet/internal/network"
+)
+
+// components is a column's tables turned so that their first values matter most:
+// principal components, weighted by how much the answers depend on each direction.
+type components struct {
+	network.Group
+	table  *network.Table
+	units  int       // of the first layer
+	masses []float64 // of each row
+	// Each component has a score for each row, of variance 1, and the harm of leaving it out.
+	scores [][]float64
+	harms  []float64
+	// The original values are the sum of each component's score times its loadings.
+	loadings [][]float64
+}
+
+func newComponents(g network.Group, tables []network.Values, masses []float64, sensitivity *mat.SymDense, units int) *components {
+	c := &components{Group: g, table: tables[0].Table, units: units, masses: masses}
+	values := make([][]float64, 0, g.Inputs) // by input, then by row
+	for _, table := range tables {
+		for i := range table.Width {
+			values = append(values, c.centred(table, i))
+		}
+	}
+	covariance := mat.NewSymDense(g.Inputs, nil)
+	for i := range values {
+		for j := range values[:i+1] {
+			covariance.SetSym(i, j, c.dot(values[i], values[j]))
+		}
+	}
+	// In the coordinates root·values every direction costs the same, so plain principal components apply.
+	root := squareRoot(sensitivity)
+	var product, directions mat.Dense
+	product.Product(root, covariance, root)
+	harms, axes := eigen(mat.NewSymDense(g.Inputs, product.RawMatrix().Data))
+	directions.Mul(root, axes)
+	for k := g.Inputs - 1; k >= 0; k-- {
+		score, loadings := make([]float64, len(masses)), make([]float64, g.Inputs)
+		// A component that is lost in rounding error keeps scores of zero.
+		for i := 0; i < len(values) && harms[k] > 1e-9*harms[g.Inputs-1] && harms[k] > 1e-30; i++ {
+			addScaled(score, values[i], directions.At(i, k)/math.Sqrt(harms[k]))
+		}
+		for i := range values {
+			loadings[i] = c.dot(values[i], score)
+		}
+		c.scores, c.harms, c.loadings = append(c.scores, score), append(c.harms, max(harms[k], 0)), append(c.loadings, loadings)
+	}
+	return c
+}
+
+// centred is one value of each row, less its mean. Words are summed, so theirs cannot be moved.
+func (c *components) centred(table network.Values, i int) []float64 {
+	values, mean := make([]float64, table.Rows), 0.0
+	for row := range values {
+		values[row] = float64(table.Row(row)[i])
+		mean += float64(c.masses[row] * values[row])
+	}
+	for row := 0; row < len(values) && table.Kind != network.Words; row++ {
+		values[row] -= mean
+	}
+	return values
+}
+
+func (c *components) dot(a, b []float64) float64 {
+	var sum float64
+	for row, mass := range c.masses {
+		sum += float64(mass * a[row] * b[row])
+	}
+	return sum
+}
+
+func addScaled(sums, terms []float64, factor float64) {
+	for i, term := range terms {
+		sums[i] += float64(factor * term)
+	}
+}
+
+// eigen gives the eigenvalues, ascending, and the eigenvectors as columns.
+func eigen(m *mat.SymDense) ([]float64, *mat.Dense) {
+	var decomposition mat.EigenSym
+	size := m.SymmetricDim()
+	vectors := mat.NewDense(size, size, nil)
+	if !decomposition.Factorize(m, true) {
+		return make([]float64, size), vectors
+	}
+	decomposition.VectorsTo(vectors)
+	return decomposition.Values(nil), vectors
+}
+
+func squareRoot(m *mat.SymDense) *mat.Dense {
+	values, vectors := eigen(m)
+	for i, value := range values {
+		values[i] = math.Sqrt(max(value, 0))
+	}
+	var root mat.Dense
+	root.Product(vectors, mat.NewDiagDense(len(values), values), vectors.T())
+	return &root
+}
+
+// harmBeyond is the harm of keeping only so many components.
+func (c *components) harmBeyond(kept int) float64 {
+	var harm float64
+	for _, one := range c.harms[kept:] {
+		harm += one
+	}
+	return harm
+}
+
+// store makes the first inputs of the group give these scores, each multiplied by gain on its way into the first layer.
+func (c *components) store(net *network.Network, scores [][]float64, gain float64) {
+	k := 0
+	for _, values := range net.Values()[c.Table:][:c.Tables] {
+		clear(values.All)
+		for i := 0; i < values.Width && k < len(scores); i, k = i+1, k+1 {
+			for row, score := range scores[k] {
+				values.Row(row)[i] = float32(score)
+			}
+		}
+	}
+	turned := make([]float32, len(scores))
+	for unit := range c.units {
+		weights := net.Weights[unit*net.Inputs+c.Input:][:c.Inputs]
+		for k := range turned {
+			var sum float64
+			for i, weight := range weights {
+				sum += float64(float64(weight) * c.loadings[k][i])
+			}
+			turned[k] = float32(gain * sum)
+		}
+		copy(weights, turned)
+	}
+}
+
+// codes is a category's vectors, which can only be narrowed. Its last row is for other labels, and is not stored.
+type codes struct{ *components }
+
+func (c codes) choose(price float64) form {
+	best := form{harm: c.harmBeyond(0)}
+	for kept := 1; kept <= c.Inputs; kept++ {
+		best = cheaper(best, form{inputs: kept, parameters: kept * (c.units + c.table.Rows - 1), harm: c.harmBeyond(kept)}, price)
+	}
+	return best
+}
+
+func (c codes) apply(f form, net *network.Network, _ *Result) { c.store(net, c.scores[:f.inputs], 1) }
+
+// words is a vocabulary's vectors, from which single words can be dropped too.
+type words struct{ *components }
+
+func (w words) choose(price float64) form {
+	best, worth := form{harm: w.harmBeyond(0)}, make([]float64, len(w.masses))
+	for kept := 1; kept <= w.Inputs; kept++ {
+		f := form{inputs: kept, parameters: kept * w.units, harm: w.harmBeyond(kept)}
+		for row, score := range w.scores[kept-1] {
+			if worth[row] += float64(w.harms[kept-1] * w.masses[row] * score * score); worth[row] > price*float64(kept) {
+				f.rows, f.parameters = append(f.rows, row), f.parameters+kept
+			} else {
+				f.harm += worth[row]
+			}
+		}
+		if f.rows != nil {
+			best = cheaper(best, f, price)
+		}
+	}
+	return best
+}
+
+func (w words) apply(f form, net *network.Network, _ *Result) {
+	scores := make([][]float64, f.inputs)
+	for k := range scores {
+		scores[k] = make([]float64, len(w.masses))
+		for _, row := range f.rows {
+			scores[k][row] = w.scores[k][row]
+		}
+	}
+	w.store(net, scores, 1)
+}
