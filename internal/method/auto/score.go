@@ -162,7 +162,7 @@ func nearest(sofar crossval.History, c *crossval.Candidate) *crossval.Candidate 
 
 // hopeless judges c on its first folds. A larger network has to be clearly better
 // in the end, so it must not look worse already. A smaller one has only to keep up, and where
-// fits are cheap it gets the benefit of the doubt.
+// fits are cheap a narrower one gets the benefit of the doubt.
 func (p *Preset) hopeless(best, c *crossval.Candidate) bool {
 	// Either may have more folds than the other, if it was tuned on all of them.
 	folds := min(len(best.Results), len(c.Results))
@@ -178,7 +178,7 @@ func (p *Preset) hopeless(best, c *crossval.Candidate) bool {
 	}
 	standardErrors := 1.5
 	switch {
-	case p.complexity(trial, best) < 0 && p.isCheap(best) && p.isCheap(c):
+	case p.complexity(trial, best) < 0 && p.isCheap(best) && p.isCheap(c) && c.Operator != additiveOperator:
 		standardErrors = 3
 	case p.complexity(trial, best) < 0:
 		standardErrors = 0
