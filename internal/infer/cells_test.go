@@ -195,8 +195,10 @@ func TestLongCodesStayApart(t *testing.T) {
 	s := newSheet(0, 40)
 	s.normal("x")
 	s.text("y", func(row int) string { return fmt.Sprint(1<<62 + row%2) })
-	if classes := analyse(t, s.table(t), infer.Options{}).Targets[0].Classes; len(classes) != 2 {
-		t.Errorf("the classes are %q", classes)
+	s.text("account_type", func(int) string { return fmt.Sprint(1<<62 + s.IntN(3)) })
+	a := analyse(t, s.table(t), infer.Options{})
+	if classes, levels := a.Targets[0].Classes, featureOf(a, "account_type").Category.Levels; len(classes) != 2 || len(levels) != 3 {
+		t.Errorf("the classes are %q and the levels %q", classes, levels)
 	}
 }
 

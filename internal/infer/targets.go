@@ -2,7 +2,6 @@ package infer
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -95,17 +94,6 @@ func isClassNamedNone(column *table.Column) bool {
 	_, levels := column.Labels()
 	return len(levels) > 3 && len(levels) <= fewLevels &&
 		slices.ContainsFunc(levels, func(level string) bool { return strings.EqualFold(level, "none") })
-}
-
-// areLongCodes reports a few whole numbers that have more digits than a float64 can tell apart.
-func areLongCodes(column *table.Column) bool {
-	const exactlyHeld, mostCodes = 1 << 53, 100
-	numbers, err := column.Numbers()
-	if err != nil || !slices.ContainsFunc(numbers, func(x float64) bool { return math.Abs(x) >= exactlyHeld }) {
-		return false
-	}
-	_, levels := column.Labels()
-	return len(levels) <= min(mostCodes, len(numbers)/2) && !strings.ContainsAny(strings.Join(levels, ""), ".eE")
 }
 
 // hasBadNumber tells a numeric target with unreadable cells from classes such as 1, 2 and "3+".

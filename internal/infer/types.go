@@ -3,6 +3,8 @@ package infer
 import (
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/words"
@@ -134,6 +136,11 @@ func readNumberLike(f *frame, out *findings, v *variable) error {
 		v.Reason = "codes with leading zeros: " + v.Reason + " (Columns.Numeric overrides)"
 		return nil
 	}
+	if max(-v.lowest, v.highest) >= exactlyHeld && !splitName(v.Name).has(momentWords) && areLongCodes(v.cells) {
+		readLabels(f, out, v)
+		v.Reason = "codes too long to be numbers: " + v.Reason + " (Columns.Numeric overrides)"
+		return nil
+	}
 	if v.whole && v.lowest >= 1900_01_01 && v.highest <= 2100_12_31 {
 		_, few := fewValues(v.numbers, fewLevels)
 		if _, err := v.cells.Dates(table.Unknown); err == nil && (!few || splitName(v.Name).calendar()) {
@@ -143,6 +150,20 @@ func readNumberLike(f *frame, out *findings, v *variable) error {
 	blankInputCodes(out, v)
 	readUnixTime(v)
 	return nil
+}
+
+// exactlyHeld is the size from which a float64 no longer tells whole numbers apart.
+const exactlyHeld = 1 << 53
+
+// areLongCodes reports whole numbers with so many digits that some would be taken for one another.
+func areLongCodes(column *table.Column) bool {
+	numbers, err := column.Numbers()
+	if err != nil || !slices.ContainsFunc(numbers, func(x float64) bool { return math.Abs(x) >= exactlyHeld }) {
+		return false
+	}
+	_, levels := column.Labels()
+	whole := slices.DeleteFunc(levels, func(level string) bool { return strings.Trim(level, "-"+digits) != "" || level == "-" })
+	return len(whole) > len(distinctSorted(numbers))
 }
 
 // readValues reads numbers or dates, warning of any cells that are neither.
