@@ -94,7 +94,7 @@ func TestCommitteeCountsAllItsParameters(t *testing.T) {
 	one := train(t, data, mostnet.Options{Method: method})
 	method.Committee = 3
 	three := train(t, data, mostnet.Options{Method: method})
-	if a, b := one.Summary(), three.Summary(); a.Parameters != 26 || b.Parameters != 78 || b.Committee != 3 || a.Estimate[0].Value == b.Estimate[0].Value {
+	if a, b := one.Summary(), three.Summary(); a.Parameters-a.IntervalParameters != 26 || b.Parameters-b.IntervalParameters != 78 || b.Committee != 3 || a.Estimate[0].Value == b.Estimate[0].Value {
 		t.Errorf("one: %d parameters, RMSE %v; three: %d, %v", a.Parameters, a.Estimate[0].Value, b.Parameters, b.Estimate[0].Value)
 	}
 	if rmse := curved.onNewRows(t, three).Value; rmse > 0.15 {

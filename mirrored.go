@@ -4,27 +4,28 @@ package mostnet
 
 // Summary says what a model is and why it won.
 type Summary struct {
-	Task         string      `json:"task"` // classification, regression or, with targets of both kinds, mixed
-	Rows         int         `json:"rows"`
-	DistinctRows int         `json:"distinct_rows"`
-	Inputs       int         `json:"inputs"`
-	Hidden       []int       `json:"hidden"`
-	Committee    int         `json:"committee"`          // networks averaged
-	Parameters   int         `json:"parameters"`         // of all of them together
-	Why          string      `json:"why"`                // the reason for the choice, in a sentence or two
-	Estimate     []Scores    `json:"estimate"`           // per target, on rows that the fits did not see
-	Goal         []Limits    `json:"goal,omitempty"`     // per target, if a limit on the error was asked for
-	GoalMet      *bool       `json:"goal_met,omitempty"` // nil without such a limit
-	Holdout      []Scores    `json:"holdout,omitempty"`
-	Validation   Validation  `json:"validation"`
-	Method       MethodUsed  `json:"method"`
-	Columns      []Column    `json:"columns"`
-	Visited      []Candidate `json:"visited"` // in the order tried
-	Steps        []Step      `json:"steps"`
-	Stopped      string      `json:"stopped"`
-	Notes        []string    `json:"notes"` // automatic choices, and how to undo them
-	Warnings     []string    `json:"warnings"`
-	TableHash    string      `json:"table_hash"`
+	Task               string      `json:"task"` // classification, regression or, with targets of both kinds, mixed
+	Rows               int         `json:"rows"`
+	DistinctRows       int         `json:"distinct_rows"`
+	Inputs             int         `json:"inputs"`
+	Hidden             []int       `json:"hidden"`
+	Committee          int         `json:"committee"`          // networks averaged
+	Parameters         int         `json:"parameters"`         // of all of them together
+	Why                string      `json:"why"`                // the reason for the choice, in a sentence or two
+	Estimate           []Scores    `json:"estimate"`           // per target, on rows that the fits did not see
+	Goal               []Limits    `json:"goal,omitempty"`     // per target, if a limit on the error was asked for
+	GoalMet            *bool       `json:"goal_met,omitempty"` // nil without such a limit
+	Holdout            []Scores    `json:"holdout,omitempty"`
+	Validation         Validation  `json:"validation"`
+	Method             MethodUsed  `json:"method"`
+	Columns            []Column    `json:"columns"`
+	Visited            []Candidate `json:"visited"` // in the order tried
+	Steps              []Step      `json:"steps"`
+	Stopped            string      `json:"stopped"`
+	Notes              []string    `json:"notes"` // automatic choices, and how to undo them
+	Warnings           []string    `json:"warnings"`
+	TableHash          string      `json:"table_hash"`
+	IntervalParameters int         `json:"interval_parameters,omitempty"` // those of the Parameters that only prediction intervals use
 }
 
 // Importance is how much the squared error (for classes, the Brier score)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/predict"
@@ -100,9 +101,14 @@ type Input struct {
 }
 
 // Inputs lists the columns that the model needs, in the order that PredictRow takes them.
-func (m *Model) Inputs() []Input {
+func (m *Model) Inputs() []Input { return describeInputs(m.engine.Transform) }
+
+// IntervalInputs lists the further columns that Predict needs when it is asked for an interval.
+func (m *Model) IntervalInputs() []Input { return describeInputs(m.engine.IntervalColumns()) }
+
+func describeInputs(features feature.Transform) []Input {
 	var inputs []Input
-	for _, feature := range m.engine.Transform {
+	for _, feature := range features {
 		input := Input{Name: feature.Column, Role: string(feature.Role)}
 		switch {
 		case feature.Category != nil:

@@ -23,7 +23,7 @@ func (m *Model) Predict(t *table.Table, options PredictOptions) (*table.Table, e
 	if err != nil {
 		return nil, err
 	}
-	tally := feature.NewTally(m.engine.Transform)
+	tally := feature.NewTally(job.Columns())
 	tally.Add(t, remarks)
 	answers.Notes = tally.Warnings()
 	return answers, nil
@@ -43,7 +43,7 @@ func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writ
 	if err != nil {
 		return nil, &OptionError{err}
 	}
-	tally := feature.NewTally(m.engine.Transform)
+	tally := feature.NewTally(job.Columns())
 	err = m.eachChunk(ctx, r, func(chunk *table.Table) (func() error, error) {
 		answers, remarks, err := job.Predict(chunk)
 		return func() error {

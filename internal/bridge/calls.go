@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/export"
-	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/report"
 	"github.com/mostnet/mostnet/internal/safefile"
@@ -46,7 +46,7 @@ func (s *server) call(ctx context.Context, r *request, m *mostnet.Model) (reply,
 	case "train":
 		return s.train(ctx, r, m)
 	case "describe":
-		return valueReply(description{m.Summary(), m.Importance(), m.Inputs(), m.Outputs()})
+		return valueReply(description{m.Summary(), m.Importance(), slices.Concat(m.Inputs(), m.IntervalInputs()), m.Outputs()})
 	case "classes":
 		return classes(r, m)
 	case "predict":
@@ -162,7 +162,7 @@ func classes(r *request, m *mostnet.Model) (reply, error) {
 	places := make([][]int, len(tables))
 	for i, labels := range tables {
 		target := &model.Of(m).Targets[i]
-		truth, err := feature.Truth(target, labels)
+		truth, err := target.Read(labels)
 		if err != nil {
 			return reply{}, err
 		}

@@ -70,7 +70,7 @@ func readTruths(m *model.Model, t *table.Table) ([][]float64, error) {
 	truths := make([][]float64, len(m.Targets))
 	for i := range m.Targets {
 		var err error
-		if truths[i], err = feature.Truth(&m.Targets[i], t); err != nil {
+		if truths[i], err = m.Targets[i].Read(t); err != nil {
 			return nil, err
 		}
 	}

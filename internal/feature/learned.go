@@ -65,7 +65,8 @@ func (c *Curve) Apply(x float64, inputs []float32) {
 	}
 }
 
-func (c *Curve) validate() error {
+// Validate checks a curve that was read from a file.
+func (c *Curve) Validate() error {
 	if len(c.Knots) == 0 {
 		return errors.New("its curve has no knots")
 	}

@@ -6,13 +6,20 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/table"
 )
 
+// A TargetColumn is what reading a target's cells depends on.
+type TargetColumn struct {
+	Name, Unit    string
+	Classes       []string // nil for a number
+	Center, Scale float64
+	MissingCodes  []float64
+}
+
 // Truth reads the target from labelled rows: a value in the target's units, or a
 // class number, where len(Classes) is a class never seen. NaN is a row with no label.
-func Truth(t *objective.Target, tbl *table.Table) ([]float64, error) {
+func (t *TargetColumn) Truth(tbl *table.Table) ([]float64, error) {
 	column, err := tbl.Column(t.Name)
 	if err != nil {
 		return nil, err
@@ -61,7 +68,7 @@ func WithoutCodes(values, codes []float64) []float64 {
 
 // matchClass matches a label by spelling, then regardless of case, then by
 // value or truth. A label that matches several classes in the same way is none of them.
-func matchClass(t *objective.Target, label string) float64 {
+func matchClass(t *TargetColumn, label string) float64 {
 	value, notNumber := strconv.ParseFloat(label, 64)
 	for _, matches := range []func(class string) bool{
 		func(class string) bool { return class == label },

@@ -69,7 +69,7 @@ func (n *Number) validate() error {
 	case !slices.Contains([]string{"", ".", ","}, n.Decimal) || !slices.Contains([]Zones{"", NoZones, OffsetsGiven}, n.Zones):
 		return errors.New("it names an unknown decimal mark or kind of time zone")
 	case n.Curve != nil:
-		return n.Curve.validate()
+		return n.Curve.Validate()
 	case n.Scale <= 0 || n.Bend < 0:
 		return errors.New("its scale must be positive, and its bend not negative")
 	case n.Log != 0 && !n.hasSoundLogarithm():

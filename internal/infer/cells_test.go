@@ -89,7 +89,7 @@ func TestRowsWhoseTargetIsACodeAreSkipped(t *testing.T) {
 				}
 				a := analyse(t, s.table(t), infer.Options{})
 				wantWords(t, strings.Join(a.Warnings, "\n"), code, "50 rows", "line 8", `Columns.Keep "y"`)
-				if truth, err := feature.Truth(&a.Targets[0], s.table(t)); err != nil || a.Rows != 350 || !math.IsNaN(truth[6]) {
+				if truth, err := a.Targets[0].Read(s.table(t)); err != nil || a.Rows != 350 || !math.IsNaN(truth[6]) {
 					t.Errorf("%d rows are used, and the truth is %v (%v)", a.Rows, truth[6], err)
 				}
 			})
@@ -342,7 +342,7 @@ func TestFractionsAmongPercentagesAreExpanded(t *testing.T) {
 			t.Errorf("%s: the mean is %g", name, n.Center)
 		}
 		target := analyse(t, s.table(t), infer.Options{Targets: []string{"rate"}, Task: objective.Regression}).Targets[0]
-		if truth, err := feature.Truth(&target, s.table(t)); err != nil || math.Abs(target.Center-18.83) > 0.01 || math.Round(truth[239]) != 39 {
+		if truth, err := target.Read(s.table(t)); err != nil || math.Abs(target.Center-18.83) > 0.01 || math.Round(truth[239]) != 39 {
 			t.Errorf("%s: as a target, the mean is %g and the truth %v (%v)", name, target.Center, truth[239], err)
 		}
 		wantSameAtPrediction(t, a, s.table(t))

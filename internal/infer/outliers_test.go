@@ -9,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/objective"
 )
@@ -68,7 +67,7 @@ func TestATickBoxIsATwoClassTarget(t *testing.T) {
 		s.normal("x")
 		s.text("y", func(row int) string { return choose(row%3 == 0, tick, "") })
 		a := analyse(t, s.table(t), infer.Options{})
-		truth, err := feature.Truth(&a.Targets[0], s.table(t))
+		truth, err := a.Targets[0].Read(s.table(t))
 		if err != nil || a.Rows != 60 || !slices.Equal(a.Targets[0].Classes, []string{"(blank)", tick}) || !slices.Equal(truth[:3], []float64{1, 0, 0}) {
 			t.Errorf("%d rows of %v, with truth %v, %v", a.Rows, a.Targets[0].Classes, truth, err)
 		}

@@ -129,7 +129,7 @@ func TestSeveralTargetsWeightsAndSkippedRows(t *testing.T) {
 }
 
 func TestTruthMatchesLabelsAsTrainingDid(t *testing.T) {
-	truth, err := feature.Truth(&objective.Target{Name: "y", Classes: []string{"1", "two", "NA"}}, parse(t, "x,y\n0,1.0\n0,TWO\n0,NA\n0,?\n0,\n0,new\n"))
+	truth, err := (&objective.Target{Name: "y", Classes: []string{"1", "two", "NA"}}).Read(parse(t, "x,y\n0,1.0\n0,TWO\n0,NA\n0,?\n0,\n0,new\n"))
 	if got := fmt.Sprint(truth); err != nil || got != "[0 1 2 NaN NaN 3]" {
 		t.Errorf("got %s, %v", got, err)
 	}

@@ -16,6 +16,8 @@ type Mean struct {
 	Error float64
 	// Count is Kish's effective sample size, (Σw)²/Σ(a cluster's weight)².
 	Count float64
+	// Skew is the skewness of the mean, Σs³/(Σs²)^1.5. It nears 1 when one cluster makes most of the error.
+	Skew float64
 }
 
 // Mean averages one value per row of o, respecting its weights and clusters.
@@ -35,17 +37,21 @@ func (o *Outcome) Mean(values []float64) Mean {
 		clusters[id].weight += o.Weight(row)
 		clusters[id].sum += o.Weight(row) * (value - mean.Value)
 	}
-	var used, total, squaredWeights, squaredSums float64
+	var used, total, squaredWeights, squaredSums, cubedSums float64
 	for _, c := range clusters {
 		if c.weight > 0 {
 			used++
 			total += c.weight
 			squaredWeights += c.weight * c.weight
 			squaredSums += c.sum * c.sum
+			cubedSums += c.sum * c.sum * c.sum
 		}
 	}
 	mean.Count = total * total / squaredWeights
 	mean.Error = (1 + o.Doubt) * math.Sqrt(squaredSums*used/max(used-1, 1)) / total
+	if cube := squaredSums * math.Sqrt(squaredSums); cube > 0 {
+		mean.Skew = cubedSums / cube
+	}
 	return mean
 }
 
@@ -77,12 +83,16 @@ func (m Mean) fractionInterval() (low, high float64) {
 	return min(p, max(0, (p+shrinkage/2-margin)/(1+shrinkage))), max(p, min(1, (p+shrinkage/2+margin)/(1+shrinkage)))
 }
 
-// positiveInterval is a 95% interval on the log scale, because the mean of
-// squared errors is skewed.
+// positiveInterval is a 95% interval on the log scale, because the mean of squared errors is skewed.
+//
+// With heavy tails most samples lack the largest errors, and so understate both the mean and its
+// standard error. The upper end therefore moves out with the skew, as in a Cornish–Fisher expansion.
+// That would multiply the skew by 1.45, but a sample understates its skew too.
 func (m Mean) positiveInterval() (low, high float64) {
 	if m.Value == 0 {
 		return 0, 0
 	}
-	factor := math.Exp(m.student().Quantile(0.975) * m.Error / m.Value)
-	return m.Value / factor, m.Value * factor
+	const skewAllowance = 4 // from simulations with lognormal, Student's t and mostly-zero errors
+	t, relative := m.student().Quantile(0.975), m.Error/m.Value
+	return m.Value / math.Exp(t*relative), m.Value * math.Exp((t+skewAllowance*max(m.Skew, 0))*relative)
 }

@@ -28,9 +28,9 @@ type Model struct {
 	Reference   *Reference  `json:"reference,omitempty"` // nil in format 1
 }
 
-// Parameters counts every learned number that prediction uses: the networks' and the tables'.
+// Parameters counts every learned number that prediction uses: the networks', the tables' and the intervals'.
 func (m *Model) Parameters() int {
-	return len(m.Networks)*m.Networks[0].Parameters() + m.Transform.Parameters()
+	return len(m.Networks)*m.Networks[0].Parameters() + m.Transform.Parameters() + m.IntervalParameters()
 }
 
 // A Record names the fields of a prediction, which are the same in predict's

@@ -32,6 +32,8 @@ type Summary struct {
 	Notes        []string         `json:"notes"` // automatic choices, and how to undo them
 	Warnings     []string         `json:"warnings"`
 	TableHash    string           `json:"table_hash"`
+
+	IntervalParameters int `json:"interval_parameters,omitempty"` // those of the Parameters that only prediction intervals use
 }
 
 // Values of Summary.Stopped. The others are the search's own reasons:

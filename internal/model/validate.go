@@ -29,6 +29,9 @@ func (m *Model) Validate() error {
 	if err := m.validateNetworks(heads); err != nil {
 		return err
 	}
+	if err := m.validateIntervalColumns(); err != nil {
+		return err
+	}
 	if len(m.Typical) != m.Transform.Width() {
 		return fmt.Errorf("it has %d typical values for %d inputs", len(m.Typical), m.Transform.Width())
 	}

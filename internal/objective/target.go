@@ -43,12 +43,7 @@ type Target struct {
 	Threshold float64 `json:"threshold,omitempty"`
 	// Margins gives a numeric target's prediction intervals, by rising coverage.
 	Margins []Margin `json:"margins,omitempty"`
-}
-
-// A Margin is an absolute error that a new row stays within with probability Coverage.
-type Margin struct {
-	Coverage float64 `json:"coverage"`
-	Error    float64 `json:"error"`
+	Spread  *Spread  `json:"spread,omitempty"` // nil when they are as wide for every row
 }
 
 // Task is Classification or Regression.
@@ -158,12 +153,5 @@ func (t *Target) Validate() error {
 	case len(t.Classes) == 2 && !(t.Threshold > 0 && t.Threshold < 1):
 		return fmt.Errorf("the threshold %v is not between 0 and 1", t.Threshold)
 	}
-	var last Margin
-	for _, margin := range t.Margins {
-		if margin.Coverage <= last.Coverage || margin.Coverage >= 1 || margin.Error < last.Error {
-			return errors.New("its intervals are out of order")
-		}
-		last = margin
-	}
-	return nil
+	return t.validateIntervals()
 }

@@ -19,6 +19,7 @@ type Engine struct {
 	*model.Model
 	program                *program.Program
 	encoder                *feature.Encoder
+	intervals              intervalReaders
 	members                []*network.Predictor
 	inputs, outputs        int
 	numbers, labels, width int       // the lengths of Row's arguments
@@ -33,6 +34,7 @@ func NewEngine(m *model.Model) *Engine {
 	for _, member := range p.Committee.Members {
 		e.members = append(e.members, network.NewPredictor(&member))
 	}
+	e.intervals = newIntervalReaders(m)
 	e.numbers, e.labels = e.encoder.Cells()
 	for _, target := range m.Targets {
 		e.width += target.Width()

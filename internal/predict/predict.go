@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
@@ -28,8 +26,9 @@ type PredictOptions struct {
 type Job struct {
 	engine    *Engine
 	options   PredictOptions
-	targets   []program.Answer // with the job's threshold
-	margins   []float64        // per target
+	targets   []program.Answer  // with the job's threshold
+	bounders  []*bounder        // per target; nil where no interval is wanted
+	further   feature.Transform // the columns that only those read
 	layout    layout
 	explainer *explainer
 	watch     func(*feature.Source, []*metrics.Outcome)
@@ -52,18 +51,18 @@ func (e *Engine) NewJob(options PredictOptions) (*Job, error) {
 	case options.Interval > 0 && !hasTarget(func(n int) bool { return n == 0 }):
 		return nil, fmt.Errorf("PredictOptions.Interval needs a numeric target, and %q has classes; PredictOptions.Probabilities says how sure each answer is", name)
 	}
-	job := &Job{engine: e, options: options, targets: slices.Clone(e.program.Answers), margins: make([]float64, len(e.Targets))}
+	job := &Job{engine: e, options: options, targets: slices.Clone(e.program.Answers), bounders: make([]*bounder, len(e.Targets))}
 	for i := range job.targets {
 		target := &job.targets[i]
 		if options.Threshold > 0 {
 			target.Threshold = options.Threshold
 		}
 		if options.Interval > 0 && len(target.Classes) == 0 {
-			wide := slices.IndexFunc(target.Margins, func(m objective.Margin) bool { return m.Coverage >= options.Interval })
-			if wide < 0 {
-				return nil, fmt.Errorf("too few rows were validated for an interval of %v; ask for a lower one", options.Interval)
+			var err error
+			if job.bounders[i], err = e.newBounder(i, options.Interval); err != nil {
+				return nil, err
 			}
-			job.margins[i] = target.Margins[wide].Error
+			job.further = e.intervals.further
 		}
 	}
 	if options.Probabilities {
@@ -84,11 +83,11 @@ func (j *Job) Predict(t *table.Table) (*table.Table, []feature.Remark, error) {
 	if j.explainer != nil {
 		explain = j.explainer.into(reasons, t.Rows(), j.options.Explain)
 	}
-	source, err := e.Read(t)
+	source, whole, err := j.read(t)
 	if err != nil {
 		return nil, nil, err
 	}
-	decided, remarks := e.decide(source, t.Rows(), j.targets, j.layout, explain), source.Remarks()
+	decided, remarks := e.decide(source, t.Rows(), j.targets, j.layout, explain), whole.Remarks()
 	record, outcomes := e.Record(), decided.outcomes
 	if j.watch != nil {
 		j.watch(source, outcomes)
@@ -101,15 +100,16 @@ func (j *Job) Predict(t *table.Table) (*table.Table, []feature.Remark, error) {
 		for class, values := range decided.columns[i] {
 			columns = append(columns, table.KeepFloat32s(record.Probabilities[i][class], values))
 		}
-		if j.options.Interval > 0 && len(outcome.Classes) == 0 {
-			low, high := slices.Clone(outcome.Answers), slices.Clone(outcome.Answers)
-			floats.AddConst(-j.margins[i], low)
-			floats.AddConst(j.margins[i], high)
+		if j.bounders[i] != nil {
+			low, high, err := j.bounders[i].bounds(t, outcome.Answers)
+			if err != nil {
+				return nil, nil, err
+			}
 			columns = append(columns, table.Numbers(record.Claim(outcome.Target+"_low"), low), table.Numbers(record.Claim(outcome.Target+"_high"), high))
 		}
 	}
 	if j.options.Notes {
-		columns = append(columns, table.Texts(record.Notes, e.notes(remarks, t.Rows())))
+		columns = append(columns, table.Texts(record.Notes, j.notes(remarks, t.Rows())))
 	}
 	if j.explainer != nil {
 		columns = append(columns, j.reasonColumns(record, reasons)...)
@@ -149,14 +149,14 @@ func answerColumn(name string, o *metrics.Outcome) *table.Column {
 	return table.Categories(name, classes, o.Classes)
 }
 
-func (e *Engine) notes(remarks []feature.Remark, rows int) []string {
-	notes := make([]string, rows)
+func (j *Job) notes(remarks []feature.Remark, rows int) []string {
+	notes, columns := make([]string, rows), j.Columns()
 	for len(remarks) > 0 {
 		count := 1
 		for count < len(remarks) && remarks[count].Row == remarks[0].Row {
 			count++
 		}
-		notes[remarks[0].Row], remarks = e.Transform.Note(remarks[:count]), remarks[count:]
+		notes[remarks[0].Row], remarks = columns.Note(remarks[:count]), remarks[count:]
 	}
 	return notes
 }

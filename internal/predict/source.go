@@ -11,7 +11,7 @@ import (
 
 // Read finds the model's columns in t, and reads their cells. Answering them cannot then fail.
 func (e *Engine) Read(t *table.Table) (*feature.Source, error) {
-	if err := e.checkKeys(t); err != nil {
+	if err := e.checkKeys(t, e.Transform); err != nil {
 		return nil, err
 	}
 	return e.encoder.Read(t)
@@ -19,11 +19,11 @@ func (e *Engine) Read(t *table.Table) (*feature.Source, error) {
 
 // checkKeys refuses JSON in which only some rows spell a key rightly. Alone, each
 // of the others would be read by its own spelling, or refused; here it would count as blank.
-func (e *Engine) checkKeys(t *table.Table) error {
+func (e *Engine) checkKeys(t *table.Table, inputs feature.Transform) error {
 	for _, pair := range t.RivalKeys() {
 		for i, key := range pair {
 			other := pair[1-i]
-			isInput := slices.ContainsFunc(e.Transform, func(f feature.Feature) bool { return strings.EqualFold(f.Column, key.Name) })
+			isInput := slices.ContainsFunc(inputs, func(f feature.Feature) bool { return strings.EqualFold(f.Column, key.Name) })
 			isColumn := slices.ContainsFunc(e.Summary.Columns, func(c feature.Column) bool { return c.Name == other.Name })
 			if isInput && !isColumn {
 				return other.ErrorFor(key.Name)

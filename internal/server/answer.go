@@ -21,7 +21,7 @@ func (m *servedModel) answer(job *predict.Job, rows *table.Table, out table.Writ
 	if rows.Rows() <= size {
 		return m.answerChunk(job, rows, out)
 	}
-	if _, err := m.engine.Read(rows); err != nil {
+	if err := job.Check(rows); err != nil {
 		return err
 	}
 	for chunk := range slices.Chunk(resample.AllRows(rows.Rows()), size) {
@@ -37,7 +37,7 @@ func (m *servedModel) answerChunk(job *predict.Job, rows *table.Table, out table
 	if err != nil {
 		return err
 	}
-	m.metrics.countCells(m.engine.Transform, rows.Rows(), remarks)
+	m.metrics.countCells(job.Columns(), rows.Rows(), remarks)
 	return out.Write(answers)
 }
 

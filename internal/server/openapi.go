@@ -57,7 +57,8 @@ func describe(model *mostnet.Model, needsToken bool) []byte {
 // rowSchema gives levels and ranges as advice, since other values are answered too.
 func rowSchema(model *mostnet.Model) schema {
 	row := newObject()
-	for _, input := range model.Inputs() {
+	needed := model.Inputs()
+	for i, input := range append(needed, model.IntervalInputs()...) {
 		cell := schema{Type: []string{"number", "null"}, Description: fmt.Sprintf("From %g to %g in training", input.Min, input.Max)}
 		switch feature.Role(input.Role) {
 		case feature.Categorical:
@@ -67,7 +68,12 @@ func rowSchema(model *mostnet.Model) schema {
 		case feature.Date:
 			cell = schema{Type: []string{"string", "null"}, Description: "A date, such as 2024-05-31 or 2024-05-31T09:30:00Z"}
 		}
-		row.add(input.Name, cell)
+		if i < len(needed) {
+			row.add(input.Name, cell)
+		} else {
+			cell.Description += ". Needed only for an interval"
+			row.Properties[input.Name] = cell
+		}
 	}
 	return row
 }

@@ -95,7 +95,7 @@ func (o *outerSplit) settleColumns(analysis *infer.Analysis, given infer.Options
 			o.categorical = append(o.categorical, target.Name)
 			continue
 		}
-		values, err := feature.Truth(&target, o.table)
+		values, err := target.Read(o.table)
 		if err != nil {
 			return err
 		}
@@ -124,7 +124,7 @@ func (o *outerSplit) errorOf(learner learner, r round) (float64, error) {
 	}
 	var errors []float64
 	for i, outcome := range predict.Decide(learner.targets, learner.outputs(x)) {
-		truth, err := feature.Truth(&learner.targets[i], test)
+		truth, err := learner.targets[i].Read(test)
 		if err != nil {
 			return 0, err
 		}

@@ -1,15 +1,11 @@
 package train
 
 import (
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/infer"
 	"github.com/mostnet/mostnet/internal/metrics"
-	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/resample"
 )
 
@@ -18,18 +14,23 @@ import (
 // in simulation.
 const trainingDoubt = 0.25
 
-// estimate scores each target out of fold, and returns the targets with their margins.
-func estimate(final *crossval.Final, analysis *infer.Analysis) (scores []metrics.Scores, targets []objective.Target) {
-	rows, outcomes := crossval.Outcomes(final.HeldOut)
-	targets, clusters := slices.Clone(final.Targets), clusters(analysis.Layout, rows)
+// heldOutcomes sets each target's out-of-fold answers beside the truth, for the rows that it returns.
+func heldOutcomes(final *crossval.Final, analysis *infer.Analysis) (rows []int32, outcomes []*metrics.Outcome) {
+	rows, outcomes = crossval.Outcomes(final.HeldOut)
+	clusters := clusters(analysis.Layout, rows)
 	for head, outcome := range outcomes {
 		outcome.Clusters, outcome.Doubt = clusters, trainingDoubt
-		if outcome.Classes == nil {
-			targets[head].Margins = margins(outcome)
-		}
-		scores = append(scores, metrics.Score(inTotals(outcome, analysis.Exposure, rows)))
+		outcomes[head] = inTotals(outcome, analysis.Exposure, rows)
 	}
-	return scores, targets
+	return rows, outcomes
+}
+
+// estimate scores each target's held-out outcome.
+func estimate(outcomes []*metrics.Outcome) (scores []metrics.Scores) {
+	for _, outcome := range outcomes {
+		scores = append(scores, metrics.Score(outcome))
+	}
+	return scores
 }
 
 // timeBlocks is how many stretches of a time series count as independent.
@@ -62,44 +63,4 @@ func clusters(layout resample.Layout, rows []int32) []int32 {
 		clusters[i] = numbers[row]
 	}
 	return clusters
-}
-
-// margins are conformal: with n out-of-fold errors, a new row's is within the
-// ⌈c(n+1)⌉-th smallest with probability c. Rows count by their weights.
-func margins(o *metrics.Outcome) []objective.Margin {
-	errors, weights := make([]float64, len(o.Truth)), make([]float64, len(o.Truth))
-	var total float64
-	for i, truth := range o.Truth {
-		errors[i], weights[i] = math.Abs(o.Answers[i]-truth), 1
-		if o.Weights != nil {
-			weights[i] = o.Weights[i]
-		}
-		total += weights[i]
-	}
-	stat.SortWeighted(errors, weights)
-	var margins []objective.Margin
-	n := float64(len(errors))
-	for permille, covered, i := 50, weights[0], 0; permille < 1000; permille += marginStep(permille) {
-		coverage := float64(permille) / 1000
-		needed := total * coverage * (n + 1) / n * (1 - 1e-12)
-		for covered < needed && i+1 < len(errors) {
-			i++
-			covered += weights[i]
-		}
-		if covered >= needed {
-			margins = append(margins, objective.Margin{Coverage: coverage, Error: errors[i]})
-		}
-	}
-	return margins
-}
-
-// marginStep spaces the stored coverages, in thousandths, more closely where people use them.
-func marginStep(permille int) int {
-	switch {
-	case permille < 500:
-		return 50
-	case permille < 990:
-		return 10
-	}
-	return 1
 }

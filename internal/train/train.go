@@ -13,7 +13,6 @@ import (
 	"github.com/mostnet/mostnet/internal/evaluate"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/method/precise"
-	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/predict"
@@ -54,10 +53,11 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	preset.balance(plan, final)
 	m := &model.Model{Format: model.Format, Transform: final.Transform, Targets: final.Targets, Networks: forStorage(final.Networks), Typical: typicalInputs(final.Data)}
 	diagnostics := diagnoseInBackground(*m, final, plan.Problem.Analysis.Cells(m.Transform), settings.Seed)
-	var scores []metrics.Scores
-	scores, m.Targets = estimate(final, plan.Problem.Analysis)
+	rows, outcomes := heldOutcomes(final, plan.Problem.Analysis)
+	plan.addIntervals(m, plain.Transform, rows, outcomes)
 	withExposure(m, plan.Problem.Analysis.Exposure)
-	m.Summary = plan.summarise(found, final, scores)
+	m.Summary = plan.summarise(found, final, estimate(outcomes))
+	m.Summary.Parameters, m.Summary.IntervalParameters = m.Parameters(), m.IntervalParameters()
 	m.Summary.TableHash = hash()
 	m.Reference = describeRows(m, plan.Problem.Analysis, plain.Transform, final)
 	if err := scoreHoldout(m, settings.Holdout); err != nil {
