@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/mostnet/mostnet"
@@ -25,7 +26,9 @@ var (
 	}}
 )
 
-func isSecondOrder(s mostnet.Summary) bool { return strings.Contains(s.Method.Training, "noise is low") }
+func isSecondOrder(s mostnet.Summary) bool {
+	return strings.Contains(s.Method.Training, "noise is low")
+}
 
 func TestNoiselessTableIsFittedCloselyAndItsEstimateHolds(t *testing.T) {
 	skipWhenShort(t)
@@ -105,5 +108,20 @@ func TestPreciseSearchKeepsWithinTheLimits(t *testing.T) {
 	tooLarge := func(c mostnet.Candidate) bool { return len(c.Hidden) > 1 || c.Parameters > 2*21 }
 	if !isSecondOrder(s) || s.Committee != 2 || slices.ContainsFunc(s.Visited, tooLarge) {
 		t.Errorf("%s tried %+v", s.Method.Training, s.Visited)
+	}
+}
+
+func TestInterruptedGoalStillUsesTheNetworksThatWereFitted(t *testing.T) {
+	skipWhenShort(t)
+	interrupt := make(chan struct{})
+	stop := sync.OnceFunc(func() { close(interrupt) })
+	run := mostnet.Run{Interrupt: interrupt, Progress: func(e mostnet.Event) {
+		if e.Tried != nil && e.Tried.Error < 0.15 {
+			stop()
+		}
+	}}
+	s := train(t, curved.table(t, 400, 1), mostnet.Options{Goal: mostnet.Goal{Tolerance: 0.2}, Run: run}).Summary()
+	if !s.StoppedEarly() || !*s.GoalMet {
+		t.Errorf("stopped by %q with %v: %+v", s.Stopped, s.Hidden, s.Goal)
 	}
 }

@@ -16,7 +16,7 @@ const withinReach = 1.5
 type Family interface {
 	// Next is the parameters of the next network, never fewer than the last; 0 when there are no more.
 	Next() int
-	// Screen fits that network on its first few folds.
+	// Screen fits that network on its first few folds, and moves on even if it fails.
 	Screen(ctx context.Context) (*crossval.Candidate, error)
 	// Complete fits it on the rest.
 	Complete(ctx context.Context, c *crossval.Candidate) error
@@ -43,30 +43,40 @@ type offer struct {
 
 // Pick returns the first network that meets the goal, both in its folds and in the
 // estimate after its refit, or else the closest. Refits run under refitting.
-// With an error, it returns the closest so far, which may be nil.
+// Once searching ends, it picks among the networks that need no more fits, and
+// returns the cause as well; the network is nil if there is none.
 func (p *Picker) Pick(searching, refitting context.Context) (*crossval.Candidate, *crossval.Final, error) {
-	var err error
-	for family := p.smallest(); family != nil && err == nil; family = p.smallest() {
-		var o *offer
-		if o, err = p.try(searching, family); err == nil && o.miss <= 1 {
-			if err = p.refit(refitting, o); o.final != nil && o.miss <= 1 {
-				return o.Candidate, o.final, err
-			}
+	var cut error
+	failed := func(err error) bool {
+		cut = cmp.Or(err, cut)
+		return err != nil && searching.Err() == nil
+	}
+	for family := p.smallest(); family != nil; family = p.smallest() {
+		o, err := p.try(searching, family)
+		if failed(err) {
+			return nil, nil, err
+		}
+		if err != nil || o.miss > 1 {
+			continue
+		}
+		if err := p.refit(refitting, o); failed(err) {
+			return nil, nil, err
+		}
+		if o.miss <= 1 {
+			return o.Candidate, o.final, cut
 		}
 	}
-	if err == nil {
-		err = p.completeClosest(searching)
-	}
-	closest := p.closest(p.isComplete)
-	if closest == nil {
+	if err := p.completeClosest(searching); failed(err) {
 		return nil, nil, err
 	}
-	if closest.final == nil && (err == nil || searching.Err() != nil) {
-		if refitError := p.refit(refitting, closest); err == nil || refitting.Err() == nil && refitError != nil {
-			err = refitError
-		}
+	closest := p.closest()
+	if closest == nil {
+		return nil, nil, cut
 	}
-	return closest.Candidate, closest.final, err
+	if closest.final == nil {
+		cut = cmp.Or(p.refit(refitting, closest), cut)
+	}
+	return closest.Candidate, closest.final, cut
 }
 
 func (p *Picker) smallest() Family {
@@ -141,10 +151,10 @@ func (p *Picker) completeClosest(ctx context.Context) error {
 	return nil
 }
 
-func (p *Picker) closest(eligible func(*offer) bool) *offer {
+func (p *Picker) closest() *offer {
 	var closest *offer
 	for _, o := range p.offers {
-		if eligible(o) && (closest == nil || o.miss < closest.miss) {
+		if p.isComplete(o) && (closest == nil || o.miss < closest.miss) {
 			closest = o
 		}
 	}

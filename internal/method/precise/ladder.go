@@ -72,6 +72,7 @@ func (l *Ladder) Screen(ctx context.Context) (*crossval.Candidate, error) {
 	if d.best != nil && l.size(hidden) > l.Committee*cheapParameters {
 		activations = []network.Activation{d.best.Recipe.Activation}
 	}
+	d.next = nil
 	c, err := l.screen(ctx, hidden, []*crossval.Encoding{l.encoding}, activations...)
 	if err != nil {
 		return nil, err
@@ -79,7 +80,6 @@ func (l *Ladder) Screen(ctx context.Context) (*crossval.Candidate, error) {
 	if d.best == nil || l.screeningLoss(c)+rounding < (1-stallGain)*(l.screeningLoss(d.best)+rounding) {
 		d.best = c
 	}
-	d.next = nil
 	if slices.Equal(hidden, probe.next) {
 		probe.next = nil
 	}
