@@ -14,6 +14,8 @@ type ExportOptions struct {
 	Dialect string   // for SQL: "sqlite", "postgres" or "duckdb"
 	Table   string   // for SQL: the table or view to read, such as orders or sales.orders
 	Keys    []string // for SQL: columns of that table to copy in front of the answers
+	// Interval adds each number's prediction interval, which holds the truth with this probability; 0 means none.
+	Interval float64
 
 	// Integer asks for C with no floating point. It is refused if the error that it adds breaks the model's goal.
 	Integer bool

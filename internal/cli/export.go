@@ -39,6 +39,7 @@ it takes raw cells, and the source formats need no libraries.`,
 		f.Var(text(&options.Name, "NAME"), "name", "the prefix of the C names, or the Go package")
 		f.BoolVar(&options.Integer, "integer", false, "for C: use no floating point, and print the error that this adds")
 		f.Var(scales(&options.Scale), "scale", "for --integer: the integers per unit of a column or target, such as adc=1; repeat it for several")
+		f.Var(probability(&options.Interval), "interval", "add each number's prediction interval, which holds the truth with this probability")
 		f.Var(choice(&options.Dialect, sqlDialects...), "dialect", "the database that will run the SQL: "+alternatives(sqlDialects))
 		f.Var(text(&options.Table, "NAME"), "table", "the table or view that the SQL reads")
 		f.Var(columns(&options.Keys), "key", "copy these columns of that table, before the answers")

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/mostnet/mostnet/internal/feature"
-	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/predict"
 	"github.com/mostnet/mostnet/table"
@@ -20,10 +19,10 @@ import (
 const tolerance = 1e-5
 
 // predictor returns a function that answers as `predict --probabilities --notes` does.
-func predictor(t *testing.T, m *model.Model) func(row) (record, error) {
+func predictor(t *testing.T, f fixture) func(row) (record, error) {
 	t.Helper()
-	must(t, m.Transform.Validate())
-	job, err := predict.NewEngine(m).NewJob(predict.PredictOptions{Probabilities: true, Notes: true})
+	must(t, f.model.Transform.Validate())
+	job, err := predict.NewEngine(f.model).NewJob(predict.PredictOptions{Probabilities: true, Notes: true, Interval: f.interval})
 	must(t, err)
 	return func(cells row) (record, error) {
 		input, err := cells.table()
@@ -39,14 +38,21 @@ func predictor(t *testing.T, m *model.Model) func(row) (record, error) {
 	}
 }
 
-// records names the values of a format that has no keys.
-func (r result) records(m *model.Model) []record {
-	names := m.Record()
-	var fields []string
-	for i, answer := range names.Answers {
-		fields = append(append(fields, answer), names.Probabilities[i]...)
+// fields names each target's answer, and then its probabilities or its bounds.
+func (f fixture) fields() (fields [][]string) {
+	names := f.model.Record()
+	for i, target := range f.model.Targets {
+		fields = append(fields, append([]string{names.Answers[i]}, names.Probabilities[i]...))
+		if f.interval > 0 && target.Classes == nil {
+			fields[i] = append(fields[i], names.Claim(target.Name+"_low"), names.Claim(target.Name+"_high"))
+		}
 	}
-	fields = append(fields, names.Notes)
+	return fields
+}
+
+// records names the values of a format that has no keys.
+func (r result) records(f fixture) []record {
+	fields := append(slices.Concat(f.fields()...), f.model.Record().Notes)
 	records := r.Records
 	for _, values := range r.Values {
 		named := record{}
@@ -60,11 +66,11 @@ func (r result) records(m *model.Model) []record {
 
 // difference returns the largest error, in probability or in a target's
 // deviations, or an error if the keys or any text differ.
-func difference(m *model.Model, got, want record) (largest float64, err error) {
+func difference(f fixture, got, want record) (largest float64, err error) {
 	if !slices.Equal(slices.Sorted(maps.Keys(got)), slices.Sorted(maps.Keys(want))) {
 		return 0, fmt.Errorf("got %.300s, want %.300s", toJSON(got), toJSON(want))
 	}
-	answers := m.Record().Answers
+	fields := f.fields()
 	for field := range want {
 		var gotText, wantText *string
 		var gotNumber, wantNumber float64
@@ -77,8 +83,8 @@ func difference(m *model.Model, got, want record) (largest float64, err error) {
 			return 0, fmt.Errorf("%.50q is %s, want %s", field, got[field], want[field])
 		}
 		deviation := 1.0
-		if i := slices.Index(answers, field); i >= 0 && len(m.Targets[i].Classes) == 0 {
-			deviation = m.Targets[i].Scale
+		if i := slices.IndexFunc(fields, func(names []string) bool { return slices.Contains(names, field) }); i >= 0 && f.model.Targets[i].Classes == nil {
+			deviation = f.model.Targets[i].Scale
 		}
 		largest = max(largest, math.Abs(gotNumber-wantNumber)/deviation)
 	}
@@ -96,7 +102,7 @@ func checkAgreement(t *testing.T, fixtures []fixture) {
 			if r.format == "onnx" { // which refuses words, and has one row if it has no inputs
 				fixtures = slices.DeleteFunc(fixtures, func(f fixture) bool { return f.model.Transform.Lower().Sums != nil })
 				for i, f := range fixtures {
-					if len(f.model.Transform) == 0 {
+					if len(f.columns()) == 0 {
 						fixtures[i].rows = f.rows[:1]
 					}
 				}
@@ -110,7 +116,7 @@ func checkAgreement(t *testing.T, fixtures []fixture) {
 }
 
 func checkFixture(t *testing.T, r runner, f fixture, reported result) (largest float64) {
-	predict, records := predictor(t, f.model), reported.records(f.model)
+	predict, records := predictor(t, f), reported.records(f)
 	if len(records) != len(f.rows) {
 		t.Fatalf("%s: %d records for %d rows", f.name, len(records), len(f.rows))
 	}
@@ -120,7 +126,7 @@ func checkFixture(t *testing.T, r runner, f fixture, reported result) (largest f
 		if !r.hasNotes {
 			delete(want, f.model.Record().Notes)
 		}
-		off, err := difference(f.model, records[i], want)
+		off, err := difference(f, records[i], want)
 		if err != nil {
 			t.Errorf("%s, row %.300s: %v", f.name, toJSON(cells), err)
 			break
@@ -233,7 +239,7 @@ func TestCellsAreReadAsPredictReadsThemOrRefused(t *testing.T) {
 }
 
 func checkReading(t *testing.T, r reading, f fixture, records []record) {
-	predict, mustRead := predictor(t, f.model), len(splitCells(t, r.read))
+	predict, mustRead := predictor(t, f), len(splitCells(t, r.read))
 	mustRefuse := mustRead + len(splitCells(t, r.refused)) + 1 // and the row that lacks the column
 	for i, cells := range f.rows {
 		want, err := predict(cells)
@@ -244,7 +250,7 @@ func checkReading(t *testing.T, r reading, f fixture, records []record) {
 		case err != nil || i >= mustRead && i < mustRefuse:
 			t.Errorf("%s is not refused; predict says: %v", toJSON(cells), err)
 		default:
-			if _, err := difference(f.model, records[i], want); err != nil {
+			if _, err := difference(f, records[i], want); err != nil {
 				t.Errorf("%s: %v", toJSON(cells), err)
 			}
 		}

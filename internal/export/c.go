@@ -84,10 +84,10 @@ func renderC(p *plan) ([]byte, error) {
 func (c *cPlan) arithmetic(like cCell) sourceArithmetic {
 	cast, extreme := "("+like.Type()+")", c.Name+"_extreme_"+like.Type()
 	formats := map[string]string{
-		"Min": extreme + "($1, $2, -1)", "Max": extreme + "($1, $2, 1)", "Exp": c.Name + "_power($1)", "Output": "y[$1]",
+		"Min": extreme + "($1, $2, -1)", "Max": extreme + "($1, $2, 1)", "Exp": c.Name + "_power($1)", "Input": "x[$1]", "Output": "y[$1]",
 	}
 	if like.Double {
-		formats["Exp"], formats["Output"] = cast+c.Name+"_power((float)($1))", cast+"y[$1]"
+		formats["Exp"], formats["Input"], formats["Output"] = cast+c.Name+"_power((float)($1))", cast+"x[$1]", cast+"y[$1]"
 	}
 	return sourceArithmetic{
 		constant: func(x float64) string { return like.Literals([]float64{x})[0] },

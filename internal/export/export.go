@@ -27,15 +27,16 @@ func FormatOf(path string) string {
 
 // Options says what to write. The library's ExportOptions documents its fields.
 type Options struct {
-	Format  string
-	Name    string
-	Dialect string
-	Table   string
-	Keys    []string
-	Integer bool
-	Scale   map[string]float64
-	Hash    string // of the model's file, which C carries
-	Note    func(string)
+	Format   string
+	Name     string
+	Dialect  string
+	Table    string
+	Keys     []string
+	Interval float64
+	Integer  bool
+	Scale    map[string]float64
+	Hash     string // of the model's file, which C carries
+	Note     func(string)
 }
 
 // Validate refuses the options that Write would, whatever the model.
@@ -47,6 +48,10 @@ func (o Options) Validate() error {
 		return fmt.Errorf("ExportOptions.Name: the name %q must start with a letter and have at most 40 ASCII letters, digits and underscores", o.Name)
 	case o.Format == "go" && token.IsKeyword(o.Name):
 		return fmt.Errorf("ExportOptions.Name: the name %q is a keyword, and cannot name a Go package", o.Name)
+	case !(o.Interval >= 0 && o.Interval < 1):
+		return fmt.Errorf("ExportOptions.Interval must be between 0 and 1, such as 0.9, not %v", o.Interval)
+	case o.Integer && o.Interval > 0:
+		return errors.New("ExportOptions.Interval needs floating point, so it cannot be combined with ExportOptions.Integer")
 	case o.Integer && o.Format != "c":
 		return errors.New("ExportOptions.Integer applies only to C")
 	case len(o.Scale) > 0 && !o.Integer:
@@ -72,7 +77,11 @@ func Write(w io.Writer, m *model.Model, options Options) error {
 	if options.Integer {
 		render = renderInteger
 	}
-	content, err := render(newPlan(m, options))
+	p, err := newPlan(m, options)
+	if err != nil {
+		return err
+	}
+	content, err := render(p)
 	if err != nil {
 		return err
 	}

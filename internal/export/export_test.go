@@ -24,6 +24,7 @@ func TestBadFormatsAndNamesAreRefused(t *testing.T) {
 		{Format: "rust"}, {Format: "c", Name: "2pumps"}, {Format: "c", Name: "_pump"}, {Format: "c", Name: "a-b"}, {Format: "c", Name: "größe"},
 		{Format: "js", Name: "a\nb"}, {Format: "c", Name: strings.Repeat("a", 41)}, {Format: "go", Name: "func"}, {Format: "c", Table: "pumps"},
 		{Format: "sql", Table: "pumps"}, {Format: "sql", Dialect: "sqlite"}, {Format: "sql", Dialect: "sqlite", Table: "main."},
+		{Format: "js", Interval: 90}, {Format: "js", Interval: 0.9}, {Format: "c", Integer: true, Interval: 0.9},
 	} {
 		var output bytes.Buffer
 		if err := export.Write(&output, m, o); err == nil || output.Len() > 0 {
@@ -151,9 +152,9 @@ func TestJavaScriptRunsInsideAPage(t *testing.T) {
 	shown, _, _ = strings.Cut(shown, "</pre>")
 	var got record
 	must(t, json.Unmarshal([]byte(html.UnescapeString(shown)), &got))
-	want, err := predictor(t, f.model)(f.rows[0])
+	want, err := predictor(t, f)(f.rows[0])
 	must(t, err)
-	_, err = difference(f.model, got, want)
+	_, err = difference(f, got, want)
 	must(t, err)
 }
 

@@ -30,6 +30,13 @@ type fixture struct {
 	name  string
 	model *model.Model
 	rows  []row
+	// interval is the coverage that is exported and predicted, if any.
+	interval float64
+}
+
+// columns lists what the fixture's export reads.
+func (f fixture) columns() feature.Transform {
+	return slices.Concat(f.model.Transform, f.model.IntervalColumns())
 }
 
 // A row holds each column's cell as JSON.
@@ -202,9 +209,12 @@ func (d design) build(name string) fixture {
 		}
 		f.model.Networks = append(f.model.Networks, net)
 	}
+	if d.targets[0].Margins != nil {
+		f.interval = 0.9
+	}
 	for range 150 {
 		cells := row{}
-		for _, column := range d.columns {
+		for _, column := range f.columns() {
 			cells[column.Column] = randomCell(column, random)
 		}
 		f.rows = append(f.rows, cells)
@@ -350,6 +360,32 @@ func learnedFixtures() []fixture {
 	}
 }
 
+// bounded gives a target intervals, which the columns' tables and a curve of the answer stretch.
+func bounded(t objective.Target, knots []float64, columns ...feature.Feature) objective.Target {
+	t.Margins = []objective.Margin{{Coverage: 0.5, Error: t.Scale / 9}, {Coverage: 0.95, Error: t.Scale / 8, Shift: t.Scale / 30}}
+	if knots != nil || columns != nil {
+		t.Spread = &objective.Spread{Columns: columns}
+	}
+	if knots != nil {
+		t.Spread.Answer = curved(numeric("", t.Center, t.Scale), 2, knots...).Number.Curve
+	}
+	return t
+}
+
+func intervalFixtures() []fixture {
+	columns := feature.Transform{curved(numeric("area", 90, 20), 3, -1, 0, 1), vectors("town", 3, "", "Bath", "York"), numeric("rooms", 4, 1), exposure("years")}
+	return []fixture{
+		design{columns: columns, hidden: []int{4}, extra: 1, targets: []objective.Target{
+			bounded(logLinked("price", 300, "years"), []float64{0.2, 0.5, 0.9}, curved(numeric("area", 90, 20), 2, -2, 1), vectors("town", 2, "", "Bath", "York"),
+				curved(daysBefore("sold", "as of"), 1, -1, 1), unused(date("as of")), vectors("agent", 1, "Ann", "Bo")),
+			classes("price_low", "no", "yes"),
+			bounded(amount("offset", -4e8, 10), []float64{-1, 1}, vectors("agent", 2, "Ann", "Bo")),
+			bounded(floored("rain", ""), []float64{0}), bounded(amount("even", 0, 1), nil),
+		}}.build("intervals"),
+		design{targets: []objective.Target{bounded(amount("y", 0, 1), nil, curved(numeric("noise", 0, 1), 1, -1, 1))}}.build("only_intervals"),
+	}
+}
+
 func inventedFixtures() []fixture {
 	cautious := classes("fault", "yes", "no")
 	cautious.Positive, cautious.Threshold = 0, 0.3
@@ -374,7 +410,7 @@ func inventedFixtures() []fixture {
 			yesOrNo("member"), yesOrNo("paid"), category("asked", feature.Category{Levels: []string{"", "maybe", "true"}, Blanks: []string{"NA"}, Boolean: true}),
 		}}.build("decades"),
 	}
-	fixtures = append(fixtures, learnedFixtures()...)
+	fixtures = slices.Concat(fixtures, learnedFixtures(), intervalFixtures())
 	var long []string
 	for _, label := range numbered("Straße Ärger, long label number ", 250) {
 		long = append(long, strings.Repeat(label, 3))

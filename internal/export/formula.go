@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/objective"
 )
 
@@ -14,6 +15,7 @@ import (
 type arithmetic struct {
 	constant func(x float64) string
 	output   func(at int) string
+	sum      func(places []int) string               // of at least one place in x
 	cell     func(feature int, blank float64) string // a number, with a stand-in for a missing one
 	apply    func(operator string, operands ...string) string
 	// keep is told of a value that is used again, and may return a name for it.
@@ -38,14 +40,78 @@ func (a arithmetic) amount(t *target) string {
 	return a.keep(value)
 }
 
-// spelt applies operators by their formats. Only a sum or a difference needs brackets.
-func spelt(formats map[string]string) func(string, ...string) string {
-	return func(operator string, operands ...string) string {
-		format, known := formats[operator]
-		if !known {
-			format = map[string]string{"Add": "($1 + $2)", "Sub": "($1 - $2)", "Mul": "$1 * $2"}[operator]
+// bounds mirrors [objective.Target.Bounds]. It gives the lower and then the upper one.
+func (a arithmetic) bounds(t *target, amount string) []string {
+	below, above := a.constant(t.Interval.Error-t.Interval.Shift), a.constant(t.Interval.Error+t.Interval.Shift)
+	if t.Spread != nil {
+		logBelow, logAbove := a.curve(t.Spread.Answer, amount)
+		if t.Interval.Below != nil {
+			logBelow, logAbove = append(logBelow, a.sum(t.Interval.Below)), append(logAbove, a.sum(t.Interval.Above))
 		}
-		return fillIn(format, operands...)
+		below, above = a.apply("Mul", below, a.apply("Exp", a.total(logBelow))), a.apply("Mul", above, a.apply("Exp", a.total(logAbove)))
+	}
+	low := a.apply("Sub", amount, below)
+	if t.NonNegative {
+		low = a.apply("Max", low, a.constant(0))
+	}
+	return []string{a.keep(low), a.keep(a.apply("Add", amount, above))}
+}
+
+// curve gives the terms of a curve's first value and of its last: the start,
+// and each piece's rise times the share of the piece that lies below x.
+func (a arithmetic) curve(c *feature.Curve, x string) (first, last []string) {
+	if c == nil {
+		return []string{a.constant(0)}, []string{a.constant(0)}
+	}
+	first, last = []string{a.constant(float64(c.Row(0)[0]))}, []string{a.constant(float64(c.Row(0)[c.Width-1]))}
+	for k, knot := range c.Knots[:len(c.Knots)-1] {
+		share := a.apply("Mul", a.apply("Sub", x, a.constant(knot)), a.constant(1/(c.Knots[k+1]-knot)))
+		share = a.keep(a.apply("Min", a.apply("Max", share, a.constant(0)), a.constant(1)))
+		rise := func(i int) string { return a.apply("Mul", a.constant(float64(c.Row(k + 1)[i]-c.Row(k)[i])), share) }
+		first, last = append(first, rise(0)), append(last, rise(c.Width-1))
+	}
+	return first, last
+}
+
+func (a arithmetic) total(terms []string) string {
+	sum := terms[0]
+	for _, term := range terms[1:] {
+		sum = a.apply("Add", sum, term)
+	}
+	return sum
+}
+
+// ones is the weights that add up some of x's places.
+func (p *plan) ones(places []int) []float32 {
+	weights := make([]float32, p.Places)
+	for _, place := range places {
+		weights[place] = 1
+	}
+	return weights
+}
+
+// spelt writes arithmetic with infix signs, and the other operators by their formats.
+func spelt(formats map[string]string) func(string, ...string) string {
+	sums := map[string]bool{}
+	factor := func(operand string) string {
+		if sums[operand] {
+			return "(" + operand + ")"
+		}
+		return operand
+	}
+	return func(operator string, operands ...string) (result string) {
+		switch operator {
+		case "Mul":
+			return factor(operands[0]) + " * " + factor(operands[1])
+		case "Add":
+			result = operands[0] + " + " + operands[1]
+		case "Sub":
+			result = operands[0] + " - " + factor(operands[1])
+		default:
+			return fillIn(formats[operator], operands...)
+		}
+		sums[result] = true
+		return result
 	}
 }
 
@@ -56,7 +122,7 @@ type variable struct{ Name, Value string }
 type sourceArithmetic struct {
 	constant func(float64) string
 	cell     func(feature int, blank string) string
-	// formats has Min, Max and Exp, and Output for the output numbered $1.
+	// formats has Min, Max and Exp, and Input and Output for the place numbered $1 in x and in y.
 	formats map[string]string
 }
 
@@ -71,7 +137,15 @@ func (t *target) setFormula(s sourceArithmetic) {
 			return t.Steps[len(t.Steps)-1].Name
 		},
 	}
+	a.sum = func(places []int) string {
+		return a.total(each(places, func(at int) string { return fillIn(s.formats["Input"], strconv.Itoa(at)) }))
+	}
 	t.Amount = a.amount(t)
+	if t.Interval != nil {
+		for i, amount := range a.bounds(t, t.Amount) {
+			t.Bounds[i].Amount = amount
+		}
+	}
 }
 
 // setFormulas is for the languages that hold the row's cells in an array of doubles.

@@ -37,5 +37,8 @@ func (p *plan) nameFields(spell func(name, fallback string) string, reserved ...
 	}
 	for _, t := range p.Targets {
 		t.ProbabilitiesField = inAnswer.claim(spell(t.Field+" probabilities", ""))
+		for _, b := range t.Bounds {
+			b.Field = inAnswer.claim(spell(t.Field+" "+b.Side, ""))
+		}
 	}
 }

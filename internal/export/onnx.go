@@ -36,7 +36,7 @@ func renderONNX(p *plan) ([]byte, error) {
 			y = g.apply("Mean", perTarget[i]...)
 		}
 		if t.Kind == network.Linear {
-			answerNumber(x, t, y)
+			answerNumber(p, x, t, y)
 		} else {
 			answerClass(g, t, y)
 		}
@@ -66,6 +66,9 @@ func nameTensors(p *plan, names nameSet) {
 	}
 	for _, t := range p.Targets {
 		t.ProbabilitiesField = names.claim(t.Field + "_probabilities")
+		for _, b := range t.Bounds {
+			b.Field = names.claim(usable(b.Key))
+		}
 	}
 }
 
@@ -98,18 +101,29 @@ func forward(g *graph, p *plan, layers []program.Layer, x *onnxInputs) []string 
 	return heads
 }
 
-func answerNumber(x *onnxInputs, t *target, y string) {
+func answerNumber(p *plan, x *onnxInputs, t *target, y string) {
 	a := arithmetic{
 		constant: func(value float64) string { return x.doubles(value) },
 		output:   func(int) string { return x.cast(y, onnxDouble) },
 		cell: func(feature int, blank float64) string {
 			return x.apply("Where", x.isFinite(x.cells[feature]), x.cells[feature], x.doubles(blank))
 		},
+		sum: func(places []int) string {
+			return x.cast(x.apply("MatMul", x.tensor, x.floats(x.reorder([][]float32{p.ones(places)})[0], len(x.places), 1)), onnxDouble)
+		},
 		apply: x.apply,
 		keep:  func(value string) string { return value },
 	}
-	x.node(t.Field, "Identity", []string{a.amount(t)})
-	x.declare(graphOutput, t.Field, onnxDouble, 1)
+	give := func(field, value string) {
+		x.node(field, "Identity", []string{value})
+		x.declare(graphOutput, field, onnxDouble, 1)
+	}
+	give(t.Field, a.amount(t))
+	if t.Interval != nil {
+		for i, bound := range a.bounds(t, t.Field) {
+			give(t.Bounds[i].Field, bound)
+		}
+	}
 }
 
 func answerClass(g *graph, t *target, y string) {

@@ -20,9 +20,18 @@ type onnxInputs struct {
 	places  []int // each input's place in the model's own x
 }
 
-// reorder rearranges the first layer's weights to suit the grouping.
+// reorder rearranges the first layer's weights to suit the grouping. Places past a row's end get 0.
 func (x *onnxInputs) reorder(rows [][]float32) [][]float32 {
-	return each(rows, func(row []float32) []float32 { return each(x.places, func(place int) float32 { return row[place] }) })
+	return each(rows, func(row []float32) []float32 {
+		return each(x.places, func(place int) float32 { return weightAt(row, place) })
+	})
+}
+
+func weightAt(row []float32, place int) float32 {
+	if place >= len(row) {
+		return 0
+	}
+	return row[place]
 }
 
 // add takes a tensor that holds so many inputs for each place.

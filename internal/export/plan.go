@@ -33,18 +33,27 @@ type target struct {
 	Key                       string     // the name of its field in a record
 	Steps                     []variable // of a number's formula, in source code
 	Amount                    string     // the step that gives it
+	Bounds                    []*bound   // both or none
 	Probabilities             []probability
 	Field, ProbabilitiesField string // its identifiers, in a format that needs them
 }
+
+// A bound is one end of a number's interval. Its fields are like a target's.
+type bound struct{ Side, Key, Field, Amount string }
 
 // A probability is a field of a record, and its value in terms of y. All four
 // source languages spell that value alike.
 type probability struct{ Key, Value string }
 
-func newPlan(m *model.Model, options Options) *plan {
+func newPlan(m *model.Model, options Options) (_ *plan, err error) {
 	record := m.Record()
 	p := &plan{Program: program.Lower(m), Options: options, model: m, Description: describe(m), Notes: record.Notes}
-	p.Committee = withAnInput(p.Committee)
+	if options.Interval > 0 {
+		if p.Program, err = program.LowerWithIntervals(m, options.Interval); err != nil {
+			return nil, fmt.Errorf("ExportOptions.Interval: %w", err)
+		}
+	}
+	p.Committee, p.Places = withAnInput(p.Committee), max(p.Places, 1)
 	for _, f := range p.Features {
 		c := &column{Feature: f, Spellings: spellings(f), Snapshot: -1}
 		if f.Number != nil && f.Number.Before != "" {
@@ -57,9 +66,12 @@ func newPlan(m *model.Model, options Options) *plan {
 		for class, key := range record.Probabilities[i] {
 			t.Probabilities = append(t.Probabilities, probability{key, t.probability(class)})
 		}
+		if t.Interval != nil {
+			t.Bounds = []*bound{{Side: "low", Key: record.Claim(t.Name + "_low")}, {Side: "high", Key: record.Claim(t.Name + "_high")}}
+		}
 		p.Targets = append(p.Targets, t)
 	}
-	return p
+	return p, nil
 }
 
 func describe(m *model.Model) string {
@@ -107,7 +119,7 @@ func (p *plan) needs() needs {
 	for _, t := range p.Targets {
 		n.Logistic = n.Logistic || t.Kind == network.Logistic
 		n.Exposure = n.Exposure || t.Exposed != nil
-		n.Exp = n.Exp || t.Link == objective.LogLink
+		n.Exp = n.Exp || t.Link == objective.LogLink || t.Interval != nil && t.Spread != nil
 		n.Softmax = n.Softmax || t.Kind == network.Softmax
 	}
 	return n

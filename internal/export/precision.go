@@ -72,7 +72,14 @@ func (t *target) NeedsDouble() bool {
 func (p *plan) gains() []float64 {
 	steepestUnit := map[network.Activation]float64{network.Sigmoid: 0.25, network.SiLU: 1.1}[p.Committee.Activation]
 	steepestHead := map[network.HeadKind]float64{network.Linear: 1, network.Logistic: 0.25, network.Softmax: 0.5}
-	gains := make([]float64, p.Committee.Inputs)
+	gains := make([]float64, p.Places)
+	for _, t := range p.Targets {
+		if t.Interval != nil { // at a stretch of 1
+			for _, at := range slices.Concat(t.Interval.Below, t.Interval.Above) {
+				gains[at] = (t.Interval.Error + math.Abs(t.Interval.Shift)) / t.Scale
+			}
+		}
+	}
 	for _, layers := range p.Committee.Weights() {
 		last := len(layers) - 1
 		slopes := make([]float64, len(layers[last].Rows[0]))

@@ -77,7 +77,7 @@ func exportAll(t testing.TB, fixtures []fixture, format, layout string) (w works
 func exported(t testing.TB, f fixture, format string) string {
 	t.Helper()
 	var content strings.Builder
-	must(t, export.Write(&content, f.model, export.Options{Format: format, Name: f.name}))
+	must(t, export.Write(&content, f.model, export.Options{Format: format, Name: f.name, Interval: f.interval}))
 	return content.String()
 }
 
@@ -151,7 +151,7 @@ func typedCells(t testing.TB, f fixture) [][]string {
 		rows[i] = []string{}
 		parsed, err := cells.table()
 		must(t, err)
-		for _, feature := range f.model.Transform {
+		for _, feature := range f.columns() {
 			var text string
 			if feature.Number == nil {
 				if cell := cells[feature.Column]; json.Unmarshal(cell, &text) != nil {
@@ -278,8 +278,11 @@ func cPrints(f fixture, fields []member) string {
 	var text strings.Builder
 	for _, target := range f.model.Targets {
 		if len(target.Classes) == 0 {
-			fmt.Fprintf(&text, "print_number(answer.%s);", fields[0].name)
-			fields = fields[1:]
+			count := map[bool]int{false: 1, true: 3}[f.interval > 0]
+			for _, field := range fields[:count] {
+				fmt.Fprintf(&text, "print_number(answer.%s);", field.name)
+			}
+			fields = fields[count:]
 			continue
 		}
 		fmt.Fprintf(&text, "print_class(%s_%s_classes[answer.%[2]s], answer.%s, %d);", f.name, fields[0].name, fields[1].name, len(target.Classes))

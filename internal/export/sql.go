@@ -26,21 +26,28 @@ func renderSQL(p *plan) ([]byte, error) {
 		columns[q.sameName(c.Column)] = c.Column
 	}
 	cells := (&sqlReader{sqlQuery: q, plan: p}).cells()
-	y := q.committee(p, q.encode(p, cells))
-	numbers := q.arithmetic(cells, y)
-	var fields, probabilities []sqlBranch
+	x := q.encode(p, cells)
+	y := q.committee(p, x)
+	numbers := q.arithmetic(p, cells, x, y)
+	var fields, details []sqlBranch // the answers come before any probability or bound
 	for _, t := range p.Targets {
 		if t.Classes == nil {
-			fields = append(fields, sqlBranch{t.Key, numbers.amount(t)})
+			amount := numbers.amount(t)
+			fields = append(fields, sqlBranch{t.Key, amount})
+			if t.Interval != nil {
+				for i, bound := range numbers.bounds(t, amount) {
+					details = append(details, sqlBranch{t.Bounds[i].Key, bound})
+				}
+			}
 			continue
 		}
 		answer, chances := q.class(t, y[t.At:t.End()])
 		fields = append(fields, sqlBranch{t.Key, answer})
 		for class, chance := range chances {
-			probabilities = append(probabilities, sqlBranch{t.Probabilities[class].Key, chance})
+			details = append(details, sqlBranch{t.Probabilities[class].Key, chance})
 		}
 	}
-	fields = append(fields, probabilities...)
+	fields = append(fields, details...)
 	var keys []sqlBranch
 	for i, name := range model.KeyFields(p.Keys, each(fields, func(f sqlBranch) string { return f.key })) {
 		keys = append(keys, sqlBranch{name, q.let("key", sourceAlias+"."+q.identifier(p.Keys[i]))})
@@ -62,11 +69,25 @@ func tableParts(name string) ([]string, error) {
 	return lines[0], nil
 }
 
-// An sqlTerm is what one or more inputs add to a unit's sum, given its weights.
-type sqlTerm func(weights []float32) string
+// An sqlTerm is what the inputs from one place on add to a sum, given the sum's weights.
+type sqlTerm struct {
+	at       int
+	weighted func(weights []float32) string
+}
 
 func product(value string, at int) sqlTerm {
-	return func(weights []float32) string { return sqlNumber(weights[at]) + " * " + value }
+	return sqlTerm{at, func(weights []float32) string { return sqlNumber(weights[at]) + " * " + value }}
+}
+
+// weightedSum leaves out the terms that lie past the weights.
+func weightedSum(inputs []sqlTerm, weights []float32, bias float32) string {
+	var terms []string
+	for _, input := range inputs {
+		if input.at < len(weights) {
+			terms = append(terms, input.weighted(weights))
+		}
+	}
+	return chain(" + ", append(terms, double(sqlNumber(bias))))
 }
 
 // sqlZero has a type, which the other branches of its CASE then take.
@@ -104,7 +125,7 @@ func (q *sqlQuery) encode(p *plan, cells []string) (x []sqlTerm) {
 		input(op.At, "CASE WHEN $1 IS NULL THEN 1 ELSE $2 END", cells[op.Feature], sqlZero)
 	}
 	for _, op := range p.OneHots { // which pick a weight, and so need no column for each level
-		x = append(x, func(weights []float32) string { return pickRow(cells[op.Feature], weights[op.At:][:op.Levels], 0, 1) })
+		x = append(x, sqlTerm{op.At, func(weights []float32) string { return pickRow(cells[op.Feature], weights[op.At:][:op.Levels], 0, 1) }})
 	}
 	for _, op := range p.Lookups {
 		for i := range op.Width {
@@ -170,8 +191,7 @@ func (q *sqlQuery) forward(shape network.Shape, layers []program.Layer, inputs [
 		}
 		sums = nil
 		for unit, weights := range layer.Rows {
-			terms := each(inputs, func(term sqlTerm) string { return term(weights) })
-			sums = append(sums, q.let("z", chain(" + ", append(terms, double(sqlNumber(layer.Bias[unit]))))))
+			sums = append(sums, q.let("z", weightedSum(inputs, weights, layer.Bias[unit])))
 		}
 	}
 	for _, head := range shape.Heads {
@@ -206,12 +226,15 @@ func (q *sqlQuery) class(t *target, y []string) (answer string, probabilities []
 	return answer + " END", y
 }
 
-func (q *sqlQuery) arithmetic(cells, y []string) arithmetic {
+func (q *sqlQuery) arithmetic(p *plan, cells []string, x []sqlTerm, y []string) arithmetic {
 	return arithmetic{
 		constant: sqlNumber[float64],
 		output:   func(at int) string { return y[at] },
 		cell: func(feature int, blank float64) string {
 			return fillIn("coalesce($1, $2)", cells[feature], sqlNumber(blank))
+		},
+		sum: func(places []int) string {
+			return weightedSum(slices.DeleteFunc(slices.Clone(x), func(term sqlTerm) bool { return !slices.Contains(places, term.at) }), p.ones(places), 0)
 		},
 		apply: spelt(map[string]string{"Min": q.least + "($1, $2)", "Max": q.greatest + "($1, $2)", "Exp": q.exp("$1")}),
 		keep:  func(value string) string { return q.let("answer", value) },

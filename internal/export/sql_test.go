@@ -104,7 +104,7 @@ func (db database) fill(f fixture, rows []row) string {
 	for i := range rows {
 		values[i] = strconv.Itoa(i)
 	}
-	for _, name := range f.model.Transform.Columns() {
+	for _, name := range f.columns().Columns() {
 		typed := !slices.ContainsFunc(rows, func(r row) bool { return json.Unmarshal(r[name], new(float64)) != nil })
 		columns = append(columns, sqlName(name)+map[bool]string{true: " DOUBLE PRECISION", false: " TEXT"}[typed])
 		for i, cells := range rows {
@@ -118,7 +118,7 @@ func (db database) fill(f fixture, rows []row) string {
 // query prints the export's rows as JSON arrays. It reads the table step1, whose name its own steps must avoid.
 func (db database) query(t testing.TB, f fixture) string {
 	var query strings.Builder
-	must(t, export.Write(&query, f.model, export.Options{Format: "sql", Dialect: db.dialect, Table: "step1", Keys: []string{"row_id"}}))
+	must(t, export.Write(&query, f.model, export.Options{Format: "sql", Dialect: db.dialect, Table: "step1", Keys: []string{"row_id"}, Interval: f.interval}))
 	var names, fields []string
 	for i := range len(sqlFields(f)) + 1 {
 		names = append(names, fmt.Sprint("f", i))
@@ -131,8 +131,11 @@ func (db database) query(t testing.TB, f fixture) string {
 }
 
 func sqlFields(f fixture) []string {
-	names := f.model.Record()
-	return slices.Concat(names.Answers, slices.Concat(names.Probabilities...))
+	var answers, details []string
+	for _, fields := range f.fields() {
+		answers, details = append(answers, fields[0]), append(details, fields[1:]...)
+	}
+	return append(answers, details...)
 }
 
 // sqlRecords names the values that query printed.
@@ -154,7 +157,7 @@ func sqlRecords(t testing.TB, f fixture, decoder *json.Decoder, count int) (reco
 func forSQL(fixtures []fixture) []fixture {
 	for i, f := range fixtures {
 		for _, cells := range f.rows {
-			for _, column := range f.model.Transform {
+			for _, column := range f.columns() {
 				cell := bytes.ReplaceAll(cells[column.Column], []byte(`\u0000`), nil)
 				if i%2 == 0 && column.Role != feature.Date && column.Number != nil && json.Unmarshal(cell, new(float64)) != nil {
 					cell = []byte("null")
@@ -213,7 +216,7 @@ func TestSQLReadsCellsAsPredictDoesOrStops(t *testing.T) {
 				script.WriteString(db.fill(f, []row{cells}) + db.query(t, f) + "SELECT 'end';\n")
 			}
 			output, errors := db.run(script.String())
-			predict, answers := predictor(t, f.model), strings.Split(output, "end\n")
+			predict, answers := predictor(t, f), strings.Split(output, "end\n")
 			for row, cells := range f.rows {
 				want, err := predict(cells)
 				switch {
@@ -224,7 +227,7 @@ func TestSQLReadsCellsAsPredictDoesOrStops(t *testing.T) {
 					t.Errorf("%s is not refused; predict says: %v", toJSON(cells), err)
 				default:
 					delete(want, "notes")
-					if _, err := difference(f.model, sqlRecords(t, f, json.NewDecoder(strings.NewReader(answers[row])), 1)[0], want); err != nil {
+					if _, err := difference(f, sqlRecords(t, f, json.NewDecoder(strings.NewReader(answers[row])), 1)[0], want); err != nil {
 						t.Errorf("%s: %v", toJSON(cells), err)
 					}
 				}

@@ -72,20 +72,25 @@ type WordSum struct {
 // Lower lists the arithmetic that turns a valid transform's cells into its inputs.
 func (t Transform) Lower() (o Operations) {
 	for i, start := range t.Starts()[:len(t)] {
-		switch f, place := t[i], (Place{i, start}); {
-		case f.Number != nil:
-			o.addNumber(f.Number, place)
-		case f.Words != nil:
-			o.Sums = append(o.Sums, WordSum{place, f.Words})
-		case f.Category.Vectors != nil:
-			o.Lookups = append(o.Lookups, Lookup{place, f.Width(), f.Category.Vectors.Values})
-		case f.Category.Signed:
-			o.Lookups = append(o.Lookups, Lookup{place, 1, []float32{-1, 1}})
-		default:
-			o.OneHots = append(o.OneHots, OneHot{place, f.Width()})
-		}
+		o.Add(t[i], Place{i, start})
 	}
 	return o
+}
+
+// Add lists the arithmetic for one more feature.
+func (o *Operations) Add(f Feature, place Place) {
+	switch {
+	case f.Number != nil:
+		o.addNumber(f.Number, place)
+	case f.Words != nil:
+		o.Sums = append(o.Sums, WordSum{place, f.Words})
+	case f.Category.Vectors != nil:
+		o.Lookups = append(o.Lookups, Lookup{place, f.Width(), f.Category.Vectors.Values})
+	case f.Category.Signed:
+		o.Lookups = append(o.Lookups, Lookup{place, 1, []float32{-1, 1}})
+	default:
+		o.OneHots = append(o.OneHots, OneHot{place, f.Width()})
+	}
 }
 
 func (o *Operations) addNumber(n *Number, place Place) {

@@ -16,6 +16,7 @@ import (
 type Program struct {
 	Features feature.Transform
 	feature.Operations
+	Places    int // in x; the committee takes the first of them
 	Committee Committee
 	Answers   []Answer
 }
@@ -30,8 +31,9 @@ type Committee struct {
 type Answer struct {
 	objective.Target
 	network.Head
-	At      int
-	Exposed *Exposure // nil unless the target is a rate
+	At       int
+	Exposed  *Exposure // nil unless the target is a rate
+	Interval *Interval // nil unless one was asked for
 }
 
 // An Exposure is the cell that a rate is multiplied by.
@@ -51,7 +53,7 @@ func (e *Exposure) Times(rate, cell float64) float64 {
 // Lower takes a valid model, whose values the program shares.
 func Lower(m *model.Model) *Program {
 	p := &Program{
-		Features: m.Transform, Operations: m.Transform.Lower(),
+		Features: m.Transform, Operations: m.Transform.Lower(), Places: m.Transform.Width(),
 		Committee: Committee{m.Networks[0].Shape, m.Networks}, Answers: Answers(m.Targets),
 	}
 	for i, target := range m.Targets {
