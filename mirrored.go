@@ -14,7 +14,7 @@ type Summary struct {
 	Why                string      `json:"why"`                // the reason for the choice, in a sentence or two
 	Estimate           []Scores    `json:"estimate"`           // per target, on rows that the fits did not see
 	Goal               []Limits    `json:"goal,omitempty"`     // per target, if a limit on the error was asked for
-	GoalMet            *bool       `json:"goal_met,omitempty"` // nil without such a limit
+	GoalMet            *bool       `json:"goal_met,omitempty"` // nil without such a limit, or a goal for the threshold
 	Holdout            []Scores    `json:"holdout,omitempty"`
 	Validation         Validation  `json:"validation"`
 	Method             MethodUsed  `json:"method"`
@@ -44,6 +44,9 @@ type PredictOptions struct {
 	Threshold     float64  // for two classes, in place of the stored one; 0 keeps that
 	Notes         bool     // each row's missing, unseen and out-of-range cells
 	Explain       int      // reason_N and effect_N for this many columns that moved each answer most
+	// PositiveReasons leaves out the reasons whose effect is not above 0. Those that remain push towards the
+	// positive class of two, towards the answer among more classes, or a number up. Places left over are blank.
+	PositiveReasons bool
 }
 
 // Evaluation is a model's scores on labelled rows.
@@ -140,6 +143,8 @@ type MethodUsed struct {
 	Seed          uint64  `json:"seed"`
 	MaxParameters int     `json:"max_parameters,omitempty"`
 	Tolerance     float64 `json:"tolerance,omitempty"`
+	MinRecall     float64 `json:"min_recall,omitempty"`
+	MinPrecision  float64 `json:"min_precision,omitempty"`
 }
 
 // Column records the role that a column was given, and why.
@@ -270,6 +275,16 @@ type Classes struct {
 	Brier            float64       `json:"brier,omitempty"` // the mean squared error of the probabilities: of one class of two, or else summed over the classes
 	Positive         string        `json:"positive,omitempty"`
 	Recall           []ClassRecall `json:"recall"` // for each class that has rows
+	// These bound 95% intervals.
+	AUCLow               float64 `json:"auc_low,omitempty"`
+	AUCHigh              float64 `json:"auc_high,omitempty"`
+	AveragePrecisionLow  float64 `json:"average_precision_low,omitempty"`
+	AveragePrecisionHigh float64 `json:"average_precision_high,omitempty"`
+	// The rest are for the positive class of two. Lift is its share of the tenth of the
+	// rows that are likeliest to be of it, over its share of them all.
+	PositiveShare float64    `json:"positive_share,omitempty"`
+	Lift          float64    `json:"lift,omitempty"`
+	Thresholds    []Decision `json:"thresholds,omitempty"` // the highest first
 }
 
 // Numbers holds the further scores of a numeric target, all but R2 in its units.
@@ -442,6 +457,15 @@ type ClassRecall struct {
 	Class  string  `json:"class"`
 	Rows   int     `json:"rows"`
 	Recall float64 `json:"recall"`
+}
+
+// Decision is what comes of answering with the positive class, of two, from some probability up.
+type Decision struct {
+	Threshold float64 `json:"threshold"`
+	Flagged   float64 `json:"flagged"`          // the share of the rows that get that answer
+	Precision float64 `json:"precision"`        // the share of those that are of the class; 0 if there are none
+	Recall    float64 `json:"recall"`           // the share of the class's rows that get it
+	Chosen    bool    `json:"chosen,omitempty"` // this is the model's own threshold
 }
 
 // CalibrationBin is about a tenth of the rows.

@@ -48,6 +48,9 @@ type Goal struct {
 	Tolerances, MaxErrors []float64
 	Positive              string  // the class of interest, of two; "" means the rarer
 	Threshold             float64 // the probability at which Positive is the answer; 0 means 0.5
+	// MinRecall and MinPrecision pick that threshold instead, so that on held-out rows this share of
+	// the class is found, or this share of the rows flagged are of it; 0 means no such goal.
+	MinRecall, MinPrecision float64
 	// Loss is what a numeric target is fitted and judged by. "" chooses among those for the mean, by cross-validation.
 	Loss Loss
 }

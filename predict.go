@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"runtime"
+	"slices"
 
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/predict"
@@ -25,7 +26,7 @@ func (m *Model) Predict(t *table.Table, options PredictOptions) (*table.Table, e
 	}
 	tally := feature.NewTally(job.Columns())
 	tally.Add(t, remarks)
-	answers.Notes = tally.Warnings()
+	answers.Notes = append(tally.Warnings(), job.Warnings()...)
 	return answers, nil
 }
 
@@ -54,7 +55,7 @@ func (m *Model) PredictStream(ctx context.Context, r *table.Reader, w table.Writ
 	if err != nil {
 		return nil, err
 	}
-	return append(tally.Warnings(), table.Warnings(w)...), nil
+	return slices.Concat(tally.Warnings(), job.Warnings(), table.Warnings(w)), nil
 }
 
 // eachChunk works on several chunks of r at once, and finishes them one at a time, in order.

@@ -45,6 +45,8 @@ func addGoalFlags(cmd *cobra.Command, goal *mostnet.Goal) {
 			"for a numeric target: auto (the default), squared, absolute, poisson, gamma, tweedie or quantile:Q")
 		f.Var(text(&goal.Positive, "LABEL"), "positive", "the class of interest, of two (default: the rarer)")
 		f.Var(probability(&goal.Threshold), "threshold", "answer with that class from this probability up (default 0.5)")
+		f.Var(probability(&goal.MinRecall), "min-recall", "pick that threshold so as to find this share of the class, such as 0.8")
+		f.Var(probability(&goal.MinPrecision), "min-precision", "pick it so that this share of the rows flagged are of the class")
 	})
 }
 

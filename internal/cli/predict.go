@@ -44,6 +44,7 @@ extra ones are passed over. Without DATA, rows come from standard input.`,
 		f.Var(probability(&o.Threshold), "threshold", "answer with the positive class, of two, from this probability up")
 		f.BoolVar(&o.Notes, "notes", false, "name each row's missing, unseen and out-of-range cells")
 		f.Var(count(&o.Explain, 1), "explain", "add the N columns that moved each answer most")
+		f.BoolVar(&o.PositiveReasons, "positive-reasons", false, "explain only by what pushed towards the positive class, or pushed a number up")
 	})
 	addFileFlags(cmd, &flags.files)
 	return cmd

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet"
+	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/mirror"
 	"github.com/mostnet/mostnet/internal/objective"
 )
 
@@ -14,11 +16,15 @@ func printScores(out *console, s mostnet.Scores, rowsDescribed string, mostClass
 	out.paragraph("", fmt.Sprintf("Predicting %s, on %s:", s.Target, rowsDescribed))
 	name, write := headline(s)
 	rows := [][]string{
-		{name, fmt.Sprintf("%s (95%% interval %s to %s)", write(s.Value), write(s.Low), write(s.High))},
+		{name, withInterval(write, s.Value, s.Low, s.High)},
 		{"constant answer", write(s.Baseline)},
 	}
 	if s.Classes != nil {
-		rows = append(rows, classScores(s.Classes, mostClasses)...)
+		if hasRareClass(s) {
+			rows = slices.Concat(rankingScores(s.Classes), rows, classScores(s.Classes, mostClasses))
+		} else {
+			rows = slices.Concat(rows, rankingScores(s.Classes), classScores(s.Classes, mostClasses))
+		}
 	} else if n := s.Numbers; n != nil {
 		rows = append(rows, amountScores(n)...)
 		rows = append(rows,
@@ -27,6 +33,37 @@ func printScores(out *console, s mostnet.Scores, rowsDescribed string, mostClass
 			[]string{"99% of errors under", number(n.P99Error)},
 			[]string{"largest error", number(n.MaxError)},
 		)
+	}
+	out.table(rows)
+	// At 0.5 among even classes the threshold is seldom a question, and the report has the table.
+	if hasRareClass(s) || s.Classes != nil && slices.ContainsFunc(s.Thresholds, func(d mostnet.Decision) bool { return d.Chosen && d.Threshold != 0.5 }) {
+		printThresholds(out, s.Classes)
+	}
+}
+
+func hasRareClass(s mostnet.Scores) bool { return mirror.To[metrics.Scores](s).HasRareClass() }
+
+// withInterval leaves out an interval that was not stored.
+func withInterval(write func(float64) string, value, low, high float64) string {
+	if high == 0 && value > 0 {
+		return write(value)
+	}
+	return fmt.Sprintf("%s (95%% interval %s to %s)", write(value), write(low), write(high))
+}
+
+func printThresholds(out *console, c *mostnet.Classes) {
+	out.blank()
+	out.paragraph("", fmt.Sprintf("Answering %s from each probability up:", c.Positive))
+	rows := [][]string{{"threshold", "rows flagged", "precision", "recall", ""}}
+	for _, d := range c.Thresholds {
+		precision, mark := percent(d.Precision), ""
+		if d.Flagged == 0 {
+			precision = "-"
+		}
+		if d.Chosen {
+			mark = "the model's threshold"
+		}
+		rows = append(rows, []string{fmt.Sprint(d.Threshold), percent(d.Flagged), precision, percent(d.Recall), mark})
 	}
 	out.table(rows)
 }
@@ -39,13 +76,22 @@ func headline(s mostnet.Scores) (name string, write func(float64) string) {
 	return s.Metric, percent
 }
 
-func classScores(c *mostnet.Classes, mostClasses int) (rows [][]string) {
+func rankingScores(c *mostnet.Classes) (rows [][]string) {
 	if c.AUC != nil {
-		rows = append(rows, []string{"AUC", fraction(*c.AUC)})
+		rows = append(rows, []string{"AUC", withInterval(fraction, *c.AUC, c.AUCLow, c.AUCHigh)})
 	}
 	if c.AveragePrecision != nil {
-		rows = append(rows, []string{"average precision", fraction(*c.AveragePrecision) + " for " + cmp.Or(c.Positive, "the mean class")})
+		precision := withInterval(fraction, *c.AveragePrecision, c.AveragePrecisionLow, c.AveragePrecisionHigh)
+		rows = append(rows, []string{"average precision", precision + " for " + cmp.Or(c.Positive, "the mean class")})
 	}
+	if c.PositiveShare > 0 {
+		rows = append(rows, []string{"lift", fmt.Sprintf("%.1f: %s is %s of the likeliest tenth, and %s of all rows",
+			c.Lift, c.Positive, percent(c.Lift*c.PositiveShare), percent(c.PositiveShare))})
+	}
+	return rows
+}
+
+func classScores(c *mostnet.Classes, mostClasses int) (rows [][]string) {
 	rows = append(rows, []string{"log loss", number(c.LogLoss)})
 
 	shown, heading := c.Recall, "recall"

@@ -14,9 +14,10 @@ const leastProbability = 1e-7
 
 // An Outcome sets one target's predictions beside the truth, row by row.
 type Outcome struct {
-	Target   string
-	Classes  []string // nil for a numeric target
-	Positive int      // the class of interest, of two
+	Target    string
+	Classes   []string // nil for a numeric target
+	Positive  int      // the class of interest, of two
+	Threshold float64  // the probability from which that is the answer
 
 	// Truth and Answers hold values or class numbers. A truth of len(Classes) is
 	// a class that the model does not know.
@@ -140,7 +141,7 @@ func (o *Outcome) scoreClasses(s *Scores) {
 	s.Metric, s.Value = "accuracy", accuracy.Value
 	s.Low, s.High = accuracy.fractionInterval()
 	s.Classes = &Classes{LogLoss: logLoss / total, Brier: o.BrierFactor() * stat.Mean(o.SquaredErrors(1), o.Weights), Recall: []ClassRecall{}}
-	var aucs, precisions []float64
+	var ranked []int
 	for class, name := range o.Classes {
 		tally := tallies[class]
 		if tally.total == 0 {
@@ -149,14 +150,13 @@ func (o *Outcome) scoreClasses(s *Scores) {
 		s.Baseline = max(s.Baseline, tally.total/total)
 		s.Recall = append(s.Recall, ClassRecall{Class: name, Rows: tally.rows, Recall: tally.right / tally.total})
 		if tally.total < total && (len(o.Classes) > 2 || class == o.Positive) {
-			auc, precision := o.ranking(class)
-			aucs, precisions = append(aucs, auc), append(precisions, precision)
+			ranked = append(ranked, class)
 		}
 	}
 	if len(o.Classes) == 2 {
 		s.Positive = o.Classes[o.Positive]
 	}
-	if len(aucs) > 0 {
-		s.AUC, s.AveragePrecision = new(stat.Mean(aucs, nil)), new(stat.Mean(precisions, nil))
+	if len(ranked) > 0 {
+		o.scoreRankings(s.Classes, ranked, min(tallies[o.Positive].rows, len(o.Truth)-tallies[o.Positive].rows))
 	}
 }

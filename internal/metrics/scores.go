@@ -35,6 +35,18 @@ type Classes struct {
 	Brier            float64       `json:"brier,omitempty"` // the mean squared error of the probabilities: of one class of two, or else summed over the classes
 	Positive         string        `json:"positive,omitempty"`
 	Recall           []ClassRecall `json:"recall"` // for each class that has rows
+
+	// These bound 95% intervals.
+	AUCLow               float64 `json:"auc_low,omitempty"`
+	AUCHigh              float64 `json:"auc_high,omitempty"`
+	AveragePrecisionLow  float64 `json:"average_precision_low,omitempty"`
+	AveragePrecisionHigh float64 `json:"average_precision_high,omitempty"`
+
+	// The rest are for the positive class of two. Lift is its share of the tenth of the
+	// rows that are likeliest to be of it, over its share of them all.
+	PositiveShare float64    `json:"positive_share,omitempty"`
+	Lift          float64    `json:"lift,omitempty"`
+	Thresholds    []Decision `json:"thresholds,omitempty"` // the highest first
 }
 
 // A ClassRecall is the share of a class's rows that were given that class.

@@ -21,7 +21,7 @@ type Summary struct {
 	Why          string           `json:"why"`                // the reason for the choice, in a sentence or two
 	Estimate     []metrics.Scores `json:"estimate"`           // per target, on rows that the fits did not see
 	Goal         []Limits         `json:"goal,omitempty"`     // per target, if a limit on the error was asked for
-	GoalMet      *bool            `json:"goal_met,omitempty"` // nil without such a limit
+	GoalMet      *bool            `json:"goal_met,omitempty"` // nil without such a limit, or a goal for the threshold
 	Holdout      []metrics.Scores `json:"holdout,omitempty"`
 	Validation   Validation       `json:"validation"`
 	Method       Method           `json:"method"`
@@ -73,6 +73,8 @@ type Method struct {
 
 	MaxParameters int     `json:"max_parameters,omitempty"`
 	Tolerance     float64 `json:"tolerance,omitempty"`
+	MinRecall     float64 `json:"min_recall,omitempty"`
+	MinPrecision  float64 `json:"min_precision,omitempty"`
 }
 
 // A Candidate is one architecture that the search scored.

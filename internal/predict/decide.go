@@ -36,7 +36,7 @@ type decision struct {
 func newDecision(answers []program.Answer, rows int, probabilities layout) *decision {
 	d := &decision{answers: answers, outputs: answers[len(answers)-1].End(), columns: make([][][]float64, len(answers))}
 	for i, target := range answers {
-		o, classes := &metrics.Outcome{Target: target.Name, Classes: target.Classes, Positive: target.Positive, Loss: target.Target.Loss, Answers: make([]float64, rows)}, len(target.Classes)
+		o, classes := &metrics.Outcome{Target: target.Name, Classes: target.Classes, Positive: target.Positive, Threshold: target.Threshold, Loss: target.Target.Loss, Answers: make([]float64, rows)}, len(target.Classes)
 		if probabilities == byRow || probabilities == byClass && classes == 2 {
 			o.Probabilities = make([]float32, rows*classes)
 		}

@@ -20,16 +20,17 @@ type reason struct {
 // depend on the inputs, so it adjusts those and runs the rest of the network,
 // which keeps the cost in line with the number of columns.
 type explainer struct {
-	engine     *Engine
-	first      network.Layer
-	ends       []int                // of each column's inputs
-	candidates []int                // the features that make inputs, and so can be reasons
-	fanOuts    [][]float32          // each network's first weights, input after input
-	tails      []*network.Predictor // each network, from its first layer's sums on
+	engine       *Engine
+	positiveOnly bool // an effect below 0 counts as 0
+	first        network.Layer
+	ends         []int                // of each column's inputs
+	candidates   []int                // the features that make inputs, and so can be reasons
+	fanOuts      [][]float32          // each network's first weights, input after input
+	tails        []*network.Predictor // each network, from its first layer's sums on
 }
 
-func newExplainer(e *Engine) *explainer {
-	x := &explainer{engine: e, first: e.Networks[0].Layers()[0], ends: e.Transform.Starts()[1:]}
+func newExplainer(e *Engine, positiveOnly bool) *explainer {
+	x := &explainer{engine: e, positiveOnly: positiveOnly, first: e.Networks[0].Layers()[0], ends: e.Transform.Starts()[1:]}
 	for i, f := range e.Transform {
 		if f.Width() > 0 {
 			x.candidates = append(x.candidates, i)
@@ -96,6 +97,9 @@ func (x *explainer) rank(reasons [][]reason, count int, outputs []float32, outco
 			}
 			if target.Exposed != nil {
 				effect *= outcomes[t].Exposures[row]
+			}
+			if x.positiveOnly {
+				effect = max(effect, 0)
 			}
 			kept = keepStrongest(kept, row*count, count, reason{feature, effect})
 		}

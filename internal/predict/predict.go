@@ -1,7 +1,9 @@
 package predict
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/feature"
@@ -20,6 +22,9 @@ type PredictOptions struct {
 	Threshold     float64  // for two classes, in place of the stored one; 0 keeps that
 	Notes         bool     // each row's missing, unseen and out-of-range cells
 	Explain       int      // reason_N and effect_N for this many columns that moved each answer most
+	// PositiveReasons leaves out the reasons whose effect is not above 0. Those that remain push towards the
+	// positive class of two, towards the answer among more classes, or a number up. Places left over are blank.
+	PositiveReasons bool
 }
 
 // A Job predicts tables with one set of options. It is safe for concurrent use.
@@ -31,6 +36,7 @@ type Job struct {
 	further   feature.Transform // the columns that only those read
 	layout    layout
 	explainer *explainer
+	flags     *flagCount // nil unless the job has a threshold of its own
 	watch     func(*feature.Source, []*metrics.Outcome)
 }
 
@@ -46,6 +52,8 @@ func (e *Engine) NewJob(options PredictOptions) (*Job, error) {
 		return nil, fmt.Errorf("PredictOptions.Interval must be between 0 and 1, such as 0.9, not %v", options.Interval)
 	case options.Explain < 0:
 		return nil, fmt.Errorf("PredictOptions.Explain must be positive, not %d", options.Explain)
+	case options.PositiveReasons && options.Explain == 0:
+		return nil, errors.New("PredictOptions.PositiveReasons needs PredictOptions.Explain, to say how many reasons to give")
 	case options.Threshold > 0 && !hasTarget(func(n int) bool { return n == 2 }):
 		return nil, fmt.Errorf("PredictOptions.Threshold needs a target of exactly two classes, and %q is not one", name)
 	case options.Interval > 0 && !hasTarget(func(n int) bool { return n == 0 }):
@@ -65,11 +73,14 @@ func (e *Engine) NewJob(options PredictOptions) (*Job, error) {
 			job.further = e.intervals.further
 		}
 	}
+	if options.Threshold > 0 {
+		job.flags = &flagCount{}
+	}
 	if options.Probabilities {
 		job.layout = byClass
 	}
 	if options.Explain > 0 && e.inputs > 0 {
-		job.explainer = newExplainer(e)
+		job.explainer = newExplainer(e, options.PositiveReasons)
 		job.options.Explain = min(options.Explain, len(job.explainer.candidates))
 	}
 	return job, nil
@@ -89,6 +100,9 @@ func (j *Job) Predict(t *table.Table) (*table.Table, []feature.Remark, error) {
 	}
 	decided, remarks := e.decide(source, t.Rows(), j.targets, j.layout, explain), whole.Remarks()
 	record, outcomes := e.Record(), decided.outcomes
+	if j.flags != nil {
+		j.flags.add(outcomes)
+	}
 	if j.watch != nil {
 		j.watch(source, outcomes)
 	}
@@ -174,6 +188,9 @@ func (j *Job) reasonColumns(record *model.Record, reasons [][]reason) []*table.C
 			for row := range rows {
 				r := reasons[t][row*count+rank]
 				features[row], effects[row] = int32(r.feature), float32(r.effect)
+				if j.options.PositiveReasons && effects[row] <= 0 {
+					features[row], effects[row] = -1, float32(math.NaN())
+				}
 			}
 			columns = append(columns,
 				table.Categories(record.Claim(fmt.Sprintf("%sreason_%d", prefix, rank+1)), features, names),

@@ -29,7 +29,7 @@ type query struct {
 type queryError struct{ error }
 
 func (q *query) isPlain() bool {
-	return q.options.Interval == 0 && q.options.Explain == 0 && q.options.Keys == nil
+	return q.options.Interval == 0 && q.options.Explain == 0 && !q.options.PositiveReasons && q.options.Keys == nil
 }
 
 // sendsCSV goes by the Content-Type. Any other type is taken for JSON, since curl -d calls its data a form.
@@ -75,6 +75,11 @@ func (q *query) set(name string, values []string) error {
 		if q.options.Explain < 1 {
 			wanted = "a whole number from 1 up"
 		}
+	case "positive-reasons":
+		q.options.PositiveReasons = value == "true"
+		if value != "true" && value != "false" {
+			wanted = "true or false"
+		}
 	case "decimal":
 		q.csv.Decimal = map[string]rune{".": '.', ",": ','}[value]
 		if q.csv.Decimal == 0 || !q.isCSV {
@@ -86,7 +91,7 @@ func (q *query) set(name string, values []string) error {
 			wanted = "day-first or month-first, with rows sent as text/csv"
 		}
 	default:
-		return fmt.Errorf("there is no parameter %s; there are interval, explain, key, decimal and date-order", words.Quote(name))
+		return fmt.Errorf("there is no parameter %s; there are interval, explain, positive-reasons, key, decimal and date-order", words.Quote(name))
 	}
 	switch {
 	case len(values) > 1:

@@ -2,7 +2,6 @@ package train
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"time"
 
@@ -45,6 +44,9 @@ type Goal struct {
 	Tolerances, MaxErrors []float64
 	Positive              string  // the class of interest, of two; "" means the rarer
 	Threshold             float64 // the probability at which Positive is the answer; 0 means 0.5
+	// MinRecall and MinPrecision pick that threshold instead, so that on held-out rows this share of
+	// the class is found, or this share of the rows flagged are of it; 0 means no such goal.
+	MinRecall, MinPrecision float64
 	// Loss is what a numeric target is fitted and judged by, as objective.Loss spells it; "" or "auto" means choose.
 	Loss string
 }
@@ -123,20 +125,12 @@ func (s Settings) check() error {
 		return fmt.Errorf("Options.Effort is quick, normal or thorough, not %q", s.Effort)
 	case goal.MaxParameters < 0:
 		return fmt.Errorf("Goal.MaxParameters must be positive, not %d", goal.MaxParameters)
-	case !(goal.Threshold >= 0 && goal.Threshold < 1):
-		return fmt.Errorf("Goal.Threshold must be between 0 and 1, not %v", goal.Threshold)
-	case !objective.Loss(goal.Loss).Known():
-		return fmt.Errorf("Goal.Loss is auto, squared, absolute, poisson, gamma, tweedie, or quantile:Q with Q between 0 and 1, not %q", goal.Loss)
-	case goal.Loss != "" && goal.Loss != string(objective.Squared) && (presets[s.Method.Preset].literal || s.Method.Criterion != ""):
-		return errors.New("the papers' presets and Method.Criterion are defined for the squared error, so they take no other Goal.Loss")
-	case s.Columns.Exposure != "" && goal.LimitsError():
-		return errors.New("with Columns.Exposure the errors grow with the exposure, so it cannot be combined with Goal.Tolerance or Goal.MaxError")
 	case s.Method.Committee < 1 || s.Method.Committee > maxCommittee:
 		return fmt.Errorf("Method.Committee must be from 1 to %d, not %d", maxCommittee, s.Method.Committee)
 	case s.Run.Jobs < 0:
 		return fmt.Errorf("Run.Jobs must be positive, not %d", s.Run.Jobs)
 	}
-	return cmp.Or(checkLimits("Goal.Tolerance", goal.Tolerance, goal.Tolerances), checkLimits("Goal.MaxError", goal.MaxError, goal.MaxErrors),
+	return cmp.Or(goal.checkThreshold(), checkLimits("Goal.Tolerance", goal.Tolerance, goal.Tolerances), checkLimits("Goal.MaxError", goal.MaxError, goal.MaxErrors),
 		network.ValidateHidden(layers(s.Method.Hidden)), network.ValidateHidden(layers(s.Method.Start)))
 }
 

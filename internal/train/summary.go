@@ -50,6 +50,7 @@ func (p *Plan) summarise(c finding, final *crossval.Final, estimate []metrics.Sc
 		summary.Visited = append(summary.Visited, describe(p.Problem, tried))
 	}
 	p.reportGoal(&summary, final)
+	p.describeThresholds(&summary)
 	explained := map[int]bool{}
 	for _, step := range c.Steps {
 		summary.Steps = append(summary.Steps, p.describeStep(c, step, explained))
@@ -130,18 +131,6 @@ func (p *Plan) addCaveats(summary *model.Summary, c finding) {
 	for _, scores := range summary.Estimate {
 		if !beatsConstant(scores) {
 			warn("The model predicts %q no better than a constant answer does; the columns may hold nothing about it.", scores.Target)
-		} else if scores.Classes != nil && p.Goal.Threshold == 0 {
-			suggestThreshold(summary, scores)
-		}
-	}
-}
-
-// suggestThreshold speaks up when a rare class is seldom the likelier answer.
-func suggestThreshold(summary *model.Summary, scores metrics.Scores) {
-	for _, class := range scores.Recall {
-		if share := float64(class.Rows) / float64(scores.Rows); class.Class == scores.Positive && class.Recall < 0.5 && share < 0.2 {
-			summary.Notes = append(summary.Notes, fmt.Sprintf("%q is rare, so it is seldom the answer. Rank the rows by predicting with PredictOptions.Probabilities, "+
-				"or catch more of it with a lower threshold, such as Goal.Threshold %.1g.", class.Class, 2*share))
 		}
 	}
 }

@@ -38,6 +38,9 @@ func (s Settings) decideTargets(found []objective.Target, data *network.Data) ([
 	if !twoClasses && (s.Goal.Positive != "" || s.Goal.Threshold != 0) {
 		return nil, fmt.Errorf("Goal.Positive and Goal.Threshold need a target of exactly two classes, and %q is not one", targets[0].Name)
 	}
+	if !twoClasses && s.Goal.picksThreshold() {
+		return nil, fmt.Errorf("Goal.MinRecall and Goal.MinPrecision need a target of exactly two classes, and %q is not one", targets[0].Name)
+	}
 	return targets, nil
 }
 

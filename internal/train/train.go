@@ -51,6 +51,7 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 		return nil, err
 	}
 	preset.balance(plan, final)
+	plan.pickThresholds(final)
 	m := &model.Model{Format: model.Format, Transform: final.Transform, Targets: final.Targets, Networks: forStorage(final.Networks), Typical: typicalInputs(final.Data)}
 	diagnostics := diagnoseInBackground(*m, final, plan.Problem.Analysis.Cells(m.Transform), settings.Seed)
 	rows, outcomes := heldOutcomes(final, plan.Problem.Analysis)

@@ -231,14 +231,15 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         also = self._names if "coverage" in options else ()  # an interval's width may depend on further columns
         return self._ask("predict", Table("X", self._columns(X if isinstance(X, Matrix) else Matrix(X), also)), **options).table()
 
-    def explain(self, X: Rows, reasons: int = 3) -> Rows:
+    def explain(self, X: Rows, reasons: int = 3, positive_reasons: bool = False) -> Rows:
         """Gives the columns that moved each answer most, as reason_1, effect_1, reason_2 and so on, and each row's notes.
 
         The notes name a row's missing, unseen and out-of-range cells. The result is a frame of X's kind, or for an
-        array a dict of arrays.
+        array a dict of arrays. With positive_reasons, only columns that push towards the positive class, or push a
+        number up, are given, and places left over are blank.
         """
         matrix = Matrix(X)
-        answers = list(self._answers(matrix, reasons=reasons, notes=True).items())[len(self._outputs) :]
+        answers = list(self._answers(matrix, reasons=reasons, positive_reasons=positive_reasons, notes=True).items())[len(self._outputs) :]
         return matrix.like({name: column.cells() for name, column in answers[1:] + answers[:1]})
 
     def evaluate(self, X: Rows, y: Cells, by: str | None = None) -> Json:
