@@ -8,8 +8,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-// twoClasses draws rows whose second class has log-odds of 1.5·x + offset, and gives each its true probability.
-func twoClasses(random *rand.Rand, rows int, offset float64) *Outcome {
+// drawClasses draws rows whose second class has log-odds of 1.5·x + offset, and gives each its true probability.
+func drawClasses(random *rand.Rand, rows int, offset float64) *Outcome {
 	o := &Outcome{Classes: []string{"no", "yes"}, Positive: 1, Threshold: 0.5, Answers: make([]float64, rows), Truth: make([]float64, rows)}
 	for row := range rows {
 		p := float32(1 / (1 + math.Exp(-1.5*random.NormFloat64()-offset)))
@@ -54,10 +54,10 @@ func TestRankingIntervalsHold(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, offset := range []float64{0, -4} {
 		const runs = 300
-		truth := Score(twoClasses(random, 400_000, offset))
+		truth := Score(drawClasses(random, 400_000, offset))
 		var held [2]int
 		for range runs {
-			s := Score(twoClasses(random, 800, offset))
+			s := Score(drawClasses(random, 800, offset))
 			if s.AUCLow <= *truth.AUC && *truth.AUC <= s.AUCHigh {
 				held[auc]++
 			}
@@ -92,11 +92,11 @@ func TestLiftAndTheTableOfThresholds(t *testing.T) {
 
 func TestPickedThresholdsHoldOnNewRows(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	fresh := twoClasses(random, 20_000, -3)
+	fresh := drawClasses(random, 20_000, -3)
 	const runs = 100
 	var recall, precision float64
 	for range runs {
-		o := twoClasses(random, 1000, -3)
+		o := drawClasses(random, 1000, -3)
 		forRecall, _ := o.PickThreshold(0.8, 0)
 		forPrecision, _ := o.PickThreshold(0, 0.3)
 		recall, precision = recall+fresh.Decide(forRecall).Recall/runs, precision+fresh.Decide(forPrecision).Precision/runs
