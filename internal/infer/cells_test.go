@@ -369,3 +369,31 @@ func TestASlowInputDoesNotForetellAnOutage(t *testing.T) {
 	_, err := infer.Analyse(s.table(t), infer.Options{Targets: []string{"y"}})
 	wantWords(t, fmt.Sprint(err), "-200", "line 282")
 }
+
+func TestSlipsAreToldFromHeavyTailsInNoisyAndSignedTargets(t *testing.T) {
+	for name, c := range map[string]struct {
+		level, slope float64
+		noise        draw
+		slips        bool
+	}{
+		"signed":       {0, 10, around(0, 1), true},
+		"noisy":        {100, 10, around(0, 28), true},
+		"signed tails": {0, 10, func(s *sheet) float64 { return s.NormFloat64() / s.NormFloat64() }, false},
+		"only tails":   {0, 0, func(s *sheet) float64 { return s.NormFloat64() / s.NormFloat64() }, false},
+		"a long tail":  {100, 10, func(s *sheet) float64 { return 15 * math.Exp(1.3*s.NormFloat64()) }, false},
+	} {
+		eachSeed(t, name, 800, func(t *testing.T, s *sheet) {
+			x := s.normal("x")
+			s.numbers("y", func(row int) float64 {
+				return (c.level + c.slope*x[row] + c.noise(s)) * choose(c.slips && row%50 == 0, 10.0, 1)
+			})
+			a, err := infer.Analyse(s.table(t), infer.Options{Targets: []string{"y"}})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if skipped := s.rows - a.Rows; c.slips && (skipped < 13 || skipped > 16) || !c.slips && skipped > 0 {
+				t.Errorf("%d rows were skipped", skipped)
+			}
+		})
+	}
+}

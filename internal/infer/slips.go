@@ -16,6 +16,7 @@ import (
 
 const (
 	fewestToJudgeSlips = 50 // rows
+	fewestSlips        = 3
 	rowsPerSlip        = 20 // more slips than one in so many rows are a second regime
 )
 
@@ -26,31 +27,21 @@ func skipSlips(f *frame, out *findings, v *variable, skip []bool) {
 	if v.labels != nil || v.literal || v.override.keep || v.override.task == objective.Classification || !ablation.On("slips") {
 		return
 	}
-	rows := slices.DeleteFunc(resample.AllRows(f.rows), func(row int32) bool { return skip[row] || !(v.numbers[row] > 0) })
-	values := resample.Gather(v.numbers, rows)
-	if _, isFew := fewValues(values, manyLevels); isFew || len(rows) < fewestToJudgeSlips || slices.Max(values) < 5*slices.Min(values) {
+	rows := slices.DeleteFunc(resample.AllRows(f.rows), func(row int32) bool { return skip[row] })
+	if _, isFew := fewValues(v.numbers, manyLevels); isFew || len(rows) < fewestToJudgeSlips {
 		return
 	}
 	var slips []int32
-	strays, parts := 0, (len(rows)+sampleRows-1)/sampleRows
-	for part := range parts {
-		var chosen []int32
-		for i := part; i < len(rows); i += parts {
-			chosen = append(chosen, rows[i])
-		}
-		found, others, ok := findSlips(f, v, chosen)
-		slips, strays = append(slips, found...), strays+others
-		if !ok || strays > fewestForEvidence+len(slips) {
-			return
-		}
-		if len(slips) == 0 && part == 0 && parts > 3 && !hasLoneExtreme(values) {
-			return
-		}
+	positive := slices.DeleteFunc(slices.Clone(rows), func(row int32) bool { return v.numbers[row] <= 0 })
+	if values := resample.Gather(v.numbers, positive); len(values) >= fewestToJudgeSlips && slices.Max(values) >= 5*slices.Min(values) {
+		slips = findSlips(f, v, positive, slipsByRatio)
 	}
-	if len(slips) == 0 || 4*strays > len(slips) || rowsPerSlip*len(slips) > len(rows) {
+	if slips == nil && hasFarValue(resample.Gather(v.numbers, rows)) {
+		slips = findSlips(f, v, rows, slipsByDifference)
+	}
+	if slips == nil {
 		return
 	}
-	slices.Sort(slips)
 	c := newContrast(slips, slices.DeleteFunc(rows, func(row int32) bool { _, isSlip := slices.BinarySearch(slips, row); return isSlip }))
 	if witnesses := witnessesAt(f, c.rows); c.linkTo(witnesses, 1) != unrelated || c.hasOwnValue(witnesses) {
 		return
@@ -60,6 +51,42 @@ func skipSlips(f *frame, out *findings, v *variable, skip []bool) {
 	}
 	out.warnf("Skipped %s whose %s seems to have a slipped decimal point, being a power of ten off what the inputs suggest: %s. "+
 		"Correct the file, or use such values as they are with Columns.Keep %[2]s.", words.Counted(len(slips), "row"), words.Quote(v.Name), listLines(f, slips))
+}
+
+// A slipTest judges some targets by a fit on their rows' inputs. It lists the places of
+// those that slipped and counts the others that are far off, or reports that it cannot tell.
+type slipTest func(targets []float64, fit *roughFit) (slips []int32, strays int, ok bool)
+
+// findSlips applies a test to one part of the rows after another. It is nil unless slips are few and strays far fewer.
+func findSlips(f *frame, v *variable, rows []int32, test slipTest) (slips []int32) {
+	strays, parts := 0, (len(rows)+sampleRows-1)/sampleRows
+	for part := range parts {
+		var chosen []int32
+		for i := part; i < len(rows); i += parts {
+			chosen = append(chosen, rows[i])
+		}
+		targets := resample.Gather(v.numbers, chosen)
+		found, others, ok := test(targets, newRoughFit(&variable{numbers: targets}, witnessesAt(f, chosen), resample.AllRows(len(chosen))))
+		slips, strays = append(slips, resample.Gather(chosen, found)...), strays+others
+		if !ok || strays > fewestForEvidence+len(slips) {
+			return nil
+		}
+		if len(slips) == 0 && part == 0 && parts > 3 && !hasLoneExtreme(resample.Gather(v.numbers, rows)) {
+			return nil
+		}
+	}
+	if len(slips) == 0 || 4*strays > len(slips) || rowsPerSlip*len(slips) > len(rows) {
+		return nil
+	}
+	slices.Sort(slips)
+	return slips
+}
+
+// hasFarValue reports a value over five interquartile ranges beyond the quartiles.
+func hasFarValue(values []float64) bool {
+	sorted := slices.Sorted(slices.Values(resample.Gather(values, resample.Spread(resample.AllRows(len(values)), sampleRows))))
+	lower, upper := quantile(sorted, 0.25), quantile(sorted, 0.75)
+	return upper > lower && max(slices.Max(values)-upper, lower-slices.Min(values)) > 5*(upper-lower)
 }
 
 // hasLoneExtreme reports a highest or lowest value that lies severalfold beyond nearly all the others.
@@ -76,16 +103,13 @@ func listLines(f *frame, rows []int32) string {
 	return words.Few(lines)
 }
 
-// findSlips fits the target's logarithm, with its far rows pulled in. It lists the rows
-// that are a power of ten off, and counts the others that are far off. It reports false
-// if the fit is too loose to tell.
-func findSlips(f *frame, v *variable, rows []int32) (slips []int32, strays int, ok bool) {
-	const loosest, farOff = 0.1, 0.4 // in powers of ten
-	logs := resample.Gather(v.numbers, rows)
-	for i, y := range logs {
+// slipsByRatio suits positive targets whose logarithm the inputs predict closely.
+func slipsByRatio(targets []float64, fit *roughFit) (slips []int32, strays int, ok bool) {
+	const loosest, tight, farOff = 0.1, 0.05, 0.25 // in powers of ten
+	logs := make([]float64, len(targets))
+	for i, y := range targets {
 		logs[i] = math.Log10(y)
 	}
-	fit := newRoughFit(&variable{numbers: logs}, witnessesAt(f, rows), resample.AllRows(len(rows)))
 	residuals, deviation := fit.robustResiduals(logs)
 	if deviation > loosest {
 		return nil, 0, false
@@ -93,12 +117,42 @@ func findSlips(f *frame, v *variable, rows []int32) (slips []int32, strays int, 
 	for i, residual := range residuals {
 		switch power := math.Round(residual); {
 		case power != 0 && math.Abs(power) <= 3 && math.Abs(residual-power) <= min(4*deviation+0.02, 0.3):
-			slips = append(slips, rows[i])
-		case math.Abs(residual) > farOff:
+			slips = append(slips, int32(i))
+		case math.Abs(residual) > max(farOff, 4*deviation):
 			strays++
 		}
 	}
+	if len(slips) < fewestSlips { // which is evidence only in a tight fit, and not of a value that is merely near 0
+		slips = slices.DeleteFunc(slips, func(i int32) bool {
+			return deviation > tight || residuals[i] < 0 || len(targets) < 2*fewestToJudgeSlips
+		})
+	}
 	return slips, strays, true
+}
+
+// slipsByDifference suits noisy targets and those of either sign. Divided by a power of ten, the
+// slips must look like any other rows. Values that are expected to be near 0 prove nothing by that.
+func slipsByDifference(targets []float64, fit *roughFit) (slips []int32, strays int, ok bool) {
+	const farOff, usual, leastSignal, mostVariance = 5, 3.5, 3, 2.5 // in deviations
+	residuals, deviation := fit.robustResiduals(targets)
+	var signal, variance float64
+	for i, y := range targets {
+		if math.Abs(residuals[i]) <= usual*deviation {
+			continue
+		}
+		expected := y - residuals[i]
+		corrected := min(math.Abs(y/10-expected), math.Abs(y/100-expected), math.Abs(y/1000-expected)) / deviation
+		if corrected > usual || math.Abs(residuals[i]) <= farOff*deviation {
+			strays++
+			continue
+		}
+		slips, signal, variance = append(slips, int32(i)), signal+square(expected/deviation), variance+square(corrected)
+	}
+	count := float64(len(slips))
+	if count < fewestSlips {
+		return nil, strays + len(slips), true
+	}
+	return slips, strays, deviation > 0 && signal >= count*square(leastSignal) && variance <= count*mostVariance
 }
 
 // robustResiduals fits other values with the same terms by Huber's method, and estimates the deviation of most of them.
