@@ -46,10 +46,10 @@ type Splits struct {
 
 // Split makes the validation's folds, from a sample of at most that many rows, and the refit's.
 func Split(layout resample.Layout, plan resample.Plan, rows int, seed uint64) (Splits, error) {
-	everyRow := resample.AllRows(layout.Rows)
+	whole := layout
 	var sample []int32
 	if rows < layout.Rows {
-		sample = resample.Sample(layout, rows, seed)
+		sample = resample.SampleAcrossGroups(layout, rows, seed)
 		layout = layout.Select(sample)
 	}
 	folds, err := resample.Split(layout, plan, seed)
@@ -63,9 +63,9 @@ func Split(layout resample.Layout, plan resample.Plan, rows int, seed uint64) (S
 		}
 	}
 	if sample != nil && layout.Times == nil {
-		splits.WideFold, folds = len(folds), append(folds, resample.Fold{Train: resample.Except(everyRow, folds[0].Test), Test: folds[0].Test})
+		splits.WideFold, folds = len(folds), append(folds, resample.FoldAgainst(whole, folds[0].Test))
 	}
-	splits.All = slices.Concat(folds, []resample.Fold{{Train: everyRow}})
+	splits.All = slices.Concat(folds, []resample.Fold{{Train: resample.AllRows(whole.Rows)}})
 	return splits, nil
 }
 

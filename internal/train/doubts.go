@@ -19,7 +19,7 @@ import (
 // columns decide the score, the user is therefore given the score without them too.
 
 // comparisonRows is the most rows that the model without those columns is trained on.
-const comparisonRows = 10_000
+const comparisonRows = 5000
 
 // comparisonSample is taken before the search, so that a large table need not be kept.
 func comparisonSample(t *table.Table, a *infer.Analysis) *table.Table {
@@ -78,9 +78,9 @@ func sourcesOfNearPerfectScore(m *model.Model) (columns []string) {
 	if i < 0 {
 		return nil
 	}
-	leastImportance := 0.001 // the smallest part of a sum still counts
-	if m.Summary.Estimate[i].Classes != nil {
-		leastImportance = 0.02 // any column tips a few rows over a sharp boundary
+	leastImportance := 0.02 // any column tips a few rows over a sharp boundary between classes
+	if numbers := m.Summary.Estimate[i].Numbers; numbers != nil {
+		leastImportance = max(0.001, (1-numbers.R2)/2) // a small part of a sum counts, unless it is lost in the error
 	}
 	for _, importance := range m.Diagnostics.Importance {
 		if importance.Value >= leastImportance {
