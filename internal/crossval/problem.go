@@ -46,10 +46,11 @@ type Splits struct {
 
 // Split makes the validation's folds, from a sample of at most that many rows, and the refit's.
 func Split(layout resample.Layout, plan resample.Plan, rows int, seed uint64) (Splits, error) {
-	whole := layout
+	everyRow := resample.AllRows(layout.Rows)
 	var sample []int32
+	var wholeGroups bool // or else the rest of the rows would give a fold's own groups away
 	if rows < layout.Rows {
-		sample = resample.SampleAcrossGroups(layout, rows, seed)
+		sample, wholeGroups = resample.SampleAcrossGroups(layout, rows, seed)
 		layout = layout.Select(sample)
 	}
 	folds, err := resample.Split(layout, plan, seed)
@@ -62,10 +63,10 @@ func Split(layout resample.Layout, plan resample.Plan, rows int, seed uint64) (S
 			folds[i] = resample.Fold{Train: resample.Gather(sample, fold.Train), Test: resample.Gather(sample, fold.Test)}
 		}
 	}
-	if sample != nil && layout.Times == nil {
-		splits.WideFold, folds = len(folds), append(folds, resample.FoldAgainst(whole, folds[0].Test))
+	if wholeGroups && layout.Times == nil {
+		splits.WideFold, folds = len(folds), append(folds, resample.Fold{Train: resample.Except(everyRow, folds[0].Test), Test: folds[0].Test})
 	}
-	splits.All = slices.Concat(folds, []resample.Fold{{Train: resample.AllRows(whole.Rows)}})
+	splits.All = slices.Concat(folds, []resample.Fold{{Train: everyRow}})
 	return splits, nil
 }
 

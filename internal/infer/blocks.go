@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/resample"
 )
 
@@ -17,7 +18,14 @@ func findBlocks(f *frame) []int32 {
 		return nil
 	}
 	slow := slowInputs(f)
-	if len(slow) == 0 || slow.traceClasses(f.targets) || !slices.ContainsFunc(f.targets, slow.neighboursTell) {
+	if len(slow) == 0 || slow.traceClasses(f.targets) {
+		return nil
+	}
+	lookups := slow.lookUp(f.rows)
+	others := f.where(func(v *variable) bool {
+		return v.isInput() && !slices.ContainsFunc(slow, func(input slowInput) bool { return input.variable == v })
+	})
+	if !slices.ContainsFunc(f.targets, func(target *variable) bool { return neighboursTell(target, others, lookups) }) {
 		return nil
 	}
 	return slow.blocks(f.rows, strata(f.targets))
@@ -25,19 +33,19 @@ func findBlocks(f *frame) []int32 {
 
 // A slowInput is a number that changes little from one row to the next.
 type slowInput struct {
-	numbers []float64
-	spread  float64 // the mean difference between two rows of one class
+	*variable
+	spread float64 // the mean difference between two rows of one kind
 }
 
 // A slowSpace measures how far apart rows are in the slow inputs.
 type slowSpace []slowInput
 
-// slowInputs compares neighbouring rows with others of their class, so that a file sorted by class has none.
+// slowInputs compares neighbouring rows with others of their kind, so that a file sorted by class or by region has none.
 // A number that the file is sorted by, or one with few values, shows only how the file was arranged.
 func slowInputs(f *frame) (slow slowSpace) {
 	const mostPairs, mostInputs = 500, 32
 	rows := resample.Spread(resample.AllRows(f.rows-1), mostPairs)
-	others := partnersOf(rows, strata(f.targets))
+	others := partnersOf(rows, f.where(isSortKey))
 	// The ratio of the two differences varies by about 1/√pairs, and the more columns, the more chances.
 	closer := min(0.8, 1-(2+math.Sqrt(2*math.Log(float64(len(f.variables)))))/math.Sqrt(float64(len(rows))))
 	for _, v := range f.inputs() {
@@ -51,20 +59,33 @@ func slowInputs(f *frame) (slow slowSpace) {
 			}
 		}
 		if next < closer*other && !isArranged(v.numbers) {
-			slow = append(slow, slowInput{v.numbers, other / float64(len(rows))})
+			slow = append(slow, slowInput{v, other / float64(len(rows))})
 		}
 	}
 	return slow
 }
 
-// partnersOf pairs each row with one of the rows, at random but of the same class.
-func partnersOf(rows, classes []int32) []int32 {
-	sets := partitionBy(len(rows), func(i int) uint64 {
-		if classes == nil {
-			return 0
+// isSortKey reports a class target, or an input with a few values whose rows lie together.
+func isSortKey(v *variable) bool {
+	switch {
+	case !v.isInput():
+		return v.Role == feature.TargetRole && v.labels != nil
+	case v.labels != nil:
+		return (len(v.labels.levels) < manyLevels || splitName(v.Name).has(categoryWords)) && v.labels.inBlocks()
+	}
+	_, few := fewValues(v.numbers, manyLevels)
+	return few && v.whole && direction(v.numbers) != 0
+}
+
+// partnersOf pairs each row with one of the rows, at random but with the same keys.
+func partnersOf(rows []int32, keys []*variable) []int32 {
+	hashes := make([]uint64, len(rows))
+	for place, key := range keys {
+		for i, row := range rows {
+			hashes[i] += key.cellHash(place, int(row))
 		}
-		return uint64(classes[rows[i]])
-	})
+	}
+	sets := partitionHashes(hashes)
 	members := make([][]int32, len(sets.counts))
 	for i, set := range sets.codes {
 		members[set] = append(members[set], rows[i])
@@ -123,18 +144,18 @@ func usualDifferences(values []float64, lag int) (step, bend float64) {
 	return steps[len(steps)/2], bends[len(bends)/2]
 }
 
-// neighboursTell answers some rows with the target of the most similar row, first from far
-// away in the file and then from next door too. The neighbours tell if they remove nearly all
-// of a small error, or half of a large one.
-func (s slowSpace) neighboursTell(target *variable) bool {
+// A lookup is a row, and the rows from which its answer could be taken.
+type lookup struct {
+	row          int32
+	fromAfar     int32 // the most similar row that is far away in the file
+	fromAnywhere int32 // the same, unless a neighbour is more similar
+	atRandom     int32
+}
+
+func (s slowSpace) lookUp(rows int) (lookups []lookup) {
 	const mostQueries, mostCandidates, reach = 300, 10_000, 12
-	if target.labels == nil && direction(target.numbers) != 0 {
-		return false // the file is sorted by the target
-	}
-	rows := len(s[0].numbers)
 	all := resample.AllRows(rows)
 	queries, candidates := resample.Spread(all[reach:rows-reach], mostQueries), resample.Spread(all, mostCandidates)
-	var fromAfar, fromAnywhere, atRandom float64
 	for i, row := range queries {
 		best, least := int32(0), math.Inf(1)
 		consider := func(other int32) {
@@ -147,24 +168,50 @@ func (s slowSpace) neighboursTell(target *variable) bool {
 				consider(other)
 			}
 		}
-		fromAfar += target.difference(row, best)
+		fromAfar := best
 		for step := int32(1); step <= reach; step++ {
 			consider(row - step)
 			consider(row + step)
 		}
-		fromAnywhere += target.difference(row, best)
-		atRandom += target.difference(row, queries[mix(uint64(i+1))%uint64(len(queries))])
+		lookups = append(lookups, lookup{row, fromAfar, best, queries[mix(uint64(i+1))%uint64(len(queries))]})
+	}
+	return lookups
+}
+
+// neighboursTell reports whether looking answers up next door, and not only far away,
+// removes nearly all of a small error, or half of a large one.
+func neighboursTell(target *variable, others []*variable, lookups []lookup) bool {
+	if target.labels == nil && direction(target.numbers) != 0 {
+		return false // the file is sorted by the target
+	}
+	difference := unexplainedDifference(target, others, lookups)
+	var fromAfar, fromAnywhere, atRandom float64
+	for _, l := range lookups {
+		fromAfar += difference(l.row, l.fromAfar)
+		fromAnywhere += difference(l.row, l.fromAnywhere)
+		atRandom += difference(l.row, l.atRandom)
 	}
 	ofError, ofVariation := 1-fromAnywhere/fromAfar, (fromAfar-fromAnywhere)/atRandom
 	return ofVariation > 0.45 || ofVariation > 0.05 && ofError+ofVariation > 1
 }
 
-// difference is the squared difference between two rows' numbers, or 1 between different labels.
-func (v *variable) difference(a, b int32) float64 {
-	if v.labels != nil {
-		return float64(oneIf(v.labels.codes[a] != v.labels.codes[b]))
+// unexplainedDifference makes a measure of how two rows' targets differ: 1 between
+// classes, and between numbers the square of what the other inputs do not explain.
+func unexplainedDifference(target *variable, others []*variable, lookups []lookup) func(a, b int32) float64 {
+	if target.labels != nil {
+		return func(a, b int32) float64 { return float64(oneIf(target.labels.codes[a] != target.labels.codes[b])) }
 	}
-	return square((v.numbers[a] - v.numbers[b]) / (v.highest - v.lowest))
+	var rows []int32
+	for _, l := range lookups {
+		rows = append(rows, l.row, l.fromAfar, l.fromAnywhere)
+	}
+	slices.Sort(rows)
+	rows = slices.Compact(rows)
+	residuals := make(map[int32]float64, len(rows))
+	for i, residual := range newRoughFit(target, others, rows).residual {
+		residuals[rows[i]] = residual
+	}
+	return func(a, b int32) float64 { return square(residuals[a] - residuals[b]) }
 }
 
 // blocks cuts wherever the slow inputs jump. It then cuts, at its largest step, any block

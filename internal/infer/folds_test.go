@@ -389,6 +389,13 @@ func TestRowsThatResembleTheirNeighboursAreHeldOutInBlocks(t *testing.T) {
 			s.normal("b")
 			recordings(s, n, 3, 0.05, func(effect float64) string { return fmt.Sprint(3*effect + s.NormFloat64()) })
 		}},
+		"offsets beside a stronger input": {30, func(s *sheet, n int) {
+			a, row := s.normal("a"), -1
+			recordings(s, n, 3, 0.05, func(effect float64) string {
+				row++
+				return fmt.Sprint(3*a[row] + effect + 0.2*s.NormFloat64())
+			})
+		}},
 		"sorted by class": {30, func(s *sheet, n int) {
 			recordings(s, n, 6, 0.25, activity)
 			y := slices.Clone(s.column("y"))
@@ -505,4 +512,16 @@ func TestAPriceDoesNotMakeAProductAnIndividual(t *testing.T) {
 	s.numbers("price", func(row int) float64 { return 20 + prices[which[row]] })
 	s.amounts(nothing)
 	wantRole(t, analyse(t, s.table(t), infer.Options{}), "sku", feature.Categorical)
+}
+
+func TestAFileSortedByRegionIsNotBlocked(t *testing.T) {
+	for _, prefix := range []string{"", "zone "} {
+		eachSeed(t, prefix, 800, func(t *testing.T, s *sheet) {
+			s.text("where", func(row int) string { return prefix + fmt.Sprint(row/100) })
+			recordings(s, 100, 2, 0.5, func(effect float64) string { return fmt.Sprint(effect + 0.2*s.NormFloat64()) })
+			if a := analyse(t, s.table(t), infer.Options{}); a.Scheme != infer.Random {
+				t.Errorf("the folds are %s: %v", a.Scheme, a.Notes)
+			}
+		})
+	}
 }

@@ -58,7 +58,11 @@ func nearestChange(times []float64, order []int32, want int) int {
 
 // foldBefore tests a block, given in time order, and trains on the earlier rows of other groups.
 func foldBefore(times []float64, u *units, block []int32) Fold {
-	tested, first := u.holding(block), times[block[0]]
+	tested := make([]bool, u.count)
+	for _, row := range block {
+		tested[u.of(int(row))] = true
+	}
+	first := times[block[0]]
 	train := u.rowsWhere(func(unit int32) bool { return !tested[unit] })
 	train = slices.DeleteFunc(train, func(row int32) bool { return !cmp.Less(times[row], first) })
 	return Fold{Train: train, Test: slices.Sorted(slices.Values(block))}

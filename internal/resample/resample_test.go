@@ -223,11 +223,8 @@ func TestASampleOfLargeGroupsIsSmallAndMeetsThemAll(t *testing.T) {
 	for row := range int32(l.Rows) {
 		l.Groups = append(l.Groups, row/5000)
 	}
-	rows := resample.SampleAcrossGroups(l, 1000, 0)
-	if groups := distinct(l.Select(rows).Groups); len(rows) != 1000 || groups != 8 {
+	rows, whole := resample.SampleAcrossGroups(l, 1000, 0)
+	if groups := distinct(l.Select(rows).Groups); len(rows) != 1000 || groups != 8 || whole {
 		t.Fatalf("%d rows of %d groups", len(rows), groups)
-	}
-	if fold := resample.FoldAgainst(l, rows[:3]); len(fold.Train) != 35_000 || fold.Train[0] != 5000 {
-		t.Errorf("trains on %d rows from %d, beside rows of the first group", len(fold.Train), fold.Train[0])
 	}
 }

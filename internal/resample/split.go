@@ -101,21 +101,15 @@ func Sample(l Layout, rows int, seed uint64) []int32 {
 	return u.rowsWhere(func(unit int32) bool { return partOf[unit] == drawn })
 }
 
-// SampleAcrossGroups is Sample, except that it takes some rows of every group where
-// groups are so large that only a few would fit. Rows left out may then share a group with sampled ones.
-func SampleAcrossGroups(l Layout, rows int, seed uint64) []int32 {
+// SampleAcrossGroups is Sample, except that it takes some rows of every group where groups
+// are so large that only a few would fit. It reports whether the groups that it took are whole.
+func SampleAcrossGroups(l Layout, rows int, seed uint64) (sample []int32, whole bool) {
 	const enoughGroups = 200
-	if l.Groups != nil && newUnits(l).count*rows < enoughGroups*l.Rows {
+	whole = l.Groups == nil || newUnits(l).count*rows >= enoughGroups*l.Rows
+	if !whole {
 		l.Groups = nil
 	}
-	return Sample(l, rows, seed)
-}
-
-// FoldAgainst tests the given rows, and trains on all that are neither among them nor in their groups.
-func FoldAgainst(l Layout, test []int32) Fold {
-	u := newUnits(l)
-	tested := u.holding(test)
-	return Fold{Train: u.rowsWhere(func(unit int32) bool { return !tested[unit] }), Test: test}
+	return Sample(l, rows, seed), whole
 }
 
 func newRandom(seed uint64) *rand.Rand {

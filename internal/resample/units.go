@@ -174,12 +174,3 @@ func (u *units) rowsWhere(chosen func(unit int32) bool) []int32 {
 	}
 	return rows
 }
-
-// holding marks the units that have any of the rows.
-func (u *units) holding(rows []int32) []bool {
-	holds := make([]bool, u.count)
-	for _, row := range rows {
-		holds[u.of(int(row))] = true
-	}
-	return holds
-}

@@ -26,7 +26,7 @@ func comparisonSample(t *table.Table, a *infer.Analysis) *table.Table {
 	if a.Rows <= comparisonRows {
 		return t
 	}
-	rows := resample.SampleAcrossGroups(a.Layout, comparisonRows, 0)
+	rows, _ := resample.SampleAcrossGroups(a.Layout, comparisonRows, 0)
 	if a.Kept != nil {
 		rows = resample.Gather(a.Kept, rows)
 	}
