@@ -43,7 +43,8 @@ func TestToleranceGivesTheSmallestNetworkThatMeetsIt(t *testing.T) {
 			t.Errorf("tolerance %v: RMSE %v with %d parameters, warnings %q", tolerance, rmse, s.Parameters, s.Warnings)
 		}
 		for _, c := range s.Visited {
-			if c.Error <= tolerance && c.Parameters < s.Parameters {
+			// A refit may keep a column that some folds dropped, so sizes are compared as the folds had them.
+			if c.Error <= tolerance && c.Parameters < s.Visited[s.Steps[len(s.Steps)-1].To].Parameters {
 				t.Errorf("tolerance %v: %v was smaller, with an error of %v", tolerance, c.Hidden, c.Error)
 			}
 		}

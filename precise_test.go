@@ -2,6 +2,7 @@ package mostnet_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -123,5 +124,22 @@ func TestInterruptedGoalStillUsesTheNetworksThatWereFitted(t *testing.T) {
 	s := train(t, curved.table(t, 400, 1), mostnet.Options{Goal: mostnet.Goal{Tolerance: 0.2}, Run: run}).Summary()
 	if !s.StoppedEarly() || !*s.GoalMet {
 		t.Errorf("stopped by %q with %v: %+v", s.Stopped, s.Hidden, s.Goal)
+	}
+}
+
+func TestPreciseFitTakesManyLabelsAndLeavesOutUselessColumns(t *testing.T) {
+	skipWhenShort(t)
+	random := rand.New(rand.NewPCG(1, 1))
+	var probes []string
+	var volts, useless, y []float64
+	for range 700 {
+		probe, v := random.IntN(14), 2*random.Float64()
+		probes, volts, useless = append(probes, fmt.Sprint("probe ", probe)), append(volts, v), append(useless, random.Float64())
+		y = append(y, (3+math.Sin(float64(probe)))*v-0.2*v*v)
+	}
+	data := must(table.New("probes", table.Texts("probe", probes), table.Numbers("volts", volts), table.Numbers("useless", useless), table.Numbers("y", y)))(t)
+	m := train(t, data, mostnet.Options{Effort: mostnet.Quick, Goal: mostnet.Goal{Tolerance: 0.002}})
+	if s := m.Summary(); !*s.GoalMet || len(m.Inputs()) != 2 || s.Parameters > 60 {
+		t.Errorf("%d parameters on %d columns: %+v", s.Parameters, len(m.Inputs()), s.Goal)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/search"
 )
 
@@ -38,22 +39,30 @@ func NewOrdinary(problem *crossval.Problem, preset crossval.Preset, choice *cros
 	for _, width := range choice.Best.Hidden {
 		widest = max(widest, width)
 	}
-	for depth := 1; space != nil && depth <= max(len(choice.Best.Hidden), 1); depth++ {
-		for width := depth; width <= 2*widest; width += max(1, width/4) {
-			f.add(space, choice.Scored[0], slices.Repeat([]int{width}, depth))
-			f.add(space, choice.Best, slices.Repeat([]int{width}, depth))
-		}
+	if space != nil {
+		f.addWidths(space, choice.Scored[0], max(len(choice.Best.Hidden), 1), 2*widest)
+		f.addWidths(space, choice.Best, max(len(choice.Best.Hidden), 1), 2*widest)
 	}
-	slices.SortStableFunc(f.queue, func(a, b rung) int { return a.parameters - b.parameters })
+	f.sort()
 	return f
 }
 
-// add queues a network that reads the columns as like does.
-func (f *Ordinary) add(space *search.Space, like *crossval.Candidate, hidden []int) {
-	a := like.Architecture
-	a.Hidden, a.Operator = hidden, ""
-	if space.Contains(hidden) && !slices.ContainsFunc(f.queue, func(r rung) bool { return r.Equal(a) }) {
-		f.queue = append(f.queue, rung{a, f.Parameters(&crossval.Candidate{Architecture: a, Encoding: like.Encoding}), nil})
+// addWidths queues networks that read the columns as like does. Their sizes
+// are not known until they are fitted, so until then each is placed as if it kept like's inputs and tables.
+func (f *Ordinary) addWidths(space *search.Space, like *crossval.Candidate, deepest, widest int) {
+	shape, tables := like.Encoding.Shape(fit.Spec{}), 0
+	if like.Results != nil {
+		stored := f.Store(like, like.Results[0])
+		shape, tables = stored.Networks[0].Shape, stored.Transform.Parameters()
+	}
+	for depth := 1; depth <= deepest; depth++ {
+		for width := depth; width <= widest; width += max(1, width/4) {
+			shape.Hidden = slices.Repeat([]int{width}, depth)
+			a := crossval.Architecture{Hidden: shape.Hidden, Columns: like.Columns}
+			if space.Contains(a.Hidden) && !slices.ContainsFunc(f.queue, func(r rung) bool { return r.Equal(a) }) {
+				f.queue = append(f.queue, rung{a, tables + f.Committee*shape.Parameters(), nil})
+			}
+		}
 	}
 }
 
@@ -67,16 +76,23 @@ func (f *Ordinary) Next() int {
 
 // Screen implements Family.
 func (f *Ordinary) Screen(ctx context.Context) (*crossval.Candidate, error) {
-	next := f.queue[0]
-	f.queue = f.queue[1:]
-	if next.tried == nil {
+	for {
+		next := f.queue[0]
+		f.queue = f.queue[1:]
+		if next.tried != nil {
+			return next.tried, f.CrossValidate(ctx, min(2, f.Folds), next.tried) // a criterion fits no folds
+		}
 		scored, err := f.Score(ctx, f.preset, f.choice.History, []crossval.Architecture{next.Architecture})
 		if err != nil {
 			return nil, err
 		}
-		next.tried = scored[0]
+		f.queue = append(f.queue, rung{next.Architecture, f.Parameters(scored[0]), scored[0]})
+		f.sort()
 	}
-	return next.tried, f.CrossValidate(ctx, min(2, f.Folds), next.tried) // a criterion fits no folds
+}
+
+func (f *Ordinary) sort() {
+	slices.SortStableFunc(f.queue, func(a, b rung) int { return a.parameters - b.parameters })
 }
 
 // Complete implements Family.

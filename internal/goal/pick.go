@@ -14,7 +14,7 @@ const withinReach = 1.5
 
 // A Family offers networks that are trained in one way.
 type Family interface {
-	// Next is the parameters of the next network, never fewer than the last; 0 when there are no more.
+	// Next is about the parameters of the next network, which are in rising order; 0 when there are no more.
 	Next() int
 	// Screen fits that network on its first few folds, and moves on even if it fails.
 	Screen(ctx context.Context) (*crossval.Candidate, error)

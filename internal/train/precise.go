@@ -56,9 +56,9 @@ func (p *Plan) beginPrecise(ctx context.Context, found *finding, plain *crossval
 	if first := found.Scored[0].Encoding; first != plain {
 		encodings = append(encodings, first) // with long tails compressed
 	}
-	space := p.space("")
-	space.MaxUnits, space.MaxLayers = p.Method.MaxUnits, p.Method.MaxLayers
-	return precise.Begin(ctx, p.Problem, found.Best, encodings, precise.Options{Effort: p.Effort, Space: space, Fixed: p.Method.Hidden != nil})
+	return precise.Begin(ctx, p.Problem, found.Best, encodings, precise.Options{
+		Effort: p.Effort, MaxParameters: p.Goal.MaxParameters, Space: search.Space{MaxUnits: p.Method.MaxUnits, MaxLayers: p.Method.MaxLayers}, Fixed: p.Method.Hidden != nil,
+	})
 }
 
 func isPrecise(c *crossval.Candidate) bool { return c.Recipe.Method == fit.SecondOrder }

@@ -31,9 +31,10 @@ const (
 
 // Options are the limits of a search.
 type Options struct {
-	Effort string
-	Space  search.Space // MaxUnits and MaxLayers may be 0, for the effort's
-	Fixed  bool         // only the layers of Adam's network are wanted
+	Effort        string
+	MaxParameters int          // 0 means no limit
+	Space         search.Space // MaxUnits and MaxLayers may be 0, for the effort's
+	Fixed         bool         // only the layers of Adam's network are wanted
 }
 
 type effort struct{ parameters, layers, starts, steps int }
@@ -55,11 +56,14 @@ type Search struct {
 	screened []*crossval.Candidate // so that none is fitted twice
 }
 
-// Begin returns nil, if it does not fail, unless the noise is low, and a probe shows that a second-order
-// fit keeps up with the ordinary search's winner. The encodings are the ways to read the columns straight.
-func Begin(ctx context.Context, problem *crossval.Problem, usual *crossval.Candidate, encodings []*crossval.Encoding, options Options) (*Search, error) {
-	data := encodings[0].Data
-	if !ablation.On("second-order") || stats.Mean(usual.Losses) > lowNoise || !fit.SuitsSecondOrder(data.Heads) || data.Tables != nil {
+// Begin returns nil, if it does not fail, unless the noise is low and a probe shows that a second-order
+// fit keeps up with the ordinary search's winner. That search offers its ways to read the columns straight, its own choice last.
+func Begin(ctx context.Context, problem *crossval.Problem, usual *crossval.Candidate, straight []*crossval.Encoding, options Options) (*Search, error) {
+	if !ablation.On("second-order") || stats.Mean(usual.Losses) > lowNoise || !fit.SuitsSecondOrder(usual.Encoding.Data.Heads) {
+		return nil, nil
+	}
+	encodings := encodings(problem, usual, straight)
+	if encodings == nil {
 		return nil, nil
 	}
 	s := &Search{Problem: problem, Options: options, effort: efforts[options.Effort], encoding: encodings[0], usual: usual}
@@ -77,7 +81,7 @@ func Begin(ctx context.Context, problem *crossval.Problem, usual *crossval.Candi
 		last, encodings = loss, []*crossval.Encoding{s.encoding}
 	}
 	// A rough function needs a network as large as Adam's.
-	if hidden := usual.Hidden; !s.Fixed && s.Space.Contains(hidden) && s.size(hidden) > s.size([]int{probeWidth}) {
+	if hidden := usual.Hidden; !s.Fixed && s.permits(s.encoding, hidden) && s.size(hidden) > s.size([]int{probeWidth}) {
 		if _, err := s.tryProbe(ctx, hidden, []*crossval.Encoding{s.encoding}, network.SiLU); err != nil || s.probe != nil {
 			return s, err
 		}
@@ -100,10 +104,13 @@ func (s *Search) tryProbe(ctx context.Context, hidden []int, encodings []*crossv
 
 // probes lists a few ever larger networks.
 func (s *Search) probes() [][]int {
-	if s.Fixed {
-		return [][]int{s.usual.Hidden}
-	}
 	var probes [][]int
+	if s.Fixed {
+		if s.permits(s.encoding, s.usual.Hidden) {
+			probes = append(probes, s.usual.Hidden)
+		}
+		return probes
+	}
 	for width := probeWidth; width >= 0 && probes == nil; width-- {
 		if hidden := slices.Repeat([]int{width}, min(width, 1)); s.allows(hidden, s.parameters) {
 			probes = append(probes, hidden)
@@ -117,14 +124,21 @@ func (s *Search) probes() [][]int {
 	return probes
 }
 
-func (s *Search) size(hidden []int) int {
-	return s.Parameters(&crossval.Candidate{Architecture: crossval.Architecture{Hidden: hidden}, Encoding: s.encoding})
+func (s *Search) size(hidden []int) int { return s.sizeWith(s.encoding, hidden) }
+
+func (s *Search) sizeWith(e *crossval.Encoding, hidden []int) int {
+	return s.Parameters(&crossval.Candidate{Architecture: crossval.Architecture{Hidden: hidden}, Encoding: e})
 }
 
-// allows reports whether layers are within the user's limits and this one, and have fewer weights than a fold has values to fit.
+// permits reports whether a network is within the user's limits.
+func (s *Search) permits(e *crossval.Encoding, hidden []int) bool {
+	return (s.Fixed || s.Space.Contains(hidden)) && (s.MaxParameters == 0 || s.sizeWith(e, hidden) <= s.MaxParameters)
+}
+
+// allows reports whether layers are also within this limit, and have fewer weights than a fold has values to fit.
 func (s *Search) allows(hidden []int, parameters int) bool {
 	values := len(s.All[s.Folds/2].Train) * len(s.Targets)
-	return s.Space.Contains(hidden) && s.size(hidden) <= s.Committee*min(parameters, values*3/4)
+	return s.permits(s.encoding, hidden) && s.size(hidden) <= s.Committee*min(parameters, values*3/4)
 }
 
 func (s *Search) screeningFolds() int {
@@ -154,16 +168,22 @@ func (s *Search) screen(ctx context.Context, hidden []int, encodings []*crossval
 		return s.screened[i], nil
 	}
 	var trials []*crossval.Candidate
-	for _, encoding := range encodings {
+	for i, encoding := range encodings {
+		size := s.sizeWith(encoding, hidden) / s.Committee
+		if i > 0 && (!s.permits(encoding, hidden) || !s.Fixed && size > fit.MarquardtParameters) {
+			continue // the layers were chosen to suit the first
+		}
 		for _, activation := range activations {
-			recipe := Recipe(s.Effort, s.size(hidden)/s.Committee, activation)
+			recipe := Recipe(s.Effort, size, activation)
 			trials = append(trials, &crossval.Candidate{Architecture: architecture, Encoding: encoding, Recipe: recipe})
 		}
 	}
 	if err := s.CrossValidate(ctx, s.screeningFolds(), trials...); err != nil {
 		return nil, err
 	}
-	best := slices.MinFunc(trials, func(a, b *crossval.Candidate) int { return cmp.Compare(s.screeningLoss(a), s.screeningLoss(b)) })
+	best := slices.MinFunc(trials, func(a, b *crossval.Candidate) int {
+		return cmp.Compare(s.cost(a, s.screeningLoss(a)), s.cost(b, s.screeningLoss(b)))
+	})
 	best.Losses, best.Dropped = s.Losses(best), true
 	s.screened = append(s.screened, best)
 	return best, nil
