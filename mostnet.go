@@ -36,8 +36,17 @@ func Train(ctx context.Context, t *table.Table, options Options) (*Model, error)
 		return nil, err
 	}
 	// Going through the file means that a model which would not open is never handed out.
-	return Load(data)
+	loaded, err := Load(data)
+	if err == nil {
+		loaded.engine.OutOfFold = trained.OutOfFold
+	}
+	return loaded, err
 }
+
+// OutOfFold gives the held-out answers that the estimate was made from: the columns
+// "row" (from 1), "fold", "TARGET_actual", and those of Predict with probabilities.
+// It is nil unless m comes straight from Train with Options.OutOfFold.
+func (m *Model) OutOfFold() *table.Table { return m.engine.OutOfFold }
 
 // An Inspection says how Train would read and use a table.
 type Inspection struct {

@@ -22,6 +22,8 @@ type Options struct {
 	Seed    uint64   // 0 is a seed like any other
 	// Holdout is scored once, after the choice, and never fitted.
 	Holdout *table.Table
+	// OutOfFold keeps the answers that the estimate is made from, for Model.OutOfFold.
+	OutOfFold bool
 
 	Goal    Goal
 	Columns Columns

@@ -31,7 +31,7 @@ func chooseAnswerFormat(flag, output string) (answerFormat, error) {
 		implied = "jsonl"
 	case ".json", ".xls", ".ods", ".arff": // CSV under such a name would only fail later
 		if flag == "" {
-			return answerFormat{}, usagef("predict does not write %s files: end the name in one of .%s", extension, strings.Join(answerFormats, " ."))
+			return answerFormat{}, usagef("answers are not written as %s files: end the name in one of .%s", extension, strings.Join(answerFormats, " ."))
 		}
 	}
 	return answerFormat{cmp.Or(flag, implied, "csv"), gzipped}, nil

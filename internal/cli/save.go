@@ -11,16 +11,31 @@ import (
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/report"
+	"github.com/mostnet/mostnet/table"
 )
 
-// A destination is where a model goes, and its report if there is one.
-type destination struct{ model, report string }
+// A destination is where a model goes, and its report and held-out answers if they are wanted.
+type destination struct{ model, report, outOfFold string }
 
-// save writes the report while the model is still a draft, so that a failure in
-// either replaces neither.
+// save writes the other files while the model is still a draft, so that a failure
+// in any replaces none.
 func (a *app) save(trained *mostnet.Model, to destination) error {
 	return a.writeOutput(to.model, func(w io.Writer) error {
 		if _, err := w.Write(trained.Bytes()); err != nil {
+			return err
+		}
+		return a.writeOutOfFold(trained, to)
+	})
+}
+
+// writeOutOfFold writes the report while the answers are still a draft.
+func (a *app) writeOutOfFold(trained *mostnet.Model, to destination) error {
+	if to.outOfFold == "" {
+		return a.writeReport(trained, to.report)
+	}
+	format, _ := chooseAnswerFormat("", to.outOfFold) // checked before training
+	return a.writeOutput(to.outOfFold, func(w io.Writer) error {
+		if err := format.write(w, func(answers table.Writer) error { return answers.Write(trained.OutOfFold()) }); err != nil {
 			return err
 		}
 		return a.writeReport(trained, to.report)
@@ -46,7 +61,7 @@ func (d destination) sparingFinished(inputs []string) destination {
 		if n > 1 {
 			mark += fmt.Sprintf("-%d", n)
 		}
-		free = destination{marked(d.model, mark), marked(d.report, mark)}
+		free = destination{marked(d.model, mark), marked(d.report, mark), marked(d.outOfFold, mark)}
 	}
 	return free
 }
@@ -55,7 +70,9 @@ func (d destination) takesInterrupted(inputs []string) bool {
 	if !isFile(d.model) {
 		return true
 	}
-	if slices.ContainsFunc(inputs, func(input string) bool { return overwrites(d.model, input) || overwrites(d.report, input) }) {
+	if slices.ContainsFunc(inputs, func(input string) bool {
+		return overwrites(d.model, input) || overwrites(d.report, input) || overwrites(d.outOfFold, input)
+	}) {
 		return false
 	}
 	if info, err := os.Stat(d.model); err != nil || info.Size() == 0 {

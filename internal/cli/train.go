@@ -48,6 +48,7 @@ Ctrl-C stops the search and saves the best network so far.`,
 	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
 		f.VarP(file(&flags.saveTo.model), "output", "o", "where to save the model (default model.json)")
 		f.Var(file(&flags.holdout), "holdout", "rows to score once, after the choice, and never fit")
+		f.Var(file(&flags.saveTo.outOfFold), "out-of-fold", "also write each row's fold and held-out answer")
 	})
 	addReportFlag(cmd, &flags.saveTo.report)
 	addRunFlags(cmd, &flags.options, &flags.run)
@@ -129,9 +130,13 @@ func (a *app) checkTraining(inputs []string, flags *trainFlags) (err error) {
 	if len(flags.options.Targets) == 0 && flags.like == "" {
 		return usagef("say which column to predict with --target; mostnet inspect %s lists the columns", shellPath(inputs[0]))
 	}
-	if err := a.checkFiles(inputs, flags.saveTo.model, flags.saveTo.report); err != nil {
+	if err := a.checkFiles(inputs, flags.saveTo.model, flags.saveTo.report, flags.saveTo.outOfFold); err != nil {
 		return err
 	}
+	if _, err := chooseAnswerFormat("", flags.saveTo.outOfFold); err != nil {
+		return err
+	}
+	flags.options.OutOfFold = flags.saveTo.outOfFold != ""
 	if flags.options.Columns.Like, err = loadOptionalModel(flags.like); err != nil {
 		return err
 	}
@@ -141,7 +146,7 @@ func (a *app) checkTraining(inputs []string, flags *trainFlags) (err error) {
 // endTraining says what won, where it is and what to do next.
 func (a *app) endTraining(trained *mostnet.Model, dataPath string, flags *trainFlags, saved destination) error {
 	out := a.stdout
-	if a.json || isStdout(saved.model) || isStdout(saved.report) {
+	if a.json || isStdout(saved.model) || isStdout(saved.report) || isStdout(saved.outOfFold) {
 		out = a.stderr
 	}
 	inWords := !a.json && (out == a.stdout || !a.quiet)
@@ -159,6 +164,7 @@ func (a *app) endTraining(trained *mostnet.Model, dataPath string, flags *trainF
 	if a.json {
 		a.saved("the model", saved.model)
 		a.saved("the report", saved.report)
+		a.saved("the held-out answers", saved.outOfFold)
 		return a.printModelJSON(trained)
 	}
 	if inWords && isFile(saved.model) {
@@ -166,6 +172,9 @@ func (a *app) endTraining(trained *mostnet.Model, dataPath string, flags *trainF
 		out.line("Saved the model to %s.", saved.model)
 		if isFile(saved.report) {
 			out.line("Saved the report to %s.", saved.report)
+		}
+		if isFile(saved.outOfFold) {
+			out.line("Saved the held-out answers to %s.", saved.outOfFold)
 		}
 		out.line("Next, predict with it, on this table or a new one:")
 		out.line("  mostnet predict %s %s%s", shellPath(saved.model), shellPath(dataPath), flags.reading)

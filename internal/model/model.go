@@ -8,6 +8,7 @@ import (
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
+	"github.com/mostnet/mostnet/table"
 )
 
 // Format is the version of the model file that this build writes.
@@ -26,6 +27,8 @@ type Model struct {
 	Typical     []float32   `json:"typical"`
 	Diagnostics Diagnostics `json:"diagnostics"`
 	Reference   *Reference  `json:"reference,omitempty"` // nil in format 1
+	// OutOfFold is the held-out answers, if training was asked for them. They are never stored.
+	OutOfFold *table.Table `json:"-"`
 }
 
 // Parameters counts every learned number that prediction uses: the networks', the tables' and the intervals'.

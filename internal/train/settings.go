@@ -19,14 +19,15 @@ const maxCommittee = 100
 
 // Settings is everything that a training run is told.
 type Settings struct {
-	Columns infer.Options
-	Effort  string
-	Seed    uint64
-	Holdout *table.Table
-	Earlier *model.Model // a model being retrained, whose decision rules carry over; or nil
-	Goal    Goal
-	Method  Method
-	Run     Run
+	Columns   infer.Options
+	Effort    string
+	Seed      uint64
+	Holdout   *table.Table
+	OutOfFold bool
+	Earlier   *model.Model // a model being retrained, whose decision rules carry over; or nil
+	Goal      Goal
+	Method    Method
+	Run       Run
 
 	isComparison bool // the run only gives another run a score to set its own against
 }

@@ -64,6 +64,11 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	if err := scoreHoldout(m, settings.Holdout); err != nil {
 		return nil, err
 	}
+	if settings.OutOfFold {
+		if m.OutOfFold, err = outOfFoldTable(m, t.Rows(), plan.Problem.Analysis, final); err != nil {
+			return nil, err
+		}
+	}
 	reportNewIdentifiers(&m.Summary, final, plan.Problem.Analysis)
 	m.Diagnostics = <-diagnostics
 	recordUses(m)
