@@ -118,6 +118,9 @@ func (v *variable) feature(s feature.Scaling) feature.Feature {
 		// Every prediction is for a later time, and a trend that has not been steady soon runs wild.
 		n.Low, n.High = n.Min, n.Max
 	}
+	if v.carriesOn {
+		n.High += carriedSpan * (n.Max - n.Min)
+	}
 	return f
 }
 

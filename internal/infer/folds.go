@@ -168,7 +168,6 @@ func useAsTime(f *frame, out *findings, time, group *variable) {
 			"If new rows will be about the same ones, Columns.Categorical %[1]s makes it an input.", words.Quote(group.Name))
 	}
 	time.isTime = true
-	dropPassingTrend(f, time)
 }
 
 func useAsGroup(out *findings, group *variable) {

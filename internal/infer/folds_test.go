@@ -264,31 +264,6 @@ func TestTimeOrderedRowsAreValidatedOnLaterOnes(t *testing.T) {
 	}
 }
 
-func TestATrendIsAnInputOnlyIfLevelsLast(t *testing.T) {
-	for name, c := range map[string]struct {
-		level func(row int) float64
-		want  bool
-	}{
-		"steady growth":     {func(row int) float64 { return float64(row) / 200 }, true},
-		"a lasting step":    {func(row int) float64 { return choose(row > 100, 4.0, 0) }, true},
-		"levels that pass":  {func(row int) float64 { return float64(row / 130 % 2 * 6) }, false},
-		"one raised period": {func(row int) float64 { return choose(row > 150 && row < 400, 6.0, 0) }, false},
-	} {
-		eachSeed(t, name, 600, func(t *testing.T, s *sheet) {
-			s.text("when", minuteAfter)
-			s.amounts(c.level)
-			for _, keep := range [][]string{nil, {"when"}} {
-				a := analyse(t, s.table(t), infer.Options{Keep: keep})
-				transform, _ := a.Encode(feature.Standard)
-				if used := transform[0].Column == "when"; used != (c.want || keep != nil) || a.Scheme != infer.Ordered {
-					t.Errorf("keeping %v: %s, on %s folds", keep, columnOf(a, "when").Reason, a.Scheme)
-				}
-				wantRole(t, a, "when", feature.Date)
-			}
-		})
-	}
-}
-
 func TestDatesOfferOnlyTheCyclesThatTheyShow(t *testing.T) {
 	for _, c := range []struct {
 		rows, minutesApart int

@@ -3,32 +3,42 @@ package infer
 import (
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
-// dropPassingTrend takes the time's value from the inputs unless the past shows
-// that the latest level lasts. A network would use it to learn that level, and
-// carry a passing one into every prediction. Beside another date it stays, as
-// the time between the two may matter.
-func dropPassingTrend(f *frame, time *variable) {
-	others := f.where(func(v *variable) bool { return v.isInput() && v != time })
-	asked := time.override.keep && time.override.option != "Columns.Like"
-	if !ablation.On("drop-trend") || asked || !time.isInput() || len(others) == 0 || len(f.targets) == 0 ||
-		len(f.sample) < 5*fewestForEvidence || slices.ContainsFunc(others, func(v *variable) bool { return v.Role == feature.Date }) ||
-		slices.ContainsFunc(f.targets, func(target *variable) bool { return newRoughFit(target, others, f.sample).persists(time.numbers) }) {
-		return
+// A Trend says what the network is told of the time that orders the folds, besides its cycles.
+type Trend int
+
+// The trends. Without a choice, later times count as the last one seen.
+const (
+	NoTrend      Trend = iota // nothing
+	CarriedTrend              // the time itself, which may run on past the last one seen
+)
+
+// carriedSpan is how far a trend is carried on, as a share of the time that training covered.
+const carriedSpan = 0.5
+
+// WithTrend is the analysis with the time that orders the folds read that way. It is nil if that
+// time is no input, if the user asked for it as it is, or if no input would be left.
+func (a *Analysis) WithTrend(trend Trend) *Analysis {
+	place := slices.IndexFunc(a.inputs, func(v *variable) bool { return v.isTime && !v.noTrend })
+	if place < 0 || a.inputs[place].override.keep && a.inputs[place].override.option != "Columns.Like" && a.inputs[place].override.role == "" {
+		return nil
 	}
-	const why = "no trend is used, as recent levels were no guide to later ones"
-	if !time.isCalendar() {
-		time.leaveOut("it orders the folds; " + why)
-		return
+	changed, time := *a, *a.inputs[place]
+	time.noTrend, time.carriesOn = trend == NoTrend, trend == CarriedTrend
+	changed.inputs, changed.Columns = slices.Clone(a.inputs), slices.Clone(a.Columns)
+	changed.inputs[place] = &time
+	if time.noTrend {
+		column := &changed.Columns[slices.IndexFunc(a.Columns, func(c feature.Column) bool { return c.Name == time.Name })]
+		column.Reason = "used as " + listUses("the order of the folds", time.periods) + ", with no trend (Columns.Keep overrides)"
 	}
-	time.noTrend = true
-	time.Reason = "dates, used as " + listUses("the order of the folds", time.periods) + "; " + why + " (Columns.Keep overrides)"
+	changed.inputs = slices.DeleteFunc(changed.inputs, func(v *variable) bool { return !v.isInput() })
+	if changed.Transform(feature.Standard).Width() == 0 {
+		return nil
+	}
+	return &changed
 }
 
 // noteAgeingDates names the dates that are facts about each row, and will soon be later than any seen.
@@ -40,19 +50,4 @@ func noteAgeingDates(f *frame, out *findings) {
 				words.Quote(v.Name))
 		}
 	}
-}
-
-// persists reports whether, at most of six moments in the past, the recent level
-// of the errors foretold the later ones better than their average until then did.
-func (f *roughFit) persists(times []float64) bool {
-	inOrder := f.residualInOrder(times)
-	tenth, wins, gain := len(inOrder)/10, 0, 0.0
-	for now := 3 * tenth; now <= 8*tenth; now += tenth {
-		later := stat.Mean(inOrder[now:], nil)
-		better := square(later-stat.Mean(inOrder[:now], nil)) - square(later-stat.Mean(inOrder[now-tenth:now], nil))
-		if gain += better; better > 0 {
-			wins++
-		}
-	}
-	return wins > 3 && gain > 0
 }

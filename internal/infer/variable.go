@@ -38,6 +38,7 @@ type variable struct {
 	counter     bool       // runs 1, 2, 3, … in some order
 	isTime      bool       // orders the folds
 	noTrend     bool       // a time whose value is no input, though its cycles may be
+	carriesOn   bool       // a time whose value may run on past the last one seen
 	individuals *partition // for a repeating identifier, the rows of each value
 }
 

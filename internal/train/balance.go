@@ -14,10 +14,9 @@ import (
 
 // balanceTotals makes the answers of each committee add up to the total of its training
 // rows, for each target whose mean it predicts. Only the squared error with no
-// floor does that by itself, and then only at its exact minimum. With folds ordered by time
-// it does not apply: there the latest rows matter, and not the total. Nor may it undo a goal.
-func (p *Plan) balanceTotals(final *crossval.Final) {
-	if p.Problem.Analysis.Layout.Times != nil || p.goal != nil || objective.Task(final.Targets) == objective.Classification || !ablation.On("balance-totals") {
+// floor does that by itself, and then only at its exact minimum.
+func balanceTotals(final *crossval.Final) {
+	if objective.Task(final.Targets) == objective.Classification || !ablation.On("balance-totals") {
 		return
 	}
 	everyRow := resample.AllRows(final.Data.Rows)
@@ -34,7 +33,7 @@ func balance(c crossval.Committee, rows []int32) {
 	const closeEnough = 1e-3 // of the total
 	outputs, width := c.Outputs(rows), c.Networks[0].Outputs()
 	for head, target := range program.Answers(c.Targets) {
-		if target.Classes != nil || target.Target.Loss.Quantile() > 0 {
+		if !isMean(target.Target) {
 			continue
 		}
 		var total, size, weight float64 // in units of the target's scale
@@ -64,3 +63,5 @@ func balance(c crossval.Committee, rows []int32) {
 		}
 	}
 }
+
+func isMean(t objective.Target) bool { return t.Classes == nil && t.Loss.Quantile() == 0 }

@@ -134,7 +134,7 @@ func (p *Plan) chooseObjectives(ctx context.Context, plain *crossval.Encoding) (
 		}
 		encodings[i] = p.aimed(plain, aims)
 	}
-	outcomes, err := probe(ctx, p.Problem, encodings)
+	outcomes, err := p.probeAims(ctx, encodings)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -146,7 +146,7 @@ func (p *Plan) chooseObjectives(ctx context.Context, plain *crossval.Encoding) (
 		for i := range options[head] {
 			tried = append(tried, outcomes[i][head])
 		}
-		aims[head] = options[head][bestAim(tried, target.Scale)]
+		aims[head] = options[head][bestAim(tried, target.Scale, p.Problem.Analysis.Layout.Times != nil)]
 		if aims[head].link != "" {
 			notes = append(notes, fmt.Sprintf("%q is fitted by its %s through a log link, which suits its values and held up in cross-validation. "+
 				"The answers are still means. Goal.Loss squared overrides.", target.Name, aims[head].loss))
@@ -155,11 +155,34 @@ func (p *Plan) chooseObjectives(ctx context.Context, plain *crossval.Encoding) (
 	return p.aimed(plain, aims), notes, nil
 }
 
+// probeAims gives each encoding's held-out answers, by target. With rows in time order
+// each fold holds its latest level, so that the level's movements do not decide.
+func (p *Plan) probeAims(ctx context.Context, encodings []*crossval.Encoding) (outcomes [][]*metrics.Outcome, err error) {
+	problem, hold := p.Problem, 0.0
+	if problem.Analysis.Layout.Times != nil {
+		hold = holds[1]
+		for i, e := range encodings {
+			_, encodings[i] = treated(problem, e, treatment{})
+		}
+	}
+	first := max(0, problem.Folds-1-probeRows/len(problem.All[problem.Folds-1].Test))
+	probes, err := probe(ctx, problem, encodings, first)
+	for _, folds := range probes {
+		for i := range folds {
+			folds[i].Committee = holding(problem, folds[i].Committee, problem.All[first+i].Train, hold)
+		}
+		_, byTarget := crossval.Outcomes(folds)
+		outcomes = append(outcomes, byTarget)
+	}
+	return outcomes, err
+}
+
 // bestAim keeps the first aim unless another is clearly better. Every aim at the mean should make
 // two held-out losses small, and they count alike: the squared error, and that over
 // the mean (Pearson's), which does not leave the choice to the few largest rows.
-func bestAim(outcomes []*metrics.Outcome, scale float64) (best int) {
+func bestAim(outcomes []*metrics.Outcome, scale float64, inTime bool) (best int) {
 	// A link lends a small network a bend that a larger one would learn, so a gain must also be a share of the whole variance.
+	// But no network can learn how the level will move later, so in time any clear gain counts.
 	const leastGain, leastOfVariance = 0.02, 0.01
 	first := outcomes[0]
 	means := make([]float64, len(first.Truth))
@@ -178,11 +201,15 @@ func bestAim(outcomes []*metrics.Outcome, scale float64) (best int) {
 		floats.AddScaled(both, 0.5/squaredUnit, o.SquaredErrors(scale))
 		return both
 	}
+	needed := leastGain
+	if !inTime {
+		needed = max(needed, leastOfVariance/squaredUnit)
+	}
 	for i := 1; i < len(outcomes); i++ {
 		gains := losses(outcomes[best])
 		floats.Sub(gains, losses(outcomes[i]))
 		gain, deviation := stat.MeanStdDev(gains, first.Weights)
-		if gain > max(leastGain, leastOfVariance/squaredUnit, deviation/math.Sqrt(float64(len(gains)))) {
+		if gain > max(needed, deviation/math.Sqrt(float64(len(gains)))) {
 			best = i
 		}
 	}

@@ -24,12 +24,11 @@ import (
 
 // A Plan is a table made ready for a search, by Train or by a study.
 type Plan struct {
-	Settings  // with the defaults that depend on the table filled in
-	Problem   *crossval.Problem
-	notes     []string      // on the choices made so far
-	shape     network.Shape // of the plain encoding, with no hidden layer
-	goal      goal.Goal
-	choseLink bool
+	Settings // with the defaults that depend on the table filled in
+	Problem  *crossval.Problem
+	shape    network.Shape // of the plain encoding, with no hidden layer
+	goal     goal.Goal
+	adaptation
 }
 
 // Prepare reads the columns and splits the rows, and gives their plain encoding. It
@@ -83,18 +82,6 @@ func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
 		problem.Rule.TestTrainRatio = float64(len(fold.Test)) / float64(len(fold.Train))
 	}
 	return &Plan{Settings: s, Problem: problem, shape: shape, goal: limits}, problem.Encoding(transform, data), nil
-}
-
-// adapt gives a plan and an encoding like p and plain, with the objectives chosen.
-func (p *Plan) adapt(ctx context.Context, plain *crossval.Encoding) (*Plan, *crossval.Encoding, error) {
-	plain, notes, err := p.chooseObjectives(ctx, plain)
-	if err != nil {
-		return nil, nil, err
-	}
-	adapted, problem := *p, *p.Problem
-	adapted.Problem, adapted.notes, problem.Targets = &problem, notes, plain.Targets
-	adapted.choseLink = notes != nil
-	return &adapted, plain, nil
 }
 
 // Preset makes the plan's preset, which may take a few fits.

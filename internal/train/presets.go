@@ -29,15 +29,15 @@ type presetEntry struct {
 	validation func(auto.Effort, *network.Data) (rows, folds int)
 	// adapt makes the choices that come before the search.
 	adapt func(*Plan, context.Context, *crossval.Encoding) (*Plan, *crossval.Encoding, error)
-	// balance adjusts the refitted networks.
-	balance func(*Plan, *crossval.Final)
-	build   func(context.Context, *Plan, *crossval.Encoding) (crossval.Preset, error)
+	// adjust has the last word on the refitted networks.
+	adjust func(*Plan, *crossval.Final)
+	build  func(context.Context, *Plan, *crossval.Encoding) (crossval.Preset, error)
 }
 
 var presets = map[string]presetEntry{
 	presetAuto: {
 		defaults: Method{Correction: string(stats.NoCorrection)}, fiveByTwoTest: stats.FiveByTwoF,
-		loss: auto.Loss, validation: auto.Effort.Validation, adapt: (*Plan).adapt, build: buildAuto, balance: (*Plan).balanceTotals,
+		loss: auto.Loss, validation: auto.Effort.Validation, adapt: (*Plan).adapt, build: buildAuto, adjust: (*Plan).adjust,
 	},
 	preset2009: paper(Method{Strategy: string(search.MultiForward), Resampling: tenFold, Correction: string(stats.Bonferroni)}, stats.FiveByTwoT),
 	preset2003: paper(Method{Strategy: string(search.MOST2003), Resampling: fiveByTwo, Correction: string(stats.NoCorrection)}, stats.FiveByTwoF),
@@ -57,7 +57,7 @@ func paper(defaults Method, fiveByTwoTest stats.Test) presetEntry {
 		adapt: func(p *Plan, _ context.Context, plain *crossval.Encoding) (*Plan, *crossval.Encoding, error) {
 			return p, plain, nil
 		},
-		balance: func(*Plan, *crossval.Final) {},
+		adjust: func(*Plan, *crossval.Final) {},
 		build: func(_ context.Context, p *Plan, plain *crossval.Encoding) (crossval.Preset, error) {
 			return papers.Preset{Problem: p.Problem, Plain: plain}, nil
 		},

@@ -7,7 +7,6 @@ import (
 	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/internal/method/auto"
-	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/order"
 	"github.com/mostnet/mostnet/internal/resample"
@@ -16,11 +15,10 @@ import (
 // probeRows is about how many held-out rows a probe is judged on.
 const probeRows = 5000
 
-// probe fits one small network briefly on some of the folds of each encoding,
-// for the choices that come before the search. It returns each one's held-out answers, by target.
-func probe(ctx context.Context, p *crossval.Problem, encodings []*crossval.Encoding) ([][]*metrics.Outcome, error) {
-	// The last folds are taken, which matter most when they are ordered by time.
-	folds := order.UpTo(p.Folds)[max(0, p.Folds-1-probeRows/len(p.All[p.Folds-1].Test)):]
+// probe fits one small network briefly to each encoding, for the choices that come before
+// the search. It takes the validation's folds from the given one on, or else the refit's alone.
+func probe(ctx context.Context, p *crossval.Problem, encodings []*crossval.Encoding, firstFold int) ([][]crossval.HeldOut, error) {
+	folds := order.UpTo(max(p.Folds, firstFold+1))[firstFold:]
 	var jobs []crossval.Job
 	for _, e := range encodings {
 		for _, fold := range folds {
@@ -42,9 +40,5 @@ func probe(ctx context.Context, p *crossval.Problem, encodings []*crossval.Encod
 			Rows:      resample.Spread(p.All[job.Fold].Test, probeRows/len(folds)),
 		})
 	}
-	outcomes := make([][]*metrics.Outcome, len(encodings))
-	for i := range outcomes {
-		_, outcomes[i] = crossval.Outcomes(heldOut[i])
-	}
-	return outcomes, nil
+	return heldOut, nil
 }

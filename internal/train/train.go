@@ -50,7 +50,7 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	if err != nil {
 		return nil, err
 	}
-	preset.balance(plan, final)
+	preset.adjust(plan, final)
 	plan.pickThresholds(final)
 	m := &model.Model{Format: model.Format, Transform: final.Transform, Targets: final.Targets, Networks: forStorage(final.Networks), Typical: typicalInputs(final.Data)}
 	diagnostics := diagnoseInBackground(*m, final, plan.Problem.Analysis.Cells(m.Transform), settings.Seed)
