@@ -51,10 +51,9 @@ func outOfFoldTable(m *model.Model, tableRows int, analysis *infer.Analysis, fin
 	columns := []*table.Column{
 		table.Numbers(record.Claim("row"), rowNumbers), table.Numbers(record.Claim("fold"), column(func(l line) float64 { return float64(l.fold + 1) })),
 	}
-	rows, outcomes := crossval.Outcomes(final.HeldOut)
+	rows, outcomes := heldOutcomes(final, analysis)
 	truths := analysis.Truths()
 	for head, o := range outcomes {
-		o = inTotals(o, analysis.Exposure, rows)
 		columns = append(columns,
 			answerColumn(record.Claim(o.Target+"_actual"), o.Classes, column(func(l line) float64 { return truths[head][rows[l.place]] })),
 			answerColumn(record.Answers[head], o.Classes, column(func(l line) float64 { return o.Answers[l.place] })))
