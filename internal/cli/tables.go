@@ -60,7 +60,7 @@ func collectEarly(data *table.Table) {
 // forTable returns o with its lists of columns split up to suit data.
 func forTable(o mostnet.Options, data *table.Table) mostnet.Options {
 	c, names := &o.Columns, data.Names()
-	for _, list := range []*[]string{&o.Targets, &c.Ignore, &c.Keep, &c.Numeric, &c.Categorical} {
+	for _, list := range []*[]string{&o.Targets, &c.Ignore, &c.Keep, &c.Numeric, &c.Categorical, &c.Text} {
 		*list = splitColumns(*list, names)
 	}
 	return o
