@@ -22,8 +22,8 @@ func (e *Encoder) Table(t *table.Table, x []float32) ([]Remark, error) {
 // A Source is a table's cells, ready to be encoded. It is for one goroutine.
 type Source struct {
 	*Encoder
-	columns []cells
-	lanes   []float32 // scaled numbers, column after column
+	columns     []cells
+	lanes, rows []float32 // inputs on their way from one layout to the other
 }
 
 // Read finds the features' columns by name, and reads them.
@@ -130,17 +130,33 @@ func (s *Source) Encode(first int, x []float32) {
 	}
 }
 
+// Block is Encode for kernel.Lanes rows, with a lane for each row in each input.
+func (s *Source) Block(first int, x []float32) {
+	if s.scales != nil && s.operations.Logarithms == nil {
+		s.scaleLanes(first, kernel.Lanes, x)
+		return
+	}
+	if len(s.rows) < len(x) {
+		s.rows = kernel.Aligned(len(x))
+	}
+	s.Encode(first, s.rows[:len(x)])
+	kernel.Gather(x, s.rows, &kernel.FirstRows)
+}
+
 // scale sets every input from its own column, a vector at a time.
 func (s *Source) scale(first int, x []float32) {
 	if s.lanes == nil {
 		s.lanes = kernel.Aligned(s.width * kernel.Lanes)
 	}
 	for rows := range slices.Chunk(x, len(s.lanes)) {
-		count := len(rows) / s.width
-		for i := range s.scales {
-			s.scales[i].Column(s.lanes[i*kernel.Lanes:][:count], s.columns[i].numbers[first:][:count])
-		}
+		s.scaleLanes(first, len(rows)/s.width, s.lanes)
 		kernel.Scatter(rows, s.lanes)
-		first += count
+		first += kernel.Lanes
+	}
+}
+
+func (s *Source) scaleLanes(first, count int, lanes []float32) {
+	for i := range s.scales {
+		s.scales[i].Column(lanes[i*kernel.Lanes:][:count], s.columns[i].numbers[first:][:count])
 	}
 }

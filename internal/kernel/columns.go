@@ -12,7 +12,9 @@ func (s *Scale) Column(dst []float32, src []float64) {
 		bends = 1
 	}
 	standardiseColumn(dst, src, scale[:], whole, bends)
-	standardiseColumnGo(dst[whole:], src[whole:], scale[:], len(src)-whole, bends)
+	for i := whole; i < len(src); i++ {
+		dst[i] = s.Apply(src[i])
+	}
 }
 
 func standardiseColumnGo(dst []float32, src, scale []float64, n, _ int) {
@@ -52,6 +54,14 @@ func extremesGo(dst, src []float64, n int) {
 		dst[2*extremePlaces] += x - x
 	}
 }
+
+// FirstRows makes Gather take rows as they come.
+var FirstRows = func() (rows [Lanes]int32) {
+	for lane := range rows {
+		rows[lane] = int32(lane)
+	}
+	return rows
+}()
 
 // Likeliest sets each lane of dst to the number of the class with the highest
 // of the block's probabilities, and the first of any tie.

@@ -92,20 +92,36 @@ func (p *Predictor) blocks(x []float32, rows []int32, out []float32) {
 		kernel.Gather(values[:p.lookup.rowWidth*lanes], x, &chosen)
 		p.lookup.forward(values, p.tableValues)
 		values = values[len(p.lookup.tables)*lanes:][:p.inputs*lanes]
-		kernel.Clamp(values)
-		for i := range p.layers {
-			if i > 0 {
-				p.activation.apply(values, nil)
-			} else if p.skipsFirst {
-				continue
-			}
-			layer := &p.layers[i]
-			values, spare = spare[:layer.Units*lanes], values
-			layer.forward(values, spare, p.weights)
-		}
-		applyHeads(p.heads, values)
-		kernel.Scatter(out[first*p.outputs:][:count*p.outputs], values)
+		kernel.Scatter(out[first*p.outputs:][:count*p.outputs], p.forward(values, spare, (*scratch)[:size]))
 	}
+}
+
+// Block is Rows for one block, in which each input, and each output, has a lane for each row. The network has no tables.
+func (p *Predictor) Block(x, out []float32) {
+	size := p.widest * lanes
+	scratch := borrowScratch(2 * size)
+	if p.skipsFirst { // so that x is left as it is
+		x = (*scratch)[size:][:copy((*scratch)[size:], x)]
+	}
+	copy(out, p.forward(x, (*scratch)[:size], (*scratch)[size:]))
+	scratchPool.Put(scratch)
+}
+
+// forward takes a block of inputs to one of outputs. The layers write to free and spare in turn.
+func (p *Predictor) forward(values, free, spare []float32) []float32 {
+	kernel.Clamp(values)
+	for i := range p.layers {
+		if i > 0 {
+			p.activation.apply(values, nil)
+		} else if p.skipsFirst {
+			continue
+		}
+		sums := free[:p.layers[i].Units*lanes]
+		p.layers[i].forward(sums, values, p.weights)
+		values, free, spare = sums, spare, free
+	}
+	applyHeads(p.heads, values)
+	return values
 }
 
 // One predicts a single row without allocating, and gives the same bits as Rows. The network has no tables.

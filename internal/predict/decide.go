@@ -30,7 +30,6 @@ type decision struct {
 	outputs  int // in a row
 	outcomes []*metrics.Outcome
 	columns  [][][]float64 // by target and class
-	lanes    []float32     // a block of outputs, one after another
 }
 
 func newDecision(answers []program.Answer, rows int, probabilities layout) *decision {
@@ -46,9 +45,6 @@ func newDecision(answers []program.Answer, rows int, probabilities layout) *deci
 				d.columns[i] = append(d.columns[i], values[class*rows:][:rows:rows])
 			}
 		}
-		if classes > 2 && rows >= kernel.Lanes && probabilities != byRow && d.lanes == nil {
-			d.lanes = kernel.Aligned(d.outputs * kernel.Lanes)
-		}
 		d.outcomes = append(d.outcomes, o)
 	}
 	return d
@@ -56,42 +52,32 @@ func newDecision(answers []program.Answer, rows int, probabilities layout) *deci
 
 // add takes the outputs of the rows from first on.
 func (d *decision) add(first int, outputs []float32) {
-	for ; d.lanes != nil && len(outputs) >= len(d.lanes); first, outputs = first+kernel.Lanes, outputs[len(d.lanes):] {
-		kernel.Gather(d.lanes, outputs, &firstRows)
-		for target := range d.answers {
-			if len(d.answers[target].Classes) > 2 {
-				d.addLanes(target, first)
-			} else {
-				d.addRows(target, first, outputs[:len(d.lanes)])
-			}
+	for target := range d.answers {
+		d.addRows(target, first, outputs[min(d.answers[target].At, len(outputs)):], d.outputs)
+	}
+}
+
+// addBlock is add for a block, in which each output has a lane for each row. It does not serve byRow.
+func (d *decision) addBlock(first int, outputs []float32) {
+	for target := range d.answers {
+		head := outputs[d.answers[target].At*kernel.Lanes : d.answers[target].End()*kernel.Lanes]
+		if len(head) == kernel.Lanes {
+			d.addRows(target, first, head, 1)
+			continue
+		}
+		var classes [kernel.Lanes]float32
+		kernel.Likeliest(&classes, head)
+		kernel.Widen(d.outcomes[target].Answers[first:][:kernel.Lanes], classes[:])
+		for class, column := range d.columns[target] {
+			kernel.Widen(column[first:][:kernel.Lanes], head[class*kernel.Lanes:][:kernel.Lanes])
 		}
 	}
-	for target := range d.answers {
-		d.addRows(target, first, outputs)
-	}
 }
 
-var firstRows = func() (rows [kernel.Lanes]int32) {
-	for lane := range rows {
-		rows[lane] = int32(lane)
-	}
-	return rows
-}()
-
-// addLanes is addRows for many classes, a vector of rows at a time.
-func (d *decision) addLanes(target, first int) {
-	head := d.lanes[d.answers[target].At*kernel.Lanes : d.answers[target].End()*kernel.Lanes]
-	var classes [kernel.Lanes]float32
-	kernel.Likeliest(&classes, head)
-	kernel.Widen(d.outcomes[target].Answers[first:][:kernel.Lanes], classes[:])
-	for class, column := range d.columns[target] {
-		kernel.Widen(column[first:][:kernel.Lanes], head[class*kernel.Lanes:][:kernel.Lanes])
-	}
-}
-
-func (d *decision) addRows(target, first int, outputs []float32) {
+// addRows takes one target's outputs, which start at every stride.
+func (d *decision) addRows(target, first int, outputs []float32, stride int) {
 	a, o, classes := &d.answers[target], d.outcomes[target], len(d.answers[target].Classes)
-	for row, at := first, a.At; at < len(outputs); row, at = row+1, at+d.outputs {
+	for row, at := first, 0; at < len(outputs); row, at = row+1, at+stride {
 		head := outputs[at:][:a.Size]
 		switch classes {
 		case 0:

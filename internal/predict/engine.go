@@ -130,11 +130,27 @@ func (e *Engine) decide(source *feature.Source, rows int, answers []program.Answ
 			}
 		}
 	}
-	e.eachBlock(rows, source.Encode, func(first int, x, outputs []float32) {
-		d.add(first, outputs)
+	done := 0
+	if observe == nil && probabilities != byRow && rows >= kernel.Lanes {
+		done = e.decideBlocks(source, rows, d)
+	}
+	e.eachBlock(rows-done, func(first int, x []float32) { source.Encode(done+first, x) }, func(first int, x, outputs []float32) {
+		d.add(done+first, outputs)
 		if observe != nil {
 			observe(first, x, d.outcomes)
 		}
 	})
 	return d
+}
+
+// decideBlocks answers as many rows as fill whole blocks, and returns how many. A table and
+// the kernels both hold values column by column, so nothing is turned into rows and back.
+func (e *Engine) decideBlocks(source *feature.Source, rows int, d *decision) (done int) {
+	x, mean, spare := kernel.Aligned(e.inputs*kernel.Lanes), kernel.Aligned(e.outputs*kernel.Lanes), kernel.Aligned(e.outputs*kernel.Lanes)
+	for ; done+kernel.Lanes <= rows; done += kernel.Lanes {
+		source.Block(done, x)
+		network.Average(len(e.members), mean, spare, func(member int, y []float32) { e.members[member].Block(x, y) })
+		d.addBlock(done, mean)
+	}
+	return done
 }

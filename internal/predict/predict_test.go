@@ -121,8 +121,8 @@ func TestARowsAnswerIsTheSameInAnyBatch(t *testing.T) {
 		number := func() string { return []string{"null", fmt.Sprint(4 * random.NormFloat64())}[min(random.IntN(9), 1)] }
 		rows = append(rows, strings.Replace(learnedRow, `"age": 30`, `"a": `+number()+`, "b": `+number()+`, "age": `+fmt.Sprint(random.IntN(80)), 1))
 	}
-	for _, transform := range []feature.Transform{plain, slices.Concat(plain, learned)} {
-		m, options := invent(transform, []int{5}, targets...), predict.PredictOptions{Probabilities: true, Notes: true, Explain: 1}
+	for i, transform := range []feature.Transform{plain[:1], plain, slices.Concat(plain, learned), plain, slices.Concat(plain, learned)} {
+		m, options := invent(transform, []int{5}, targets...), predict.PredictOptions{Probabilities: true, Notes: true, Explain: i / 3}
 		together := answer(m, "["+strings.Join(rows, ",")+"]", options)
 		for i := 0; i < len(rows); i += 7 {
 			if got, want := table.AppendJSONRow(nil, together, i), table.AppendJSONRow(nil, answer(m, "["+rows[i]+"]", options), 0); string(got) != string(want) {
