@@ -36,8 +36,9 @@ type Preset struct {
 	constantLoss   float64            // their mean
 }
 
-// Loss is the squared error: counts of mistakes are too coarse to test.
-func Loss(l fit.Losses) float64 { return l.Squared }
+// Loss is the squared error or, for classes, the mean of the Brier score and the log loss:
+// counts of mistakes are too coarse to test.
+func Loss(l fit.Losses) float64 { return (l.Squared + l.Log) / 2 }
 
 // New measures the constant answer, and chooses between the plain encoding and a compressed one.
 func New(ctx context.Context, problem *crossval.Problem, plain *crossval.Encoding, options Options) (*Preset, error) {
@@ -77,8 +78,8 @@ func constantLosses(problem *crossval.Problem, e *crossval.Encoding) []float64 {
 func (p *Preset) Describe(crossval.History) (loss, training string) {
 	loss = map[string]string{
 		objective.Regression:     "squared error, as a share of the variance",
-		objective.Classification: "Brier score",
-		objective.Mixed:          "Brier score and squared error",
+		objective.Classification: "mean of the Brier score and the log loss",
+		objective.Mixed:          "Brier score, log loss and squared error",
 	}[objective.Task(p.Targets)]
 	return loss, "SiLU units, Adam, and a penalty for each column that follows the evidence"
 }
@@ -92,14 +93,17 @@ func (p *Preset) Refit(ctx context.Context, choice *crossval.Choice) (*crossval.
 	return final, err
 }
 
-// refitJob can afford to take twice as long as the search's fits. Learned
-// columns start afresh, since tables that carry on from a fold overfit.
+// refitJob can afford to take longer than the search's fits. Learned columns
+// start afresh, since tables that carry on from a fold overfit.
 func (p *Preset) refitJob(c *crossval.Candidate, fold int, start []float32) crossval.Job {
 	job := p.Job(c, fold)
 	job.Recipe = regularisedLike(p.recipe(c, fold), c.Recipe)
 	job.Recipe.Steps, job.Recipe.Sharpness = 2*job.Recipe.Steps, c.Recipe.Sharpness
 	job.Recipe.Prune, job.Recipe.MaxParameters = c.Recipe.Prune, c.Recipe.MaxParameters
-	if start != nil && c.Columns == crossval.Straight {
+	switch {
+	case c.Columns != crossval.Straight:
+		job.Recipe.Steps, job.Recipe.Rate = job.Recipe.Steps*3/2, 0.7*job.Recipe.Rate
+	case start != nil:
 		job.Recipe.Rate, job.Recipe.TableRate = job.Recipe.Rate/2, job.Recipe.TableRate/2
 		job.Start = &fit.Start{Hidden: c.Hidden, Weights: start}
 	}

@@ -14,7 +14,7 @@ import (
 // With enough rows any gain is significant, so the default search also asks a larger network for a minimum gain.
 const (
 	// gainPerGrowth is the share of the stake that multiplying the parameters by e must save.
-	gainPerGrowth = 0.01
+	gainPerGrowth = 0.015
 	// A new layer counts as at least this much growth; the first, even where it needs fewer weights.
 	layerGrowth = 0.5
 	// leastStake is a share of the loss, for when the columns explain next to nothing.

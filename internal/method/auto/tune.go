@@ -15,8 +15,6 @@ import (
 const (
 	// The penalty moves by penaltyFactor at most penaltyMoves times, each of which must save penaltyGain of the loss.
 	penaltyFactor, penaltyMoves, penaltyGain = 4.0, 2, 0.003
-	// sparseGain is what switching between a sparse penalty and a plain one must save.
-	sparseGain = 0.02
 	// Above tuneRows, the first folds are enough to tune on.
 	tuneRows = 1500
 	// plainMargin is how much better columns must do as they are, to be left so. Hidden layers gain more from compression than a linear fit does.
@@ -80,7 +78,7 @@ func (p *Preset) tryMoreJitter(ctx context.Context, c *crossval.Candidate) error
 	if err := t.fit(ctx, c, trial); err != nil {
 		return err
 	}
-	t.keepIfBetter(trial, penaltyGain)
+	t.keepIfBetter(trial)
 	*c = *t.best
 	return nil
 }
@@ -93,26 +91,13 @@ type tuner struct {
 
 func (t *tuner) tune(ctx context.Context) error {
 	moves := penaltyMoves
-	linear := len(t.best.Hidden) == 0
-	if linear {
+	if len(t.best.Hidden) == 0 {
 		moves *= 2 // these fits are cheap, and must not lose to a hidden layer that is merely better penalised
 	}
 	if !ablation.On("tune-penalty") {
 		moves = 0
 	}
-	if err := t.climb(ctx, moves); err != nil || !ablation.On("tune-sparsity") {
-		return err
-	}
-	other := tuner{t.Preset, t.best.Variant()}
-	other.best.Recipe.Sparse = !t.best.Recipe.Sparse
-	if !linear {
-		moves = 0
-	}
-	if err := other.climb(ctx, moves); err != nil {
-		return err
-	}
-	t.keepIfBetter(other.best, sparseGain)
-	return nil
+	return t.climb(ctx, moves)
 }
 
 // climb fits t.best, and then moves its penalty up or else down while that lowers the loss.
@@ -128,7 +113,7 @@ func (t *tuner) climb(ctx context.Context, moves int) error {
 			if err := t.fit(ctx, trial); err != nil {
 				return err
 			}
-			better = t.keepIfBetter(trial, penaltyGain)
+			better = t.keepIfBetter(trial)
 		}
 	}
 	return nil
@@ -142,8 +127,8 @@ func (t *tuner) fit(ctx context.Context, candidates ...*crossval.Candidate) erro
 	return t.CrossValidate(ctx, folds, candidates...)
 }
 
-func (t *tuner) keepIfBetter(trial *crossval.Candidate, gain float64) bool {
-	better := stats.Mean(t.Losses(trial)) < (1-gain)*stats.Mean(t.Losses(t.best))
+func (t *tuner) keepIfBetter(trial *crossval.Candidate) bool {
+	better := stats.Mean(t.Losses(trial)) < (1-penaltyGain)*stats.Mean(t.Losses(t.best))
 	if better {
 		t.best = trial
 	}
