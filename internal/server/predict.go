@@ -95,13 +95,16 @@ func (h *handler) readBody(x *exchange) (body []byte, release func(), err error)
 
 // awaitTurn does not count the wait against the time that the client has to send and receive.
 func (h *handler) awaitTurn(x *exchange, weight int64) error {
+	controller := http.NewResponseController(x.ResponseWriter)
+	allow := func(start time.Time) { // a dead connection fails later
+		_, _ = controller.SetReadDeadline(start.Add(requestTimeout)), controller.SetWriteDeadline(start.Add(replyTimeout))
+	}
+	allow(time.Now().Add(turnTimeout)) // since a deadline that has passed cannot be moved
 	ctx, cancel := context.WithTimeout(x.request.Context(), turnTimeout)
 	defer cancel()
-	err := h.budget.Acquire(ctx, weight)
-	controller, now := http.NewResponseController(x.ResponseWriter), time.Now()
-	_, _ = controller.SetReadDeadline(now.Add(requestTimeout)), controller.SetWriteDeadline(now.Add(replyTimeout)) // a dead connection fails later
-	if err != nil {
+	if h.budget.Acquire(ctx, weight) != nil {
 		return errBusy
 	}
+	allow(time.Now())
 	return nil
 }

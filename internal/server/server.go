@@ -20,7 +20,7 @@ const (
 	headerTimeout   = 5 * time.Second
 	requestTimeout  = 30 * time.Second // to send a whole request
 	replyTimeout    = time.Minute      // from the request's header to the reply's last byte
-	turnTimeout     = 30 * time.Second // for a large request to wait behind others
+	turnTimeout     = 2 * time.Minute  // for a large request to wait behind others
 	idleTimeout     = 2 * time.Minute
 	shutdownTimeout = 20 * time.Second // for requests under way
 )
