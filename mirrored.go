@@ -58,6 +58,8 @@ type Evaluation struct {
 	By       *Breakdown    `json:"by,omitempty"`
 	Against  *Contest      `json:"against,omitempty"`
 	Warnings []string      `json:"warnings"`
+	// Cautions says what Warnings does of the scores, but quotes no cell, so that it can be stored or shared.
+	Cautions []string `json:"cautions"`
 }
 
 // Drift says what has moved since a model was trained.

@@ -45,8 +45,13 @@ func numberHistogram(values []float64) model.Histogram {
 		}
 		isCommon := i+full <= len(sorted) && sorted[i+full-1] == sorted[i]
 		isLastFew := len(sorted)-i < full/2 && sorted[start] != sorted[i-1]
-		if isCommon || i-start >= full && !isLastFew {
+		if isCommon {
 			endBin(i, roundest(sorted[i-1], sorted[i]))
+		} else if i-start >= full && !isLastFew {
+			// A few more rows may join the bin, so that its edge is a round number.
+			edge := roundest(sorted[i-1], sorted[min(i+full/4, len(sorted)-fewestBinRows)])
+			i, _ = slices.BinarySearch(sorted, edge)
+			endBin(i, edge)
 		}
 	}
 	endBin(len(sorted), roundest(most, min(most+margin, math.MaxFloat64)))

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -30,7 +31,7 @@ func (s *series) describe(changes []change, rows []int, sample *sampled) []Findi
 		case s.Edges == nil:
 			findings = append(findings, Finding{"new-labels", "unknown labels" + newLabels(sample) + c.shares()})
 		default:
-			findings = append(findings, Finding{"out-of-range", s.spanName(c.bins) + c.shares()})
+			findings = append(findings, Finding{"out-of-range", strings.Replace(s.spanName(c.bins), "range", "the training range", 1) + c.shares()})
 		}
 	}
 	if stuck, found := s.stuck(changes, rows, sample); found {
@@ -87,7 +88,8 @@ func (s *series) stuck(changes []change, rows []int, sample *sampled) (Finding, 
 	if !hasGrown || s.isAnswer || s.feature.Words != nil || most < feature.FewestRows {
 		return Finding{}, false
 	}
-	isNew := s.Edges != nil && share > 2*before && share-before > s.distance(rows)/2
+	// A value that filled a bin in training, as 0 often does, may just have become commoner.
+	isNew := s.Edges != nil && !slices.Contains(s.Means, value) && share > max(before, s.distance(rows)/2, proportion{rows[bin], total(rows)}.share()/2)
 	if !isNew && share < nearlyAll*(1-proportion{rows[model.BlankBin], total(rows)}.share()) || s.Edges == nil && value < 0 {
 		return Finding{}, false
 	}
@@ -124,8 +126,15 @@ func (s *series) reshaped(changes []change, sample *sampled) Finding {
 	rise := func(c change) float64 { return c.now.share() - c.then.share() }
 	// A rise is named before a fall of about the same size.
 	largest := slices.MaxFunc(changes, func(a, b change) int { return cmp.Compare(max(rise(a), -0.9*rise(a)), max(rise(b), -0.9*rise(b))) })
-	if s.Edges == nil && largest.bins.first >= model.FirstBin+len(s.Levels) {
-		return Finding{"shares", "the mix of its rarer values has changed"}
+	switch {
+	case s.feature.Words != nil:
+		return Finding{"shares", "the mix of its words has changed, most of all for " + s.spanName(largest.bins)}
+	case s.Edges == nil && largest.bins.first >= model.FirstBin+len(s.Levels):
+		return Finding{"shares", "the mix of its rarer labels has changed"}
+	}
+	if largest.bins.first == model.OutsideBin && rise(largest) < 0 { // what has risen is the rest
+		largest.bins = span{largest.bins.end, largest.given.end}
+		largest.then.rows, largest.now.rows = largest.then.of-largest.then.rows, largest.now.of-largest.now.rows
 	}
 	return Finding{"shares", s.spanName(largest.bins) + largest.shares()}
 }
@@ -171,13 +180,15 @@ func (s *series) spanName(bins span) string {
 	case s.Edges == nil:
 		return "others"
 	case bins.end == model.FirstBin:
-		return "below the training range"
+		return "below range"
 	case place == len(s.Means):
-		return "above the training range"
-	case place == len(s.Means)-1 && s.Edges[place+1] == math.MaxFloat64:
-		return "from " + s.spell(s.Edges[place])
-	case place < 0 || s.Edges[place] == -math.MaxFloat64:
+		return "above range"
+	case place <= 0 && bins.end > len(s.Edges):
+		return "within range"
+	case place <= 0:
 		return "under " + s.spell(s.Edges[bins.end-model.FirstBin])
+	case bins.end > len(s.Edges):
+		return "from " + s.spell(s.Edges[place])
 	}
 	return s.spell(s.Edges[place]) + " to " + s.spell(s.Edges[bins.end-model.FirstBin])
 }

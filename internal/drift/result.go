@@ -162,6 +162,7 @@ func (d Distribution) Describe() string {
 		effects = append(effects, effect.describe())
 	}
 	text := strings.Join(changes, "; ") + "."
+	text = strings.ToUpper(text[:1]) + text[1:] // it starts with a word of ours, a digit or a quote
 	switch {
 	case !d.Drifted:
 		return ""

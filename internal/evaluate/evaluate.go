@@ -27,6 +27,8 @@ type Evaluation struct {
 	By       *Breakdown       `json:"by,omitempty"`
 	Against  *Contest         `json:"against,omitempty"`
 	Warnings []string         `json:"warnings"`
+	// Cautions says what Warnings does of the scores, but quotes no cell, so that it can be stored or shared.
+	Cautions []string `json:"cautions"`
 }
 
 // Options adds to an evaluation. The zero value gives the scores and their checks.
@@ -42,7 +44,7 @@ func Run(e *predict.Engine, t *table.Table, options Options) (*Evaluation, error
 		return nil, err
 	}
 	result := ours.evaluation()
-	result.Warnings = slices.Concat(ours.overlap.warnings(), ours.rowWarnings(), ours.cellWarnings(), ours.labelWarnings(true), result.Warnings)
+	leading := slices.Concat(ours.overlap.warnings(), result.Warnings)
 	if options.By != "" {
 		if result.By, err = ours.breakDown(options.By); err != nil {
 			return nil, err
@@ -53,21 +55,22 @@ func Run(e *predict.Engine, t *table.Table, options Options) (*Evaluation, error
 		if result.Against, warnings, err = ours.contest(options.Against); err != nil {
 			return nil, err
 		}
-		result.Warnings = append(result.Warnings, warnings...)
+		leading = append(leading, warnings...)
 	}
-	result.Warnings = append([]string{}, result.Warnings...)
+	leading = append(leading, ours.rowWarnings()...)
+	remarks := ours.source.Remarks()
+	result.Warnings = append([]string{}, slices.Concat(leading, ours.labelWarnings(true), ours.cellWarnings(remarks))...)
+	result.Cautions = append([]string{}, slices.Concat(leading, ours.labelWarnings(false), ours.unseenWarnings(remarks))...)
 	return result, nil
 }
 
 // Holdout is Run for scores that the model will store, so its warnings quote no cell.
 func Holdout(e *predict.Engine, t *table.Table) (*Evaluation, error) {
-	ours, err := read(e, t)
-	if err != nil {
-		return nil, err
+	result, err := Run(e, t, Options{})
+	if err == nil {
+		result.Warnings = result.Cautions
 	}
-	result := ours.evaluation()
-	result.Warnings = slices.Concat(result.Warnings, ours.overlap.warnings(), ours.rowWarnings(), ours.unseenWarnings(), ours.labelWarnings(false))
-	return result, nil
+	return result, err
 }
 
 // CanScore gives the error that Run would, for a model that may be untrained.
@@ -125,15 +128,15 @@ func (l *labelled) rowWarnings() []string {
 	return []string{fmt.Sprintf("%d of the %d rows have no target or no weight, and were not scored.", l.skipped, l.skipped+l.table.Rows())}
 }
 
-func (l *labelled) cellWarnings() []string {
+func (l *labelled) cellWarnings(remarks []feature.Remark) []string {
 	tally := feature.NewTally(l.Transform)
-	tally.Add(l.table, l.source.Remarks())
+	tally.Add(l.table, remarks)
 	return tally.Warnings()
 }
 
-func (l *labelled) unseenWarnings() (warnings []string) {
+func (l *labelled) unseenWarnings(remarks []feature.Remark) (warnings []string) {
 	rows := make([]int, len(l.Transform))
-	for _, remark := range l.source.Remarks() {
+	for _, remark := range remarks {
 		if remark.Kind == feature.Unseen {
 			rows[remark.Feature]++
 		}

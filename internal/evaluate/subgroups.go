@@ -181,7 +181,7 @@ func ranges(numbers []float64) ([]int32, []string) {
 	}
 	names := []string{"under " + spell(edges[0])}
 	for i, edge := range edges[1:] {
-		names = append(names, spell(edges[i])+" to under "+spell(edge))
+		names = append(names, spell(edges[i])+" to "+spell(edge))
 	}
 	return binned(numbers, edges), append(names, spell(edges[len(edges)-1])+" or more")
 }

@@ -145,7 +145,7 @@ func (c *chart) Side(class string) int {
 
 // BottomTicks drops every other tick until the labels fit side by side on a phone.
 func (c *chart) BottomTicks() []tick {
-	const phoneLetters, spacing = 37, 1.2
+	const phoneLetters, spacing = 33, 1.2
 	ticks, room := c.X.Ticks, float64(phoneLetters-c.Gutter())
 	for len(ticks) > 1 && (ticks[1].At-ticks[0].At)/100*room < spacing*float64(longest(ticks)) {
 		var kept []tick

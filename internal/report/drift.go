@@ -29,8 +29,8 @@ func Drift(w io.Writer, d *drift.Drift, modelName, dataName string) error {
 		},
 	}
 	if len(moved) > 0 {
-		p.Verdict = append(p.Verdict, "First, "+quoted(moved[0].Name)+": "+moved[0].Describe())
-		p.Tiles = append(p.Tiles, tile{"Look first at", moved[0].Name, moved[0].Changes[0].Kind})
+		p.Verdict = append(p.Verdict, "Look first at "+quoted(moved[0].Name)+". "+moved[0].Describe())
+		p.Tiles = append(p.Tiles, tile{"Matters most", moved[0].Name, moved[0].Changes[0].Kind})
 	}
 	steady := d.Columns[len(moved):]
 	p.add("What has moved", "Those that move the answers most come first.", distributionFigures(moved[:min(len(moved), mostMoved)], half)...)

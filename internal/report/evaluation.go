@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/mostnet/mostnet/internal/evaluate"
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/words"
@@ -15,7 +16,7 @@ type Names struct{ Model, Data, Rival string }
 
 // Evaluation writes the page that says how m did on labelled rows.
 func Evaluation(w io.Writer, e *evaluate.Evaluation, m *model.Model, names Names) error {
-	p := &page{Kind: "evaluation report", Title: names.Model + " on " + names.Data, Warnings: e.Warnings}
+	p := &page{Kind: "evaluation report", Title: names.Model + " on " + names.Data, Warnings: e.Cautions}
 	if e.Against != nil {
 		p.Verdict = []string{e.Against.Verdict(names.Model, names.Rival)}
 		p.add("Against "+names.Rival, "Both models answered the same rows, and were compared row by row.", contestFigure(e, names))
@@ -84,6 +85,9 @@ func calibrationFigure(check evaluate.Check, scores metrics.Scores) figure {
 func recallFigure(scores metrics.Scores, check evaluate.Check) figure {
 	t := newTable(plain("True class"), numeral("Rows"), numeral("Recall"))
 	for _, label := range check.Unmatched {
+		if label.Rows < feature.FewestRows {
+			break
+		}
 		t.addMarked(true, cell{Text: label.Label, Detail: "(no class of the model)"}, numeral(words.Thousands(label.Rows)), numeral(words.Percent(0)))
 	}
 	for _, class := range scores.Recall {
@@ -96,7 +100,7 @@ func contestFigure(e *evaluate.Evaluation, names Names) figure {
 	t := newTable(plain("Lower is better"), numeral(names.Model), numeral(names.Rival), numeral("p"))
 	for _, test := range e.Against.Tests {
 		own, other := words.Apart(test.Loss, test.RivalLoss)
-		t.add(cell{Text: test.Target, Detail: test.Measure}, numeral(own), numeral(other), numeral(probability(min(test.PWorse, test.PBetter))))
+		t.add(cell{Text: test.Measure, Detail: "(" + test.Target + ")"}, numeral(own), numeral(other), numeral(probability(min(test.PWorse, test.PBetter))))
 	}
 	return figure{Width: whole, Table: t, Caption: "Each p is one-sided. The verdict multiplies it by the number of tests."}
 }
@@ -104,7 +108,7 @@ func contestFigure(e *evaluate.Evaluation, names Names) figure {
 func subgroupFigures(by *evaluate.Breakdown, target int, all metrics.Scores) []figure {
 	const rowHeight = 24
 	name, write := headline(all)
-	t := newTable(plain(by.Column), numeral("Rows"), numeral(name), numeral("Mean predicted"), numeral("Mean true"))
+	t := newTable(plain(by.Column), numeral("Rows"), numeral(name), numeral("Model"), numeral("Truth"))
 	var names []string
 	ends := []float64{all.Value}
 	for _, group := range by.Groups {
@@ -134,5 +138,5 @@ func subgroupFigures(by *evaluate.Breakdown, target int, all metrics.Scores) []f
 		c.line(class+" faint", point{scores.Low, y}, point{scores.High, y})
 		c.dot(class, point{scores.Value, y}, write(scores.Value))
 	}
-	return []figure{{Title: name, Caption: "Bars are 95% intervals.", Chart: c}, {Title: "Scores and bias", Table: t.fold(20, "subgroup")}}
+	return []figure{{Title: name, Caption: "Bars are 95% intervals.", Chart: c}, {Title: "Scores and bias", Caption: "The last two columns are the mean prediction and the true mean.", Table: t.fold(20, "subgroup")}}
 }

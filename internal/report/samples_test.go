@@ -198,6 +198,7 @@ func samplePages(t testing.TB) map[string]string {
 	for name := range samples {
 		pages[name] = render(t, trained(t, name))
 	}
+	addMonitoringPages(t, pages)
 	data, options := experimentTables(t)
 	var studyPage, comparison strings.Builder
 	studied, err := mostnet.Study(t.Context(), data, mostnet.StudyOptions{Options: options, Sweep: true})
