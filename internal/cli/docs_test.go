@@ -55,7 +55,7 @@ func TestDocumentedCommands(t *testing.T) {
 func documentedCommands(page string) (commands []string) {
 	block := regexp.MustCompile("(?ms)^ *```sh\n(.*?)^ *```")
 	built := regexp.MustCompile(`go run \./cmd/mostnet |(?m:^)\./mostnet `)
-	runnable := regexp.MustCompile(`^(cd examples|cp |mv |mkdir )|(^|[|&;] )(\w+=\S* )*mostnet `)
+	runnable := regexp.MustCompile(`^(cd examples|cp |mv |head |tail |mkdir )|(^|[|&;] )(\w+=\S* )*mostnet `)
 	for _, match := range block.FindAllStringSubmatch(page, -1) {
 		script := built.ReplaceAllString(strings.ReplaceAll(match[1], "\\\n", " "), "mostnet ")
 		for line := range strings.Lines(script) {

@@ -42,7 +42,7 @@ type PairedTest struct {
 }
 
 const freshRowsAdvice = "Compare on rows that neither model was trained on. If you have one growing file, " +
-	"set aside the rows added since the older model was trained, train the new one on the rest, and compare on those set aside"
+	"set aside its newest rows, which the older model has not seen; train the new model on the rest, and compare on those set aside"
 
 func (l *labelled) contest(rival *predict.Engine) (*Contest, []string, error) {
 	theirs, err := l.rival(rival)
