@@ -98,7 +98,7 @@ func New(rows []uint64) *Sketch {
 type Overlap struct {
 	Found bool    // more of them were in the sketched table than chance explains
 	Share float64 // an estimate of the share of them that were
-	// Blind says that the sketch would probably show nothing even if all of them
+	// Blind says that the sketch might well show nothing even if all of them
 	// were in the table: they are too few, or rows repeat by chance too often.
 	Blind bool
 }
@@ -124,10 +124,13 @@ func (s *Sketch) Overlap(rows []uint64) Overlap {
 	isTooMany := func(matches float64) bool {
 		return matches > expected*count && mathext.RegIncBeta(matches, count-matches+1, expected) <= level
 	}
+	// If all the rows were in the table, 19 times in 20 at least this many would match.
+	rate := fill + gain*s.Covered
+	fewest := math.Floor(count*rate - 1.645*math.Sqrt(count*rate*(1-rate)))
 	return Overlap{
 		Found: isTooMany(float64(matches)),
 		Share: min(max((float64(matches)/count-fill)/gain, 0), 1),
-		Blind: !isTooMany(math.Floor(count * (fill + gain*s.Covered))),
+		Blind: !isTooMany(fewest),
 	}
 }
 
