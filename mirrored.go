@@ -325,6 +325,9 @@ type Bias struct {
 	Low       float64 `json:"low"` // Low and High bound a 95% interval for Predicted less Actual
 	High      float64 `json:"high"`
 	Biased    bool    `json:"biased"` // the gap is beyond chance, and large enough to matter
+	// A model of a Quantile does not aim at the mean. It is biased if the share of true values at or Below their answers is off.
+	Quantile float64 `json:"quantile,omitempty"`
+	Below    float64 `json:"below,omitempty"`
 }
 
 // Calibration shows whether predictions can be taken at face value. It bins

@@ -112,13 +112,13 @@ func printCheck(out *console, scores mostnet.Scores, check evaluate.Check) {
 	if check.Calibration.Miscalibrated {
 		calibration = "clearly poor: "
 	}
+	rows := [][]string{{name, check.Estimate.Describe(write)}, {"bias", bias + check.Bias.Describe()}}
+	if check.Bias.Quantile == 0 {
+		rows = append(rows, []string{"calibration", calibration + "a mean gap of " + gap + " between predicted and true, in " + counted(len(check.Calibration.Bins), "bin")})
+	}
 	out.blank()
 	out.line("Checks:")
-	out.table([][]string{
-		{name, check.Estimate.Describe(write)},
-		{"bias", bias + check.Bias.Describe()},
-		{"calibration", calibration + "a mean gap of " + gap + " between predicted and true, in " + counted(len(check.Calibration.Bins), "bin")},
-	})
+	out.table(rows)
 }
 
 func printSubgroups(out *console, by *evaluate.Breakdown, target int, all mostnet.Scores) {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/resample"
 	"github.com/mostnet/mostnet/internal/words"
 )
@@ -36,6 +37,10 @@ type Bias struct {
 	Low       float64 `json:"low"` // Low and High bound a 95% interval for Predicted less Actual
 	High      float64 `json:"high"`
 	Biased    bool    `json:"biased"` // the gap is beyond chance, and large enough to matter
+
+	// A model of a Quantile does not aim at the mean. It is biased if the share of true values at or Below their answers is off.
+	Quantile float64 `json:"quantile,omitempty"`
+	Below    float64 `json:"below,omitempty"`
 }
 
 // A Calibration shows whether predictions can be taken at face value. It bins
@@ -77,6 +82,9 @@ func (l *labelled) check(target int, scores metrics.Scores) Check {
 		Target: o.Target, Constant: words.Number(constant(l.Model, target)),
 		Bias: bias(o, l.Summary.Rows, checkLevel), Calibration: calibration(o, l.Summary.Rows),
 		Estimate: compare(l.Summary.Estimate[target], scores), Unmatched: unmatched[:min(len(unmatched), mostLabels)],
+	}
+	if exposure := l.Targets[target].Exposure; exposure != "" {
+		c.Constant += " × " + exposure
 	}
 	if len(o.Classes) > 0 {
 		c.Constant = o.Classes[int(constant(l.Model, target))]
@@ -145,7 +153,30 @@ func bias(o *metrics.Outcome, trainingRows int, alpha float64) Bias {
 	b.Low, b.High = unit*(gap.Value-gap.Margin()), unit*(gap.Value+gap.Margin())
 	gap.Value, gap.Error = math.Abs(gap.Value), math.Hypot(gap.Error, typical/math.Sqrt(float64(max(trainingRows, 1))))
 	b.Biased = matters && 2*tests*gap.PAboveZero() <= alpha
+	if o.Loss.Quantile() > 0 {
+		b.judgeQuantile(o, leastShare*stat.Mean(losses(o, objective.Absolute, 1), o.Weights), trainingRows, alpha)
+	}
 	return b
+}
+
+// judgeQuantile lets a truth within slack of its answer count on either side, as
+// many rows may share one value, such as 0.
+func (b *Bias) judgeQuantile(o *metrics.Outcome, slack float64, trainingRows int, alpha float64) {
+	const leastGap = 0.02
+	atMost := func(excess float64) metrics.Mean {
+		below := make([]float64, len(o.Truth))
+		for row, truth := range o.Truth {
+			if truth <= o.Answers[row]+excess {
+				below[row] = 1
+			}
+		}
+		return o.Mean(below)
+	}
+	level, gap := o.Loss.Quantile(), atMost(0)
+	b.Quantile, b.Below = level, gap.Value
+	gap.Value = max(atMost(-slack).Value-level, level-atMost(slack).Value)
+	gap.Error = math.Sqrt(level * (1 - level) * (1/gap.Count + 1/float64(max(trainingRows, 1))))
+	b.Biased = gap.Value > leastGap && 2*gap.PAboveZero() <= alpha
 }
 
 func bernoulliVariance(probabilities []float64) (sum float64) {
@@ -234,6 +265,9 @@ func (b Bias) Means() (predicted, actual string) {
 
 // Describe puts a bias into words.
 func (b Bias) Describe() string {
+	if b.Quantile > 0 {
+		return fmt.Sprintf("%s of true values are at or below the answer, where %s should be", words.Percent(b.Below), words.Percent(b.Quantile))
+	}
 	what := "answer"
 	if b.Class != "" {
 		what = "probability of " + words.Quote(b.Class)

@@ -96,15 +96,36 @@ func (l *labelled) rival(e *predict.Engine) (*labelled, error) {
 	return answer(e, l.table, l.hash, truths, l.outcomes[0].Weights, l.outcomes[0].Clusters)
 }
 
-// pairedTests judges a number by its squared error. It judges classes by the
-// answers, thresholds included, and by the Brier score of the probabilities,
-// which sees a difference even where a rare class is never the answer.
+// numberTest judges by the models' own loss. If they differ in that, it takes the
+// rival's quantile, since the model is to do the rival's job, or else the squared error.
+func numberTest(ours, theirs *metrics.Outcome, scale float64) PairedTest {
+	loss := theirs.Loss
+	if loss != ours.Loss && loss.Quantile() == 0 {
+		loss = objective.Squared
+	}
+	own, other := losses(ours, loss, scale), losses(theirs, loss, scale)
+	if sum := floats.Sum(own) + floats.Sum(other); math.IsNaN(sum - sum) { // a value that a deviance does not allow
+		loss = objective.Squared
+		own, other = losses(ours, loss, scale), losses(theirs, loss, scale)
+	}
+	test := pairedTest(ours, loss.String(), own, other)
+	unit := math.Pow(scale, 2-loss.Power())
+	if loss.Quantile() > 0 {
+		unit = scale
+	}
+	if loss == objective.Absolute {
+		unit *= 2 // from the pinball loss of the median
+	}
+	unit = min(unit, math.MaxFloat64)
+	test.Loss, test.RivalLoss = min(test.Loss*unit, math.MaxFloat64), min(test.RivalLoss*unit, math.MaxFloat64)
+	return test
+}
+
+// pairedTests judges classes by the answers, thresholds included, and by the Brier score
+// of the probabilities, which sees a difference even where a rare class is never the answer.
 func pairedTests(ours, theirs *metrics.Outcome, target, theirTarget *objective.Target) []PairedTest {
 	if len(ours.Classes) == 0 {
-		test := pairedTest(ours, "squared error", ours.SquaredErrors(target.Scale), theirs.SquaredErrors(target.Scale))
-		inUnits := func(loss float64) float64 { return min(loss*target.Scale*target.Scale, math.MaxFloat64) }
-		test.Loss, test.RivalLoss = inUnits(test.Loss), inUnits(test.RivalLoss)
-		return []PairedTest{test}
+		return []PairedTest{numberTest(ours, theirs, target.Scale)}
 	}
 	tests := []PairedTest{pairedTest(ours, "Brier score", ours.SquaredErrors(1), theirs.SquaredErrors(1))}
 	tests[0].Loss, tests[0].RivalLoss = tests[0].Loss*ours.BrierFactor(), tests[0].RivalLoss*ours.BrierFactor()

@@ -4,7 +4,6 @@ package evaluate
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -90,21 +89,20 @@ func (l *labelled) evaluation() *Evaluation {
 	return result
 }
 
-// score scores some or all of a target's rows.
+// score scores some or all of a target's rows, with training's constant answer as the baseline.
 func (l *labelled) score(target int, o *metrics.Outcome) metrics.Scores {
-	scores := metrics.Score(o)
-	scores.Baseline = scoreOfConstant(o, constant(l.Model, target))
-	return scores
-}
-
-func scoreOfConstant(o *metrics.Outcome, answer float64) float64 {
-	always := *o
-	always.Answers = slices.Repeat([]float64{answer}, len(o.Truth))
+	scores, always := metrics.Score(o), *o
+	always.Answers = slices.Repeat([]float64{constant(l.Model, target)}, len(o.Truth))
 	if len(o.Classes) > 0 {
-		return 1 - stat.Mean(mistakes(&always), o.Weights)
+		scores.Baseline = 1 - stat.Mean(mistakes(&always), o.Weights)
+		return scores
 	}
-	unit := max(floats.Distance(always.Answers, o.Truth, math.Inf(1)), 1e-300) // keeps squares finite
-	return unit * math.Sqrt(stat.Mean(always.SquaredErrors(unit), o.Weights))
+	if o.Exposures != nil {
+		floats.Mul(always.Answers, o.Exposures)
+	}
+	baseline := metrics.Score(&always)
+	scores.Baseline, scores.BaselineDeviance, scores.BaselinePinballLoss = baseline.Value, baseline.Deviance, baseline.PinballLoss
+	return scores
 }
 
 // constant is training's best answer that ignores the inputs. Format 1 does not

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/resample"
@@ -221,5 +223,52 @@ func TestSubgroupsAreScoredAsTheirOwnFilesWouldBe(t *testing.T) {
 	}
 	if _, err := m.EvaluateWith(rows, mostnet.EvaluateOptions{By: "sight"}); err == nil {
 		t.Error("an absent column was accepted")
+	}
+}
+
+// claims has skewed counts at a rate that follows x, over exposures of up to ten years.
+func claims(t *testing.T, rows int, seed uint64, rate float64) *table.Table {
+	random := rand.New(rand.NewPCG(seed, 9))
+	x, years, y := make([]float64, rows), make([]float64, rows), make([]float64, rows)
+	for row := range y {
+		x[row], years[row] = random.NormFloat64(), 0.5+9.5*random.Float64()
+		y[row] = distuv.Poisson{Lambda: rate * years[row] * math.Exp(0.7*x[row]), Src: random}.Rand()
+	}
+	return must(table.New("claims", table.Numbers("x", x), table.Numbers("years", years), table.Numbers("y", y)))(t)
+}
+
+func TestRatesAndQuantilesAreJudgedAsWhatTheyAre(t *testing.T) {
+	data, fresh := claims(t, 1500, 1, 2), claims(t, 3000, 2, 2)
+	fit := func(goal mostnet.Goal, exposure string) *mostnet.Model {
+		return must(mostnet.Train(t.Context(), data, mostnet.Options{
+			Targets: []string{"y"}, Effort: "quick", Goal: goal, Columns: mostnet.Columns{Task: "regression", Exposure: exposure},
+			Method: mostnet.Method{Hidden: []int{4}, Resampling: "3-fold"},
+		}))(t)
+	}
+	rates, upper := fit(mostnet.Goal{Loss: "poisson"}, "years"), fit(mostnet.Goal{Loss: "quantile:0.9"}, "")
+	for name, m := range map[string]*mostnet.Model{"rates": rates, "a quantile": upper} {
+		if e := must(m.EvaluateWith(fresh, mostnet.EvaluateOptions{By: "years"}))(t); e.Checks[0].Bias.Biased || warns(e, "flatter") {
+			t.Errorf("%s: fresh rows gave %q", name, e.Warnings)
+		}
+		if e := must(m.Evaluate(claims(t, 1000, 3, 2.6), nil))(t); !e.Checks[0].Bias.Biased {
+			t.Errorf("%s: a higher rate gave %+v", name, e.Checks[0].Bias)
+		}
+		if e := must(m.Evaluate(data.Select(resample.AllRows(100)), nil))(t); !warns(e, "flatter") {
+			t.Errorf("%s: its own rows gave %q", name, e.Warnings)
+		}
+		if d := must(m.Drift(fresh))(t); d.Drifted || len(d.Columns) != 2 {
+			t.Errorf("%s: fresh rows drifted: %+v", name, d)
+		}
+	}
+	// The constant is the mean rate, 2·exp(0.7²/2), times each row's exposure.
+	years, y, squares := must(fresh.Columns[1].Numbers())(t), must(fresh.Columns[2].Numbers())(t), 0.0
+	for row := range y {
+		squares += math.Pow(y[row]-2.555*years[row], 2) / float64(len(y))
+	}
+	if got := must(rates.Evaluate(fresh, nil))(t).Scores[0].Baseline; math.Abs(got/math.Sqrt(squares)-1) > 0.02 {
+		t.Errorf("the constant scores %v, want %v", got, math.Sqrt(squares))
+	}
+	if got := must(rates.Evaluate(fresh, upper))(t).Against; !got.Worse || !strings.Contains(got.Test, "pinball") {
+		t.Errorf("a mean in place of a quantile gave %+v", got.Tests)
 	}
 }

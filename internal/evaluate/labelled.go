@@ -85,7 +85,7 @@ func answer(e *predict.Engine, t *table.Table, hash func() string, truths [][]fl
 	}
 	l := &labelled{Engine: e, table: t, hash: hash, source: source, outcomes: e.Answer(source, t.Rows())}
 	for i, o := range l.outcomes {
-		o.Truth, o.Weights, o.Clusters = truths[i], weights, clusters
+		o.Truth, o.Weights, o.Clusters, o.Loss = truths[i], weights, clusters, e.Targets[i].Loss
 		unmatched := unmatchedLabels(o, t)
 		if rows := rowsOf(unmatched); 2*rows > t.Rows() {
 			return nil, fmt.Errorf("%s: in %s of %s, column %s holds none of the model's classes. It holds %s, and the classes are %s",

@@ -94,10 +94,24 @@ func isWorse(part, whole metrics.Mean, alpha float64) bool {
 
 // errorsOf gives each row's loss for a number, or 1 for a wrong class.
 func errorsOf(o *metrics.Outcome, target *objective.Target) []float64 {
-	if len(o.Classes) == 0 {
-		return o.SquaredErrors(target.Scale)
+	switch {
+	case len(o.Classes) > 0:
+		return mistakes(o)
+	case o.Loss.Quantile() > 0:
+		return losses(o, o.Loss, target.Scale)
 	}
-	return mistakes(o)
+	return o.SquaredErrors(target.Scale)
+}
+
+// losses gives each row's loss, with the target in units of scale.
+func losses(o *metrics.Outcome, loss objective.Loss, scale float64) []float64 {
+	each := make([]float64, len(o.Truth))
+	for row, truth := range o.Truth {
+		if truth != o.Answers[row] {
+			each[row] = loss.Of(truth/scale, o.Answers[row]/scale)
+		}
+	}
+	return each
 }
 
 func mistakes(o *metrics.Outcome) []float64 {
@@ -113,6 +127,7 @@ func mistakes(o *metrics.Outcome) []float64 {
 func selectRows(o *metrics.Outcome, rows []int32) *metrics.Outcome {
 	part, classes := *o, len(o.Classes)
 	part.Truth, part.Answers, part.Weights = resample.Gather(o.Truth, rows), resample.Gather(o.Answers, rows), resample.Gather(o.Weights, rows)
+	part.Exposures = resample.Gather(o.Exposures, rows)
 	part.Clusters, part.Probabilities = clustersIfEnough(resample.Gather(o.Clusters, rows)), make([]float32, 0, len(rows)*classes)
 	for _, row := range rows {
 		part.Probabilities = append(part.Probabilities, o.Probabilities[int(row)*classes:][:classes]...)

@@ -79,7 +79,11 @@ func calibrationFigure(check evaluate.Check, scores metrics.Scores) figure {
 	for i, p := range points {
 		c.dot("c0", p, words.Counted(check.Calibration.Bins[i].Rows, "row"))
 	}
-	return figure{Title: "Calibration", Chart: c, Caption: "Predictions can be taken at face value if the dots follow the dashed line. The mean gap is " + gap + "."}
+	caption := "Predictions can be taken at face value if the dots follow the dashed line. The mean gap is " + gap + "."
+	if check.Bias.Quantile > 0 {
+		caption = "The model aims at a quantile, so the means need not follow the dashed line. Here " + check.Bias.Describe() + "."
+	}
+	return figure{Title: "Calibration", Chart: c, Caption: caption}
 }
 
 func recallFigure(scores metrics.Scores, check evaluate.Check) figure {
