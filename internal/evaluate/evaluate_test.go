@@ -221,6 +221,10 @@ func TestSubgroupsAreScoredAsTheirOwnFilesWouldBe(t *testing.T) {
 			t.Errorf("by %s: %d groups of %d rows, from %q", column, len(groups), total, groups[0].Name)
 		}
 	}
+	mixed := must(table.ParseJSON("mixed", []byte(`[{"x0": 0, "x1": 0, "site": "West", "y": 1}, {"x0": 1, "x1": 0, "site": "west", "y": 1}]`)))(t)
+	if groups := must(m.EvaluateWith(mixed, mostnet.EvaluateOptions{By: "site"}))(t).By.Groups; len(groups) != 1 || groups[0].Name != "west" {
+		t.Errorf("two spellings of one level gave %+v", groups)
+	}
 	if _, err := m.EvaluateWith(rows, mostnet.EvaluateOptions{By: "sight"}); err == nil {
 		t.Error("an absent column was accepted")
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/order"
@@ -52,7 +53,7 @@ func (l *labelled) breakDown(name string) (*Breakdown, error) {
 	if err != nil {
 		return nil, err
 	}
-	codes, names, err := subgroups(column)
+	codes, names, err := l.subgroups(column)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +138,11 @@ func selectRows(o *metrics.Outcome, rows []int32) *metrics.Outcome {
 
 // subgroups numbers the rows, with -1 for a blank. Dates go by month or year,
 // numbers with many values by fifths, and anything else by its label.
-func subgroups(column *table.Column) (codes []int32, names []string, err error) {
+func (l *labelled) subgroups(column *table.Column) (codes []int32, names []string, err error) {
+	if i := l.Transform.Index(column.Name); i >= 0 && l.Transform[i].Category != nil {
+		codes, names = commonLabels(l.labelsAsRead(i))
+		return codes, names, nil
+	}
 	profile := column.Profile()
 	if profile.Kind == table.Date && profile.Other == 0 {
 		seconds, err := column.Dates(table.Unknown)
@@ -153,6 +158,23 @@ func subgroups(column *table.Column) (codes []int32, names []string, err error) 
 	}
 	codes, names = commonLabels(column.Labels())
 	return codes, names, nil
+}
+
+// labelsAsRead joins the spellings that the model takes for one level.
+func (l *labelled) labelsAsRead(input int) (codes []int32, labels []string) {
+	column, levels := l.source.Column(input), l.Transform[input].Category.Levels
+	codes = make([]int32, len(column.Codes))
+	for row, value := range l.source.Values(input, nil) {
+		switch {
+		case math.IsNaN(value):
+			codes[row] = -1
+		case value == feature.Unknown:
+			codes[row] = int32(len(levels)) + column.Codes[row]
+		default:
+			codes[row] = int32(value)
+		}
+	}
+	return codes, slices.Concat(levels, column.Levels)
 }
 
 // byValue gives each distinct value a subgroup, in order, unless there are more than most.
@@ -234,13 +256,14 @@ func commonLabels(codes []int32, levels []string) ([]int32, []string) {
 		}
 	}
 	var names []string
-	for place, level := range order.Descending(rows) {
+	present := slices.DeleteFunc(order.Descending(rows), func(level int) bool { return rows[level] == 0 })
+	for place, level := range present {
 		places[level] = int32(min(place, mostSubgroups))
 		if place < mostSubgroups {
 			names = append(names, levels[level])
 		}
 	}
-	if rest := len(levels) - len(names); rest > 0 {
+	if rest := len(present) - len(names); rest > 0 {
 		names = append(names, "("+words.Counted(rest, "other")+")")
 	}
 	for row, code := range codes {
