@@ -176,3 +176,26 @@ func TestADamagedReferenceIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestADroppedColumnIsCheckedIfTheFileHasIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	draw := func(rows int, shift float64) *table.Table {
+		var columns []*table.Column
+		for i := range 12 {
+			values := make([]float64, rows)
+			for row := range values {
+				values[row] = random.NormFloat64() + shift*float64(i/11)
+			}
+			columns = append(columns, table.Numbers(fmt.Sprint("noise", i), values))
+		}
+		return must(table.New("noisy", append(columns, sums(t, rows, random.Uint64(), nil).Columns...)...))(t)
+	}
+	m := must(mostnet.Train(t.Context(), draw(400, 0), mostnet.Options{Targets: []string{"y"}, Effort: "quick"}))(t)
+	d := must(m.Drift(draw(500, 2)))(t)
+	if first := d.Columns[0]; !slices.Equal(names(d.Columns), []string{"noise11"}) || !first.Unused || len(d.Columns) != 15 || d.Answers.Drifted {
+		t.Errorf("%v moved, of %d; the first is unused: %v", names(d.Columns), len(d.Columns), first.Unused)
+	}
+	if d := must(m.Drift(sums(t, 500, 9, nil)))(t); d.Drifted || len(d.Columns) != 3 || !strings.Contains(d.Notes[0], "noise0") {
+		t.Errorf("without the dropped columns: %d columns, and %q", len(d.Columns), d.Notes)
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"unicode"
 
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
@@ -76,18 +75,10 @@ func hashColumn(hashes []uint64, f feature.Feature, source *feature.Source, i in
 			continue
 		}
 		if spellings[code] == 0 {
-			spellings[code] = hashSpelling(column.Levels[code])
+			spellings[code] = sketch.HashText(strings.TrimSuffix(column.Levels[code], ".0")) // as some programs write a code
 		}
 		hashes[row] = sketch.Mix(hashes[row], spellings[code])
 	}
-}
-
-// hashSpelling ignores letter case, and the ".0" that some programs put after a code.
-func hashSpelling(label string) (hash uint64) {
-	for _, r := range strings.TrimSuffix(label, ".0") {
-		hash = sketch.Mix(hash, uint64(unicode.ToLower(r)))
-	}
-	return hash
 }
 
 // An overlap is what is known of whether a model was fitted on some rows.

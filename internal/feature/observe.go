@@ -18,8 +18,8 @@ func (s *Source) Column(i int) Cells {
 
 // Values reduces each of a feature's cells to one number, for counting: a number
 // is itself, a label is its place among the levels, and a missing cell is NaN.
-// A text is the place of one of its known words, chosen by MinHash so that every
-// word has its turn. The result may be the Source's own, or else reuses buffer.
+// A text is the place of one of its known words, chosen by a hash of the text so
+// that every word has its turn. The result may be the Source's own, or else reuses buffer.
 func (s *Source) Values(i int, buffer []float64) []float64 {
 	f, c := &s.features[i], &s.columns[i]
 	if f.Number != nil {
@@ -46,11 +46,8 @@ func (s *Source) Values(i int, buffer []float64) []float64 {
 func (c *cells) chosenWords() []float64 {
 	chosen := slices.Repeat([]float64{Unknown}, len(c.levels))
 	for i := range chosen {
-		least := uint64(math.MaxUint64)
-		for _, word := range c.bags.At(i) {
-			if hash := sketch.Mix(0, uint64(word)); hash < least {
-				least, chosen[i] = hash, float64(word)
-			}
+		if bag := c.bags.At(i); len(bag) > 0 {
+			chosen[i] = float64(bag[sketch.HashText(c.levels[i])%uint64(len(bag))])
 		}
 	}
 	return chosen

@@ -11,6 +11,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+	"unicode"
 
 	"gonum.org/v1/gonum/mathext"
 )
@@ -48,6 +49,14 @@ func Mix(hash, value uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
+}
+
+// HashText ignores letter case.
+func HashText(text string) (hash uint64) {
+	for _, r := range text {
+		hash = Mix(hash, uint64(unicode.ToLower(r)))
+	}
+	return hash
 }
 
 // These keep the uses of one row's hash independent of each other.
