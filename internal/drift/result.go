@@ -167,7 +167,7 @@ func (d Distribution) Describe() string {
 	case !d.Drifted:
 		return ""
 	case d.Unused:
-		return text + " The model does not use it."
+		return text + " No answer depends on it."
 	case effects != nil:
 		return text + " That " + strings.Join(effects, ". It ") + "."
 	}

@@ -11,7 +11,7 @@ import (
 const (
 	// level bounds the chance that rows from the training distribution raise any
 	// alarm. It is divided among all the tests (Bonferroni).
-	level = 0.03
+	level = 0.01
 	// leastEffect is the smallest change in a share that counts, as Cohen's h: from
 	// 50% to 54%, from 5% to 7%, or from nothing to 0.16%. With enough rows any change is significant.
 	leastEffect = 0.08

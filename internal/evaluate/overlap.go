@@ -87,11 +87,17 @@ type overlap struct {
 	doubt string // why it cannot be told, as a clause
 }
 
+// findOverlap asks the sketch, and where that cannot tell, the hash of the training table.
 func (l *labelled) findOverlap(truths [][]float64) overlap {
-	r := l.Reference
-	if r == nil && l.hash() == l.Summary.TableHash {
+	found := l.askSketch(truths)
+	if !found.Found && found.doubt != "" && l.hash() == l.Summary.TableHash {
 		return overlap{Overlap: sketch.Overlap{Found: true, Share: 1}}
 	}
+	return found
+}
+
+func (l *labelled) askSketch(truths [][]float64) overlap {
+	r := l.Reference
 	if r == nil {
 		return overlap{doubt: "it has format 1, which can only show that this is not its very training table"}
 	}
