@@ -100,7 +100,7 @@ func ParseJSON(name string, array []byte) (*Table, error) {
 		} else if ended {
 			return j.rows.table(&j.schema, &judge{unrelated: true}), nil
 		}
-		if j.rowsRead*len(j.names) > max(1<<20, min(4*len(array), 1<<22), len(array)/2) { // stricter than for a file, as a server takes many at once
+		if j.rowsRead*len(j.names) > max(1<<20, min(4*len(array), 1<<22), len(array)/4) { // stricter than for a file, as a server takes many at once
 			return nil, named(name, errSparse)
 		}
 	}

@@ -108,6 +108,10 @@ func printDistributions(out *console, heading string, distributions []drift.Dist
 			rows = append(rows, []string{d.Name, d.Describe()})
 		}
 	}
+	const most = 30
+	if len(rows) > most {
+		rows = append(rows[:most], []string{"", "and " + words.Thousands(len(rows)-most) + " more, which --json lists"})
+	}
 	if rows != nil {
 		out.blank()
 		out.line("%s", heading)

@@ -16,7 +16,7 @@ import (
 const (
 	maxBody  = 16 << 20
 	maxRows  = 100_000
-	maxCells = 4_000_000 // of CSV
+	maxCells = 2_500_000 // of CSV
 	// Requests up to smallBody never wait behind large ones.
 	smallBody = 16 << 10
 	// bodyBudget is the most bytes of large requests that are in hand at once. The
