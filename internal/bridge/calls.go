@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/mostnet/mostnet"
@@ -56,11 +57,7 @@ func (s *server) call(ctx context.Context, r *request, m *mostnet.Model) (reply,
 	case "drift":
 		return drift(r, m)
 	case "export":
-		options := mostnet.ExportOptions{Format: export.FormatOf(r.Path)}
-		if err := r.Options.fill(&options); err != nil {
-			return reply{}, err
-		}
-		return r.write(func(w io.Writer) error { return m.ExportWith(w, options) })
+		return exported(r, m)
 	case "report":
 		stored := *model.Of(m)
 		stored.Summary = words.Reworded(stored.Summary, withParameters)
@@ -138,19 +135,33 @@ func (s *server) train(ctx context.Context, r *request, like *mostnet.Model) (re
 	if len(tables) > 1 {
 		options.Holdout = tables[1]
 	}
-	const progressPause = 200 * time.Millisecond
-	var sent time.Time
-	options.Run.Progress = func(event mostnet.Event) {
-		if time.Since(sent) > progressPause {
-			sent = time.Now()
-			s.send(reply{Progress: &event})
-		}
-	}
+	var latest atomic.Pointer[mostnet.Event]
+	latest.Store(&mostnet.Event{})
+	options.Run.Progress = func(event mostnet.Event) { latest.Store(&event) }
+	stop := s.reportProgress(&latest)
 	trained, err := mostnet.Train(ctx, tables[0], options)
+	stop()
 	if err != nil {
 		return reply{}, err
 	}
 	return reply{parts: [][]byte{trained.Bytes()}, Notes: tables[0].Notes}, nil
+}
+
+// reportProgress sends the latest event at a steady pace, even during one long fit. That
+// keeps the caller's clock going, and on Windows wakes it to notice an interrupt.
+func (s *server) reportProgress(latest *atomic.Pointer[mostnet.Event]) (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-done:
+				return
+			case <-time.After(250 * time.Millisecond):
+				s.send(reply{Progress: latest.Load()})
+			}
+		}
+	}()
+	return func() { done <- struct{}{} }
 }
 
 // classes says which of a target's classes each label counts as, or -1 for none. It takes a table for each target.
@@ -217,5 +228,16 @@ func drift(r *request, m *mostnet.Model) (reply, error) {
 	}
 	answer, err := valueReply(found)
 	answer.Warnings = found.Warnings
+	return answer, err
+}
+
+func exported(r *request, m *mostnet.Model) (reply, error) {
+	var notes []string
+	options := mostnet.ExportOptions{Format: export.FormatOf(r.Path), Note: func(note string) { notes = append(notes, note) }}
+	if err := r.Options.fill(&options); err != nil {
+		return reply{}, err
+	}
+	answer, err := r.write(func(w io.Writer) error { return m.ExportWith(w, options) })
+	answer.Notes = notes
 	return answer, err
 }

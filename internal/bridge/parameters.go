@@ -105,6 +105,7 @@ func set(field reflect.Value, value json.RawMessage) (wanted string) {
 	return map[reflect.Kind]string{
 		reflect.Bool: "True or False", reflect.Int: "a whole number above 0", reflect.Uint64: "a whole number of 0 or more",
 		reflect.Float64: "a number above 0", reflect.String: "a string that is not empty", reflect.Slice: "a list of " + listed(field.Type()),
+		reflect.Map: "a dict of numbers by column",
 	}[kind]
 }
 

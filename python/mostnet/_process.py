@@ -181,7 +181,9 @@ def plain(name: str, value: object) -> object:
         return int(value) if value.is_integer() else value  # so that 1e4 will do for a count
     if isinstance(value, str | int):
         return value
-    if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
+    if isinstance(value, Mapping):
+        return {str(key): plain(name, item) for key, item in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
         return [plain(name, item) for item in value]
     raise ParameterError(f"`{name}` cannot be {value!r}")
 

@@ -3,7 +3,10 @@
 import json
 import re
 import runpy
+import shutil
+import sqlite3
 from collections.abc import Callable
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -69,6 +72,42 @@ def test_an_export_answers_alike(regressor: MostnetRegressor, X: pd.DataFrame, t
     assert record["price"] == pytest.approx(regressor.predict(row)[0], rel=1e-4)
     with pytest.raises(ParameterError, match="format"):
         regressor.export(tmp_path / "exported.txt")
+
+
+def test_exports_take_options(X: pd.DataFrame, sales: pd.DataFrame, tmp_path: Path) -> None:
+    rows = X[["size", "weight"]].dropna()
+    model = MostnetRegressor(hidden=()).fit(rows, sales.price[rows.index])
+    assert any("error" in note for note in model.export(tmp_path / "model.c", integer=True, scale={"size": 100}))
+    model.export(tmp_path / "model.sql", dialect="sqlite", table="sales")
+    with closing(sqlite3.connect(":memory:")) as database:
+        rows.to_sql("sales", database)
+        answers = pd.read_sql((tmp_path / "model.sql").read_text(), database)
+    np.testing.assert_allclose(answers.price, model.predict(rows), rtol=1e-4)
+
+
+def test_counts_with_an_exposure_and_text() -> None:
+    random, rows = np.random.default_rng(5), 600
+    years, urgent = random.uniform(0.1, 2, rows), random.random(rows) < 0.5
+    remarks = [" ".join(random.choice(list("abcdefghij"), 4)) + (" urgent" if flag else "") for flag in urgent]
+    X = pd.DataFrame({"years": years, "remark": remarks})
+    model = MostnetRegressor(loss="poisson", exposure="years", text="remark", hidden=()).fit(X, random.poisson(years * (1 + 5 * urgent)))
+    calm, one, two = model.predict(pd.DataFrame({"years": [1, 1, 2], "remark": ["a b", "a b urgent", "a b urgent"]}))
+    assert one > 3 * calm and two == pytest.approx(2 * one)
+
+
+def test_goals(X: pd.DataFrame, sales: pd.DataFrame) -> None:
+    assert MostnetRegressor(effort="quick", max_error=500).fit(X, sales.price).summary()["goal_met"]
+    two = np.column_stack([sales.price, X.weight * sales.price])
+    assert not MostnetRegressor(hidden=(), tolerance=[50, 0.001]).fit(X, two).summary()["goal_met"]
+
+
+def test_the_manuals_example_runs(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
+    checkout = Path(__file__).parents[2]
+    shutil.copytree(checkout / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "example.py").write_text("".join(re.findall(r"```python\n(.*?)```", (checkout / "docs/python.md").read_text(), re.DOTALL)))
+    runpy.run_path("example.py")
+    assert mostnet.load("model.json").summary()["estimate"][0]["value"] > 0.85
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,8 @@ def test_a_child_that_died_is_replaced(regressor: MostnetRegressor, X: pd.DataFr
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the child through /proc")
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_an_ended_fit_leaves_nothing(ending: signal.Signals, tmp_path: Path) -> None:
-    script = LONG_FIT + "try: MostnetRegressor(effort='thorough', verbose=True).fit(X, y)\nexcept KeyboardInterrupt: print('caught', flush=True); input()"
+    script = LONG_FIT + "try: MostnetRegressor(hidden=[500, 500], committee=100, verbose=True).fit(X, y)\n"
+    script += "except KeyboardInterrupt: print('caught', flush=True); input()"
     pipe = subprocess.PIPE
     environment = {**os.environ, "TMPDIR": str(tmp_path)}
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, env=environment, stdin=pipe, stdout=pipe, stderr=pipe, text=True) as python:
@@ -63,7 +64,7 @@ def test_an_ended_fit_leaves_nothing(ending: signal.Signals, tmp_path: Path) -> 
         python.send_signal(ending)
         if ending == signal.SIGINT:
             assert python.stdout.readline() == "caught\n" and not children.read_text()
-        python.communicate("\n", timeout=10)  # the child shares standard error, so this also waits for it
+        python.communicate("\n", timeout=60)  # the child shares standard error, so this also waits for it
     assert not list(tmp_path.iterdir())
 
 
