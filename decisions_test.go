@@ -107,3 +107,14 @@ func TestPositiveReasonsOnlyPushTowardsThePositiveClass(t *testing.T) {
 		t.Error("PositiveReasons was taken without Explain")
 	}
 }
+
+func TestAHoldoutThatIsRankedWorseGetsAWarning(t *testing.T) {
+	swapped := faults(t, 2000, 2)
+	swapped.Columns[0].Name, swapped.Columns[1].Name = "oil", "heat"
+	for holdout, want := range map[*table.Table]bool{faults(t, 2000, 2): false, swapped: true} {
+		options := mostnet.Options{Targets: []string{"fault"}, Holdout: holdout, Method: mostnet.Method{Hidden: []int{0}, Resampling: "3-fold"}}
+		if warnings := train(t, faults(t, 3000, 1), options).Summary().Warnings; saysSomewhere(warnings, `The AUC for "fault"`) != want {
+			t.Errorf("the warnings are %q", warnings)
+		}
+	}
+}

@@ -54,6 +54,7 @@ func printAccount(out *console, trained *mostnet.Model, most extent) {
 	out.blank()
 	out.line("Columns, in %s:", describeRows(s.Rows, s.DistinctRows))
 	printColumns(out, s.Columns, most.columns)
+	printUses(out, trained, most.columns)
 }
 
 func heldOut(v mostnet.Validation) string {
@@ -115,6 +116,33 @@ func listSome(first []string, total int) string {
 		list += fmt.Sprintf(" and %s more", thousands(total-len(first)))
 	}
 	return list
+}
+
+// printUses names the inputs that the search did not leave as they came.
+func printUses(out *console, trained *mostnet.Model, most int) {
+	var curved, codes, dropped, forIntervals []string
+	for _, c := range trained.Summary().Columns {
+		switch use := feature.Use(c.Use); {
+		case use == feature.Curved:
+			curved = append(curved, c.Name)
+		case use == feature.AsCodes && feature.Role(c.Role) == feature.Numeric:
+			codes = append(codes, c.Name)
+		case use == feature.Dropped:
+			dropped = append(dropped, c.Name)
+		}
+	}
+	for _, input := range trained.IntervalInputs() {
+		forIntervals = append(forIntervals, input.Name)
+	}
+	list := func(label string, names []string) {
+		if names != nil {
+			out.paragraph(label, listSome(names[:min(most, len(names))], len(names)))
+		}
+	}
+	list("Read as curves: ", curved)
+	list("Read as codes: ", codes)
+	list("Dropped, and not needed to predict: ", dropped)
+	list("Needed only for --interval: ", forIntervals)
 }
 
 // printColumns gives each column's role and the reason for it. Past most

@@ -12,6 +12,7 @@ import (
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/predict"
+	"github.com/mostnet/mostnet/internal/program"
 )
 
 const (
@@ -41,6 +42,7 @@ func outcomes(targets []objective.Target, data *network.Data, folds []Fold, pick
 		fold := folds[picks[start].fold]
 		network.NewPredictor(fold.Network).Select(fold.Data.X, rows[start:end], outputs[start*width:end*width])
 	}
+	standardise(program.Answers(targets), outputs)
 	all := decide(targets, outputs)
 	for t, outcome := range all {
 		outcome.Truth, outcome.Weights = make([]float64, len(picks)), make([]float64, len(picks))
@@ -51,16 +53,24 @@ func outcomes(targets []objective.Target, data *network.Data, folds []Fold, pick
 	return all
 }
 
-// decide settles answers as prediction does, but leaves numbers standardised.
+// decide settles answers from standardised outputs as prediction does, but leaves numbers as they are.
 func decide(targets []objective.Target, outputs []float32) []*metrics.Outcome {
 	for i, output := range outputs {
 		outputs[i] = float32(bounded(float64(output)))
 	}
 	targets = slices.Clone(targets)
 	for t := range targets {
-		targets[t].Center, targets[t].Scale = 0, 1
+		targets[t].Center, targets[t].Scale, targets[t].Link, targets[t].NonNegative = 0, 1, "", false
 	}
 	return predict.Decide(targets, outputs)
+}
+
+// standardised is a numeric target's answer, less its Center and over its Scale.
+func standardised(target *objective.Target, output float32) float64 {
+	if target.Link == "" && (!target.NonNegative || target.Value(output) > 0) {
+		return float64(output) // which keeps the digits that a large Center would take
+	}
+	return bounded((target.Value(output) - target.Center) / target.Scale)
 }
 
 // confusion is tallied sparsely, since thousands of classes make millions of cells.

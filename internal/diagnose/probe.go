@@ -42,6 +42,18 @@ func (p *probe) appendSums(dst []float32, start int, values func(i int) []float3
 	return dst
 }
 
+// reach is the squared length of the change in the first layer's sums that a change in the inputs from start on makes.
+func (p *probe) reach(start int, change []float32) (squares float64) {
+	for unit := range p.first.Units {
+		var sum float64
+		for j, value := range change {
+			sum += float64(value) * float64(p.weights[unit*p.first.Inputs+start+j])
+		}
+		squares += float64(sum * sum)
+	}
+	return squares
+}
+
 func inputsOf(data *network.Data, row int32) []float32 {
 	return data.X[int(row)*data.Inputs:][:data.Inputs]
 }

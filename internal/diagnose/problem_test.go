@@ -46,7 +46,7 @@ func labels(count int) (names []string) {
 // random network is the model and every fold's, and the truth is drawn from it.
 func newProblem(rows, folds int, transform feature.Transform, hidden []int, classes ...int) *problem {
 	random := rand.New(rand.NewPCG(uint64(rows), 7))
-	m := &model.Model{Transform: transform}
+	m := &model.Model{Transform: transform, Typical: make([]float32, transform.Width())}
 	shape := network.Shape{Inputs: transform.Width(), Hidden: hidden, Activation: network.SiLU}
 	for t, count := range classes {
 		target := objective.Target{Name: fmt.Sprint("y", t), Classes: labels(count), Center: -4e8, Scale: 3, Positive: 1, Threshold: 0.5}

@@ -8,11 +8,13 @@ import (
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/order"
+	"github.com/mostnet/mostnet/internal/program"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
 const (
 	leadingColumns = 6
+	mostColumns    = 60
 	leadingClasses = 4 // of many, those whose probability moves most
 	// A response averages over this share of the sampled rows, within these bounds.
 	rowsPerAveraged = 16
@@ -32,25 +34,48 @@ func responses(m *model.Model, data *network.Data, cells []feature.Cells, ranked
 	starts, width := m.Transform.Starts(), m.Networks[0].Outputs()
 	outputs := make([]float32, len(averaged)*width)
 	weight := 1 / float32(len(averaged)*len(probes))
+	answers := program.Answers(m.Targets)
 	var all []model.Response
 	var sums []float32
-	for _, f := range ranked[:min(len(ranked), leadingColumns)] {
-		for _, s := range sweeps(m.Transform[f], column{cells[f], rows}) {
+	for _, f := range drawnColumns(m.Transform, ranked) {
+		c := column{Cells: cells[f], rows: rows, typical: m.Typical[starts[f]:starts[f+1]]}
+		c.reach = func(change []float32) float64 { return probes[0].reach(starts[f], change) }
+		for _, s := range sweeps(m.Transform[f], c) {
 			means := make([]float32, len(s.settings)*width)
 			for point, setting := range s.settings {
 				for member, p := range probes {
 					sums = p.appendSums(sums[:0], starts[f]+s.offset, func(int) []float32 { return setting })
 					tails[member].Rows(sums, outputs)
+					standardise(answers, outputs)
 					for i, output := range outputs {
 						means[point*width+i%width] += weight * output
 					}
 				}
 			}
 			s.Feature, s.Lines = f, lines(m.Targets, means)
-			all = append(all, s.Response)
+			all = append(all, s.finished())
 		}
 	}
 	return all
+}
+
+// drawnColumns picks the leading columns, and the others that have a learned table, in order of importance.
+func drawnColumns(transform feature.Transform, ranked []int) (drawn []int) {
+	for place, f := range ranked {
+		if place < leadingColumns || transform[f].Learned() != nil && len(drawn) < mostColumns {
+			drawn = append(drawn, f)
+		}
+	}
+	return drawn
+}
+
+// standardise puts each numeric output through its link and floor, which must come before any averaging.
+func standardise(answers []program.Answer, outputs []float32) {
+	for i := range answers {
+		for at := answers[i].At; answers[i].Classes == nil && at < len(outputs); at += answers[len(answers)-1].End() {
+			outputs[at] = float32(standardised(&answers[i].Target, outputs[at]))
+		}
+	}
 }
 
 // lines turns the mean outputs at each point into a line per number or class.

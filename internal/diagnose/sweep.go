@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -13,7 +14,9 @@ import (
 
 const (
 	sweepPoints  = 17
-	sweepLevels  = 10   // the commonest
+	sweepLevels  = 12 // the commonest, or of a learned table the strongest
+	triedLevels  = 36 // to find the strongest
+	mostKnots    = 200
 	sweepTail    = 0.02 // the share of rows left off each end of a range
 	quantileRows = 256
 )
@@ -21,21 +24,27 @@ const (
 // A sweep is the values that a response sets a column to.
 type sweep struct {
 	model.Response
-	offset   int         // the first of the column's inputs that is set
-	settings [][]float32 // the inputs from there on, for each value
+	offset      int         // the first of the column's inputs that is set
+	settings    [][]float32 // the inputs from there on, for each value
+	ranksLevels bool
 }
 
 // A column is one feature's cells, and a sample of rows.
 type column struct {
 	feature.Cells
-	rows []int32
+	rows    []int32
+	typical []float32                      // the mean of each of its inputs
+	reach   func(change []float32) float64 // how far a change in those moves the first layer
 }
 
 // sweeps gives one sweep of a column, and one more for each cycle of a date:
 // moving them together would alias a weekly cycle into the trend.
 func sweeps(f feature.Feature, c column) []sweep {
-	if f.Words != nil || f.Width() == 0 {
+	if f.Width() == 0 || f.Number == nil && len(f.Vocabulary()) == 0 {
 		return nil
+	}
+	if f.Number == nil && f.Learned() != nil {
+		return []sweep{strongestRows(f, c)}
 	}
 	encoder := feature.NewEncoder(feature.Transform{f})
 	if f.Category != nil {
@@ -50,16 +59,19 @@ func sweeps(f feature.Feature, c column) []sweep {
 
 	across := func(over model.Range, period float64, offset, width int) sweep {
 		s := sweep{Response: model.Response{Over: &over, Period: period}, offset: offset}
-		for point := range sweepPoints {
+		if curve := f.Number.Curve; curve != nil && period == 0 {
+			s.At = withKnots(over, curve.Knots)
+		}
+		for _, x := range s.Points(sweepPoints) {
 			inputs := make([]float32, f.Width())
-			encoder.Row([]float64{over.At(float64(point) / (sweepPoints - 1))}, nil, inputs)
+			encoder.Row([]float64{x}, nil, inputs)
 			s.settings = append(s.settings, inputs[offset:offset+width])
 		}
 		return s
 	}
 	var all []sweep
 	number, offset := f.Number, 0
-	if !number.NoValue {
+	if !number.NoValue || number.Curve != nil {
 		values := 1
 		if number.Curve != nil {
 			values = number.Curve.Width
@@ -77,6 +89,61 @@ func sweeps(f feature.Feature, c column) []sweep {
 		all = append(all, across(model.Range{High: period}, period, offset+2*i, 2))
 	}
 	return all
+}
+
+// withKnots adds a curve's knots to evenly spread points, so that no step or spike falls between two.
+func withKnots(over model.Range, knots []float64) []float64 {
+	points := (&model.Response{Over: &over}).Points(sweepPoints)
+	for _, knot := range knots[:min(len(knots), mostKnots)] {
+		if knot > over.Low && knot < over.High {
+			points = append(points, knot)
+		}
+	}
+	slices.Sort(points)
+	return slices.Compact(points)
+}
+
+// strongestRows tries the levels, or the words, whose learned values move the first layer most. A word is added to a typical text.
+func strongestRows(f feature.Feature, c column) sweep {
+	table := f.Learned()
+	setting := func(row int) []float32 {
+		inputs := slices.Clone(table.Row(row))
+		for j := 0; j < len(inputs) && f.Words != nil; j++ {
+			inputs[j] += c.typical[j]
+		}
+		return inputs
+	}
+	reaches := make([]float64, len(f.Vocabulary()))
+	for row := range reaches {
+		change := setting(row)
+		for j := range change {
+			change[j] -= c.typical[j]
+		}
+		reaches[row] = c.reach(change)
+	}
+	s := sweep{Response: model.Response{Levels: order.Largest(reaches, triedLevels)}, ranksLevels: true}
+	for _, row := range s.Levels {
+		s.settings = append(s.settings, setting(row))
+	}
+	return s
+}
+
+// finished is the response. Levels that are ranked keep only those at the two ends of the line that moves most, highest first.
+func (s sweep) finished() model.Response {
+	if !s.ranksLevels {
+		return s.Response
+	}
+	swing := func(line model.Line) float64 { return slices.Max(line.Values) - slices.Min(line.Values) }
+	kept := order.Descending(slices.MaxFunc(s.Lines, func(a, b model.Line) int { return cmp.Compare(swing(a), swing(b)) }).Values)
+	if len(kept) > sweepLevels {
+		kept = slices.Delete(kept, sweepLevels/2, len(kept)-sweepLevels/2)
+	}
+	r := model.Response{Feature: s.Feature, Levels: order.Take(s.Levels, kept)}
+	for _, line := range s.Lines {
+		line.Values = order.Take(line.Values, kept)
+		r.Lines = append(r.Lines, line)
+	}
+	return r
 }
 
 func commonLevels(category *feature.Category, c column) []int {

@@ -81,7 +81,7 @@ func (l *labelled) check(target int, scores metrics.Scores) Check {
 	c := Check{
 		Target: o.Target, Constant: words.Number(constant(l.Model, target)),
 		Bias: bias(o, l.Summary.Rows, checkLevel), Calibration: calibration(o, l.Summary.Rows),
-		Estimate: compare(l.Summary.Estimate[target], scores), Unmatched: unmatched[:min(len(unmatched), mostLabels)],
+		Estimate: Compare(l.Summary.Estimate[target], scores), Unmatched: unmatched[:min(len(unmatched), mostLabels)],
 	}
 	if exposure := l.Targets[target].Exposure; exposure != "" {
 		c.Constant += " × " + exposure
@@ -92,9 +92,9 @@ func (l *labelled) check(target int, scores metrics.Scores) Check {
 	return c
 }
 
-// compare joins the two 95% intervals into one for the difference (Newcombe's
+// Compare joins the two 95% intervals into one for the difference (Newcombe's
 // method), and widens it to checkLevel.
-func compare(estimate, scores metrics.Scores) Promise {
+func Compare(estimate, scores metrics.Scores) Promise {
 	promise := Promise{estimate.Value, estimate.Low, estimate.High, Consistent}
 	widening := distuv.UnitNormal.Quantile(1-checkLevel) / distuv.UnitNormal.Quantile(0.975)
 	above, below := Worse, Better

@@ -84,7 +84,7 @@ func (l *labelled) evaluation() *Evaluation {
 		scores := l.score(i, outcome)
 		check := l.check(i, scores)
 		result.Scores, result.Checks = append(result.Scores, scores), append(result.Checks, check)
-		result.Warnings = append(result.Warnings, check.warnings(scores)...)
+		result.Warnings = slices.Concat(result.Warnings, rankingWarnings(l.Summary.Estimate[i], scores), check.warnings(scores))
 	}
 	return result
 }

@@ -78,14 +78,13 @@ func roundedDown(p float64) float64 {
 // A threshold that only just meets a goal on these rows would fall short on new ones. So, as in conformal
 // prediction, it is asked to do so with one more miss and one more false alarm, where any can.
 func (o *Outcome) PickThreshold(minRecall, minPrecision float64) (threshold float64, ok bool) {
-	cuts := o.cuts()
+	cuts, positives := o.cuts()
 	if len(cuts) == 0 {
 		return 0, false
 	}
 	if minRecall == 0 {
 		slices.Reverse(cuts)
 	}
-	positives := max(cuts[0].hits, cuts[len(cuts)-1].hits)
 	for _, goal := range []struct{ spareMisses, spareAlarms, precision float64 }{{1, 1, minPrecision}, {0, 1, minPrecision}, {0, 0, minPrecision}, {1, 0, 0}, {0, 0, 0}} {
 		meets := func(c cut) bool {
 			return c.hits >= minRecall*(positives+goal.spareMisses) && c.hits >= goal.precision*(c.flagged+goal.spareAlarms)
@@ -93,6 +92,9 @@ func (o *Outcome) PickThreshold(minRecall, minPrecision float64) (threshold floa
 		if at := slices.IndexFunc(cuts, meets); at >= 0 && goal.precision+minRecall > 0 {
 			return cuts[at].threshold(), true
 		}
+	}
+	if minRecall > 0 { // some of the class have a probability of 0
+		return cuts[len(cuts)-1].threshold(), true
 	}
 	// Some false alarms are added to each, so that a lucky row or two at the top does not count as the most precise.
 	const doubt = 5
@@ -109,8 +111,8 @@ type cut struct {
 	flagged, hits          float64
 }
 
-// cuts lists, from the highest down, those that end on a row of the positive class.
-func (o *Outcome) cuts() (cuts []cut) {
+// cuts lists, from the highest down, those that end on a row of the positive class, and gives that class's weight.
+func (o *Outcome) cuts() (cuts []cut, positives float64) {
 	probabilities := make([]float64, len(o.Truth))
 	var total float64
 	for row := range probabilities {
@@ -132,7 +134,7 @@ func (o *Outcome) cuts() (cuts []cut) {
 			cuts, hitsBefore = append(cuts, open), open.hits
 		}
 	}
-	return cuts
+	return cuts, open.hits
 }
 
 // threshold is a short decimal between the last row that is flagged and the first that is not.

@@ -22,10 +22,8 @@ func drawClasses(random *rand.Rand, rows int, offset float64) *Outcome {
 }
 
 func ranked(truth []float64, probabilities ...float32) *Outcome {
-	o := &Outcome{Classes: []string{"no", "yes"}, Positive: 1, Threshold: 0.5, Truth: truth, Answers: make([]float64, len(truth))}
-	for _, p := range probabilities {
-		o.Probabilities = append(o.Probabilities, 1-p, p)
-	}
+	o := twoClasses(truth, probabilities)
+	o.Threshold = 0.5
 	return o
 }
 

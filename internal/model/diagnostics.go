@@ -84,13 +84,26 @@ type Importance struct {
 // several values and the others are left as they are: its partial dependence.
 type Response struct {
 	Feature int `json:"feature"` // a place in the Transform
-	// Levels lists the places in a category's Levels that were tried. For any
-	// other column the values are spread evenly Over a range, ends included.
-	Levels []int  `json:"levels,omitempty"`
-	Over   *Range `json:"over,omitempty"`
+	// Levels lists the places in a category's Levels, or a text's Words, that were tried. For any
+	// other column the values are spread evenly Over a range, ends included, unless At lists them.
+	Levels []int     `json:"levels,omitempty"`
+	Over   *Range    `json:"over,omitempty"`
+	At     []float64 `json:"at,omitempty"`
 	// Period, when set, says that only this cycle of a date was moved.
 	Period float64 `json:"period,omitempty"`
 	Lines  []Line  `json:"lines"`
+}
+
+// Points lists the values that a number was set to, of which there are so many unless At says otherwise.
+func (r *Response) Points(count int) []float64 {
+	if r.At != nil {
+		return r.At
+	}
+	points := make([]float64, count)
+	for i := range points {
+		points[i] = r.Over.At(float64(i) / float64(count-1))
+	}
+	return points
 }
 
 // A Line is one class's probability, or a numeric target, at each value tried.
@@ -245,17 +258,17 @@ func (r Response) validateSettings(m *Model, points int) error {
 		return fmt.Errorf("the model has no feature %d", r.Feature)
 	}
 	feature := m.Transform[r.Feature]
-	if feature.Category != nil {
-		unknown := func(level int) bool { return !isIndex(level, len(feature.Category.Levels)) }
+	if feature.Number == nil {
+		unknown := func(level int) bool { return !isIndex(level, len(feature.Vocabulary())) }
 		if r.Over != nil || r.Period != 0 || len(r.Levels) != points || slices.ContainsFunc(r.Levels, unknown) {
 			return fmt.Errorf("needs one level of column %q for each value", feature.Column)
 		}
 		return nil
 	}
-	if r.Over == nil || len(r.Levels) > 0 || points < 2 {
+	if r.Over == nil || len(r.Levels) > 0 || points < 2 || r.At != nil && len(r.At) != points {
 		return fmt.Errorf("needs a range of column %q, and two values or more", feature.Column)
 	}
-	if r.Period != 0 && (feature.Number == nil || !slices.Contains(feature.Number.Periods, r.Period)) {
+	if r.Period != 0 && !slices.Contains(feature.Number.Periods, r.Period) {
 		return fmt.Errorf("column %q has no period %g", feature.Column, r.Period)
 	}
 	return r.Over.validate()

@@ -28,3 +28,12 @@ func Largest(values []float64, count int) []int {
 	slices.Sort(indices)
 	return indices
 }
+
+// Take lists the values at some indices.
+func Take[T any](values []T, indices []int) []T {
+	taken := make([]T, len(indices))
+	for i, index := range indices {
+		taken[i] = values[index]
+	}
+	return taken
+}

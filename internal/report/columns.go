@@ -12,8 +12,9 @@ import (
 
 // addColumns says how each column was read. In a wide table, the columns that
 // are not inputs come first and are never folded away.
-func (p *page) addColumns(s *model.Summary) {
+func (p *page) addColumns(m *model.Model) {
 	const few = 20
+	s, forIntervals := &m.Summary, m.IntervalColumns()
 	columns, shown := s.Columns, len(s.Columns)
 	if len(columns) > few {
 		var others, inputs []feature.Column
@@ -26,15 +27,25 @@ func (p *page) addColumns(s *model.Summary) {
 		}
 		columns, shown = slices.Concat(others, inputs), len(others)+listedRows
 	}
-	t := newTable(plain("Column"), plain("Role"), plain("Why"))
+	t := newTable(plain("Column"), plain("Role and use"), plain("Why"))
 	for _, column := range columns {
 		name := plain(column.Name)
 		if column.Missing > 0 {
 			name.Detail = "(" + words.Thousands(column.Missing) + " missing)"
 		}
-		t.add(name, plain(string(column.Role)), muted(column.Reason))
+		role := plain(string(column.Role))
+		if column.Use != "" {
+			role = cell{Text: role.Text + ",", Detail: string(column.Use)}
+		}
+		if forIntervals.Index(column.Name) >= 0 {
+			role.Detail += ", but intervals need it"
+		}
+		t.add(name, role, muted(column.Reason))
 	}
 	figures := []figure{{Width: whole, Table: t.fold(shown, "column")}}
+	if slices.ContainsFunc(columns, func(c feature.Column) bool { return c.Use != "" }) {
+		figures[0].Caption = "An input is used straight, as a learned curve, as codes or as words. One that did not help was dropped, and is not needed to predict."
+	}
 	if len(s.Notes) > 0 {
 		figures = append(figures, figure{Title: "Choices made automatically", Width: whole, List: s.Notes})
 	}

@@ -30,6 +30,7 @@ func Evaluation(w io.Writer, e *evaluate.Evaluation, m *model.Model, names Names
 		figures := []figure{{Title: "Scores", Table: scoreTable([]metrics.Scores{scores}, &m.Targets[i])}, calibrationFigure(check, scores)}
 		if scores.Classes != nil {
 			figures = append(figures, recallFigure(scores, check))
+			figures = append(figures, thresholdFigures(scores)...)
 		}
 		p.add("How well it predicts "+quoted(scores.Target), "", figures...)
 		if e.By != nil {

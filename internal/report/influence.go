@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/model"
@@ -10,11 +11,14 @@ import (
 	"github.com/mostnet/mostnet/internal/words"
 )
 
+// A chart of more than a few levels grows by so many pixels for each.
+const fewLevels, levelHeight = 8, 19
+
 // addInfluence shows which columns matter, and how.
 func (p *page) addInfluence(m *model.Model) {
 	var figures []figure
 	if ranked := m.Diagnostics.Importance; len(ranked) > 1 && ranked[0].Value > 0 {
-		figures = append(figures, importanceFigure(ranked))
+		figures = append(figures, importanceFigure(ranked, m.Transform))
 	}
 	if len(m.Summary.Hidden) == 0 {
 		figures = append(figures, coefficientFigures(m)...)
@@ -22,17 +26,24 @@ func (p *page) addInfluence(m *model.Model) {
 	p.add("What drives the answer", "This describes the model, and is no proof of cause and effect.", figures...)
 	for t, target := range m.Targets {
 		intro := "The average answer when one column is set to each value in turn, and the others are left as they are."
+		if len(m.Summary.Hidden) == 0 && target.Classes == nil {
+			intro += " The model is additive, so every row follows the same shapes."
+		}
 		if len(target.Classes) > colours {
 			intro += " Each chart shows the classes that its column moves most."
 		}
-		p.add("How the leading columns move "+quoted(target.Name), intro, responseFigures(m, t)...)
+		p.add("How the columns move "+quoted(target.Name), intro, responseFigures(m, t)...)
 	}
 }
 
-func importanceFigure(ranked []model.Importance) figure {
+func importanceFigure(ranked []model.Importance, used feature.Transform) figure {
 	t := &table{Class: "even", Head: []cell{plain("Column"), {Class: "bar"}, numeral("Share")}}
 	for _, column := range ranked {
-		t.add(plain(column.Column), bar(column.Value/ranked[0].Value), numeral(share(column.Value)))
+		name := plain(column.Column)
+		if used.Index(column.Column) < 0 {
+			name.Detail = "(dropped)"
+		}
+		t.add(name, bar(column.Value/ranked[0].Value), numeral(share(column.Value)))
 	}
 	return figure{
 		Title: "Column importance", Table: t.fold(10, "column"),
@@ -60,7 +71,7 @@ func responseFigures(m *model.Model, t int) []figure {
 			if line.Target == t {
 				line.Values = slices.Clone(line.Values)
 				for i := 0; i < len(line.Values) && len(target.Classes) == 0; i++ {
-					line.Values[i] = target.Value(float32(line.Values[i]))
+					line.Values[i] = target.Center + target.Scale*line.Values[i]
 				}
 				response.Lines, values = append(response.Lines, line), append(values, line.Values...)
 			}
@@ -72,29 +83,67 @@ func responseFigures(m *model.Model, t int) []figure {
 	if len(responses) == 0 {
 		return nil
 	}
-	answers := numberAxis("Predicted "+target.Name, padded(extent(values...), 0.08))
+	answers := numberAxis("Predicted "+rateName(target), padded(extent(values...), 0.08))
 	if len(target.Classes) > 0 {
 		answers = percentAxis("Probability", model.Range{High: min(max(1.15*slices.Max(values), 1e-4), 1)})
 	}
 	figures := make([]figure, len(responses))
 	for i, response := range responses {
 		feature := &m.Transform[response.Feature]
-		figures[i] = figure{Title: feature.Column, Width: third, Chart: responseChart(response, feature, target, answers)}
+		figures[i] = figure{Title: feature.Column, Caption: responseCaption(response, feature), Width: third, Chart: responseChart(response, feature, target, answers)}
 	}
 	return figures
+}
+
+func responseCaption(r model.Response, f *feature.Feature) string {
+	var parts []string
+	if n := f.Number; n != nil && r.Period == 0 {
+		if n.Curve != nil {
+			parts = append(parts, "A learned curve, with "+words.Counted(len(n.Curve.Knots), "knot")+".")
+		}
+		if n.Before != "" {
+			parts = append(parts, "In days before "+quoted(n.Before)+".")
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+// levelsTitle says which of a column's levels or words are shown, unless that is plain.
+func levelsTitle(f *feature.Feature, shown int) string {
+	switch all := len(f.Vocabulary()); {
+	case f.Words != nil && shown < all:
+		return "Adding the strongest of " + words.Counted(all, "word")
+	case f.Words != nil:
+		return "Adding each word"
+	case shown == all:
+		return ""
+	case f.Learned() != nil:
+		return "The strongest of " + words.Counted(all, "value")
+	default:
+		return "The commonest of " + words.Counted(all, "value")
+	}
+}
+
+// rateName names what the network predicts, which the charts show.
+func rateName(target *objective.Target) string {
+	if target.Exposure != "" {
+		return target.Name + " per " + target.Exposure
+	}
+	return target.Name
 }
 
 func responseChart(r model.Response, f *feature.Feature, target *objective.Target, answers axis) *chart {
 	c := &chart{Y: answers}
 	switch {
-	case f.Category != nil:
+	case f.Number == nil:
 		var levels []string
 		for _, level := range r.Levels {
-			levels = append(levels, cmp.Or(f.Category.Levels[level], "(blank)"))
+			levels = append(levels, cmp.Or(f.Vocabulary()[level], "(blank)"))
 		}
 		c.X, c.Y = answers, namedAxis("", levels).downward()
-		if len(levels) < len(f.Category.Levels) {
-			c.Y.Title = "The commonest of " + words.Counted(len(f.Category.Levels), "value")
+		c.Y.Title = levelsTitle(f, len(levels))
+		if len(levels) > fewLevels {
+			c.Height = len(levels) * levelHeight
 		}
 	case r.Period != 0:
 		c.X = cycleAxis(r.Period)
@@ -103,6 +152,10 @@ func responseChart(r model.Response, f *feature.Feature, target *objective.Targe
 	default:
 		c.X = numberAxis("", *r.Over)
 	}
+	var at []float64
+	if f.Number != nil {
+		at = r.Points(len(r.Lines[0].Values))
+	}
 	for place, line := range r.Lines {
 		class := classColour(target, line.Class, place)
 		if len(target.Classes) > 0 {
@@ -110,10 +163,10 @@ func responseChart(r model.Response, f *feature.Feature, target *objective.Targe
 		}
 		var points []point
 		for i, value := range line.Values {
-			if f.Category != nil {
+			if f.Number == nil {
 				c.dot(class, point{value, float64(i) + 0.5}, "")
 			} else {
-				points = append(points, point{r.Over.At(float64(i) / float64(len(line.Values)-1)), value})
+				points = append(points, point{at[i], value})
 			}
 		}
 		c.line(class, points...)

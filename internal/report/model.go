@@ -13,12 +13,12 @@ func Model(w io.Writer, m *model.Model) error {
 		return err
 	}
 	p := &page{Kind: "model report", Title: "Predicting " + targetNames(m), Warnings: m.Summary.Warnings, Verdict: verdict(m), Tiles: tiles(m)}
-	p.addSearch(m)
 	for t := range m.Targets {
 		p.addAccuracy(m, t)
 	}
 	p.addInfluence(m)
-	p.addColumns(&m.Summary)
+	p.addColumns(m)
+	p.addSearch(m)
 	p.add("How it was made", "", methodFigure(&m.Summary))
 	return p.write(w)
 }

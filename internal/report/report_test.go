@@ -40,14 +40,15 @@ func wantText(t *testing.T, page string, wanted ...string) {
 func TestPagesHoldEveryPart(t *testing.T) {
 	for name, parts := range map[string][]string{
 		"classes": {
-			"Predicting “ring”", "the model gets “ring” right", "Error against size", "The network", "(chosen)", "The search, step by step", "is better",
-			"Confusion matrix", "ROC curve", "Precision and recall", "Calibration", "Lift", "Column importance", "leading columns move", "How each column was read",
+			"Predicting “ring”", "the model gets “ring” right",
+			"Confusion matrix", "ROC curve", "Precision and recall", "Calibration", "Lift", "Column importance", "How the columns move", "How each column was read",
+			"Error against size", "The network", "(chosen)", "The search, step by step", "is better",
 		},
 		"linear":                   {"misses “fuel” by", "relies mostly on “mass”", "Predicted against actual", "Residuals", "Coefficients for “fuel”"},
 		"many classes and columns": {"Commonest mistakes", "all classes together", "more columns"},
 		"dates":                    {"rows later than", "per day after 2024-", "Time of day"},
 		"extreme scales":           {"(counted from -400,000,000)", "(counted from 9,200,000,000)"},
-		"no signal":                {"Read this first", "no better than a constant", "not clearly more accurate"},
+		"no signal":                {"Read this first", "no better than a constant", "a lift of", "Ranking (AUC)", "Area under ROC", "Accuracy", "Choosing a threshold", "It flags nobody"},
 		"hostile":                  {"On the 300 holdout rows", "Validation Holdout"},
 		"criterion":                {"BIC; lower is better"},
 		"study":                    {"Search strategies on 2 datasets", "ranks best", "Result against effort", "How the settings matter", "Where each strategy ended"},

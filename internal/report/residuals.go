@@ -16,10 +16,10 @@ func residualFigures(bins model.Bins, target *objective.Target) []figure {
 		return model.Range{Low: center + target.Scale*r.Low, High: center + target.Scale*r.High}
 	}
 	predicted := func(d *model.Density) axis {
-		return numberAxis("Predicted "+target.Name, inUnits(d.X, target.Center))
+		return numberAxis("Predicted "+rateName(target), inUnits(d.X, target.Center))
 	}
 
-	fit := densityChart(bins.Fit, predicted(bins.Fit), numberAxis("Actual "+target.Name, inUnits(bins.Fit.Y, target.Center)))
+	fit := densityChart(bins.Fit, predicted(bins.Fit), numberAxis("Actual "+rateName(target), inUnits(bins.Fit.Y, target.Center)))
 	low, high := fit.X.over.Low, fit.X.over.High
 	fit.guide("perfect", point{low, low}, point{high, high})
 

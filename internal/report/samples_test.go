@@ -123,6 +123,7 @@ var samples = map[string]func(m *maker) mostnet.Options{
 		m.numbers(hostileNames[9], func(row int) float64 { return x[row] + m.NormFloat64() })
 		return fixed(nil, hostileNames[6:]...)
 	},
+	learnedSample: learnedTable,
 	"no signal": func(m *maker) mostnet.Options {
 		m.normal("x", 0, 1)
 		m.labels("fault", func(row int) string { return map[bool]string{true: "yes", false: "no"}[row%10 == 0] })

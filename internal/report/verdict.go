@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mostnet/mostnet/internal/evaluate"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/metrics"
 	"github.com/mostnet/mostnet/internal/model"
+	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/words"
 )
 
@@ -44,14 +46,40 @@ func verdict(m *model.Model) []string {
 		holdout = append(holdout, describeScores(scores, "the "+words.Counted(scores.Rows, "holdout row")))
 	}
 	paragraphs := []string{strings.Join(performance, " ")}
-	if len(holdout) > 0 {
+	if contradicted := contradictions(s); contradicted != nil {
+		paragraphs = []string{strings.Join(slices.Concat(contradicted, holdout), " "), "In validation it was otherwise. " + paragraphs[0]}
+	} else if len(holdout) > 0 {
 		paragraphs = append(paragraphs, strings.Join(holdout, " "))
 	}
+	return append(paragraphs, describeModel(m)+" "+s.Why+reliance(m.Diagnostics.Importance))
+}
+
+// contradictions has a sentence for each target whose holdout score is beyond what chance and the estimate allow.
+func contradictions(s *model.Summary) (sentences []string) {
+	for i, holdout := range s.Holdout {
+		promise, isRanked := evaluate.CompareRankings(s.Estimate[i], holdout)
+		if !isRanked {
+			promise = evaluate.Compare(s.Estimate[i], holdout)
+		}
+		if verdict := promise.Verdict; verdict != evaluate.Consistent {
+			sentences = append(sentences, fmt.Sprintf("The model predicts %s clearly %s on the holdout than validation promised.", quoted(holdout.Target), verdict))
+		}
+	}
+	return sentences
+}
+
+func describeModel(m *model.Model) string {
 	what := "a network with "
 	if len(m.Networks) > 1 {
 		what = fmt.Sprintf("the average of %d networks, each with ", len(m.Networks))
 	}
-	return append(paragraphs, fmt.Sprintf("The model is %s%s. %s%s", what, model.Describe(s.Hidden), s.Why, reliance(m.Diagnostics.Importance)))
+	switch {
+	case m.Transform.Width() == 0:
+		return "No column helped, so the model gives every row the same answer."
+	case len(m.Summary.Hidden) == 0:
+		return "The model is additive: with no hidden layer, each column plays its own part whatever the others hold, and every part can be read below."
+	}
+	return "The model is " + what + model.Describe(m.Summary.Hidden) + "."
 }
 
 func testedOn(s *model.Summary) string {
@@ -67,7 +95,14 @@ func testedOn(s *model.Summary) string {
 }
 
 func describeScores(s metrics.Scores, rows string) string {
+	if s.HasRareClass() && s.AUC != nil {
+		return fmt.Sprintf("On %s, %s is %s in %s of the tenth that the model ranks likeliest, against %s of them all: a lift of %s. %s",
+			rows, quoted(s.Target), quoted(s.Positive), words.Percent(s.Lift*s.PositiveShare), words.Percent(s.PositiveShare), words.Tenths(s.Lift), describeAUC(s))
+	}
 	if s.Numbers != nil {
+		if sentence := describeAmounts(s, rows); sentence != "" {
+			return sentence
+		}
 		explained := "none"
 		if s.R2 > 0 {
 			explained = words.Percent(s.R2)
@@ -83,10 +118,27 @@ func describeScores(s metrics.Scores, rows string) string {
 	sentence += ", so the model is not clearly more accurate."
 	// With a rare class, ranking the rows is what a model can be good for.
 	if s.Positive != "" && s.AUC != nil {
-		sentence += fmt.Sprintf(" Given one %s row and one other, it picks out the right one %s of the time, where a guess would get 50%%.",
-			quoted(s.Positive), words.Percent(*s.AUC))
+		sentence += " " + describeAUC(s)
 	}
 	return sentence
+}
+
+func describeAUC(s metrics.Scores) string {
+	return fmt.Sprintf("Given one %s row and one other, it picks out the right one %s of the time, where a guess would get 50%%.", quoted(s.Positive), words.Percent(*s.AUC))
+}
+
+// describeAmounts is empty unless R² would mislead: for a quantile, or for counts and costs that are mostly chance.
+func describeAmounts(s metrics.Scores, rows string) string {
+	const mostlyChance = 0.25
+	switch quantile := objective.Loss(s.Loss).Quantile(); {
+	case quantile > 0 && objective.Loss(s.Loss) != objective.Absolute:
+		return fmt.Sprintf("On %s, %s is at or below the model's answer %s of the time, where the aim is %s.",
+			rows, quoted(s.Target), words.Percent(s.ShareBelow), words.Percent(quantile))
+	case s.TopTenthLift > 0 && s.BaselineDeviance > 0 && s.R2 < mostlyChance:
+		return fmt.Sprintf("On %s, the tenth with the highest answers has %s times the average %s, and the model accounts for %s of the deviance.",
+			rows, words.Tenths(s.TopTenthLift), quoted(s.Target), words.Percent(max(1-s.Deviance/s.BaselineDeviance, 0)))
+	}
+	return ""
 }
 
 // reliance names the few columns, if there are such, that carry most of the importance.
@@ -107,22 +159,37 @@ func reliance(ranked []model.Importance) string {
 func tiles(m *model.Model) []tile {
 	s := &m.Summary
 	var all []tile
-	for _, scores := range s.Estimate {
-		name, write := headline(scores)
-		if len(s.Estimate) > 1 {
-			name += " for " + scores.Target
+	leading, suffix := s.Estimate, ""
+	if contradictions(s) != nil {
+		leading, suffix = s.Holdout, " on the holdout"
+	}
+	for _, scores := range leading {
+		pair := scoreTiles(scores)
+		if len(leading) > 1 {
+			pair[0].Label += " for " + scores.Target
 		}
-		constant := "always the commonest class"
-		if scores.Numbers != nil {
-			constant = "always the average"
-		}
-		all = append(all,
-			tile{name, write(scores.Value), "95% interval " + interval(scores)},
-			tile{"Without a model", write(scores.Baseline), constant})
+		pair[0].Label += suffix
+		all = append(all, pair[:]...)
 	}
 	return append(all,
 		tile{"Size", words.Thousands(s.Parameters), "parameters, from " + words.Counted(len(m.Transform), "column")},
 		tile{"Learned from", words.Thousands(s.Rows), rowsDetail(s)})
+}
+
+// scoreTiles gives the main score, and what to set it against.
+func scoreTiles(s metrics.Scores) [2]tile {
+	if s.HasRareClass() && s.AUC != nil {
+		return [2]tile{
+			{"Ranking (AUC)", words.Fraction(*s.AUC), "95% interval " + fractionInterval(s.AUCLow, s.AUCHigh)},
+			{"Lift", times(s.Lift), "as many " + quoted(s.Positive) + " in the likeliest tenth"},
+		}
+	}
+	name, write := headline(s)
+	constant := "always the commonest class"
+	if s.Numbers != nil {
+		constant = "always the average"
+	}
+	return [2]tile{{name, write(s.Value), "95% interval " + interval(s)}, {"Without a model", write(s.Baseline), constant}}
 }
 
 func rowsDetail(s *model.Summary) string {
