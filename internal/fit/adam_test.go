@@ -124,3 +124,37 @@ func TestPoolGivesEachSpecItsOwnResult(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAStudentLearnsFromItsTeachersAndNotFromTheLabels(t *testing.T) {
+	data := saddle(t)
+	teacher := runOne(t, data, adamSpec(12, 12))
+	// The student's own rows say nothing, so whatever it gets right it was taught.
+	blind := *data.Data
+	blind.Y, blind.Groups = slices.Clone(blind.Y), []int{1, 1, 1, 1}
+	for _, row := range data.Folds[0].Train {
+		blind.Y[row] = 0
+	}
+	student := adamSpec(6)
+	student.Teachers = []Start{{Hidden: teacher.Hidden, Weights: teacher.Weights}}
+	if loss := runOne(t, &Dataset{Data: &blind, Folds: data.Folds}, student).Test.Squared; loss > 0.03 {
+		t.Errorf("the student's loss is %v, and its teacher's %v", loss, teacher.Test.Squared)
+	}
+}
+
+func TestEachInputGetsThePenaltyThatItsEvidenceCallsFor(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	data := &network.Data{Rows: 200, Inputs: 40, Heads: []network.Head{{Kind: network.Linear, Size: 1}}}
+	for row := range data.Rows {
+		for range data.Inputs {
+			data.X = append(data.X, float32(random.NormFloat64()))
+		}
+		data.Y = append(data.Y, 0.9*data.X[row*data.Inputs]+0.4*float32(random.NormFloat64()))
+	}
+	// One strong penalty for all would shrink the useful weight by a third.
+	spec := adamSpec()
+	spec.Recipe.Penalty, spec.Recipe.Sparse = 200, false
+	weights := runOne(t, &Dataset{Data: data, Folds: []resample.Fold{{Train: resample.AllRows(data.Rows)}}}, spec).Weights
+	if useless := max(slices.Max(weights[1:40]), -slices.Min(weights[1:40])); weights[0] < 0.8 || useless > 0.07 {
+		t.Errorf("the useful weight is %v, and a useless one %v", weights[0], useless)
+	}
+}

@@ -3,6 +3,7 @@ package prune
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/mostnet/mostnet/internal/network"
@@ -105,6 +106,8 @@ func squareRoot(m *mat.SymDense) *mat.Dense {
 	return &root
 }
 
+func (c *components) harmOfDropping() float64 { return c.harmBeyond(0) }
+
 // harmBeyond is the harm of keeping only so many components.
 func (c *components) harmBeyond(kept int) float64 {
 	var harm float64
@@ -143,7 +146,7 @@ func (c *components) store(net *network.Network, scores [][]float64, gain float6
 type codes struct{ *components }
 
 func (c codes) choose(price float64) form {
-	best := form{harm: c.harmBeyond(0)}
+	best := noForm
 	for kept := 1; kept <= c.Inputs; kept++ {
 		best = cheaper(best, form{inputs: kept, parameters: kept * (c.units + c.table.Rows - 1), harm: c.harmBeyond(kept)}, price)
 	}
@@ -156,19 +159,21 @@ func (c codes) apply(f form, net *network.Network, _ *Result) { c.store(net, c.s
 type words struct{ *components }
 
 func (w words) choose(price float64) form {
-	best, worth := form{harm: w.harmBeyond(0)}, make([]float64, len(w.masses))
+	best, worth := noForm, make([]float64, len(w.masses))
 	for kept := 1; kept <= w.Inputs; kept++ {
 		f := form{inputs: kept, parameters: kept * w.units, harm: w.harmBeyond(kept)}
 		for row, score := range w.scores[kept-1] {
-			if worth[row] += float64(w.harms[kept-1] * w.masses[row] * score * score); worth[row] > price*float64(kept) {
+			worth[row] += float64(w.harms[kept-1] * w.masses[row] * score * score)
+		}
+		dearest := floats.MaxIdx(worth)
+		for row := range worth {
+			if worth[row] > price*float64(kept) || row == dearest {
 				f.rows, f.parameters = append(f.rows, row), f.parameters+kept
 			} else {
 				f.harm += worth[row]
 			}
 		}
-		if f.rows != nil {
-			best = cheaper(best, f, price)
-		}
+		best = cheaper(best, f, price)
 	}
 	return best
 }

@@ -43,7 +43,7 @@ func spread(values []float32) []float32 {
 }
 
 func (c *curve) choose(price float64) form {
-	best := form{harm: c.harmBeyond(0)}
+	best := noForm
 	if ablation.On("straighten") {
 		best = cheaper(best, c.straight, price)
 	}

@@ -25,7 +25,8 @@ type Result struct {
 
 // A part is a group of inputs that can be simplified.
 type part interface {
-	// choose gives the form with the least harm plus price times parameters.
+	harmOfDropping() float64
+	// choose gives, of the forms that keep an input, that with the least harm plus price times parameters.
 	choose(price float64) form
 	// apply changes the weights and the result to a form that keeps some inputs.
 	apply(f form, net *network.Network, result *Result)
@@ -38,6 +39,9 @@ type form struct {
 	harm       float64
 	rows       []int // the knots or words that are kept
 }
+
+// noForm costs more than any other.
+var noForm = form{harm: math.Inf(1)}
 
 func (f form) cost(price float64) float64 { return f.harm + price*float64(f.parameters) }
 
@@ -85,11 +89,13 @@ func NewPlan(net *network.Network, data *network.Data, rows, sample []int32, see
 // Prune simplifies for as long as an e-fold fall in parameters costs less than the
 // allowance, and then until there are no more than the limit, unless that is 0.
 func (p *Plan) Prune(allowance float64, limit int) *Result {
-	const rounds, raises = 3, 60
+	const rounds, raises = 3, 100
 	forms, parameters, price := []form(nil), p.net.Parameters(), 0.0
 	for round := 0; round < rounds || limit > 0 && parameters > limit && round < raises; round++ {
-		if price *= 1.5; round < rounds {
+		if round < rounds {
 			price = allowance / float64(parameters)
+		} else {
+			price *= 1.5
 		}
 		forms, parameters = p.choose(price)
 	}
@@ -97,7 +103,8 @@ func (p *Plan) Prune(allowance float64, limit int) *Result {
 	result := &Result{Weights: net.Weights, Knots: make([][]int, len(net.Tables)), Parameters: parameters}
 	first := net.Layers()[0]
 	for i, f := range forms {
-		if result.Harm += f.harm; f.inputs > 0 {
+		result.Harm += f.harm
+		if f.inputs > 0 {
 			p.parts[i].apply(f, net, result)
 		}
 		for unit := range first.Units {
@@ -114,17 +121,14 @@ func (p *Plan) choose(price float64) (forms []form, parameters int) {
 	parameters = len(p.net.Plain().Weights) - first.Units*first.Inputs
 	inputs, dearest := 0, 0
 	for i, part := range p.parts {
-		forms = append(forms, part.choose(price))
-		if inputs += forms[i].inputs; forms[i].harm > forms[dearest].harm {
+		forms = append(forms, cheaper(part.choose(price), form{harm: part.harmOfDropping()}, price))
+		inputs += forms[i].inputs
+		if forms[i].harm > forms[dearest].harm {
 			dearest = i
 		}
 	}
-	for lower := price / 2; inputs == 0; lower /= 2 {
-		if lower < 1e-30 {
-			lower = -1 // even a part that does nothing is then worth keeping
-		}
-		forms[dearest] = p.parts[dearest].choose(lower)
-		inputs = forms[dearest].inputs
+	if inputs == 0 {
+		forms[dearest] = p.parts[dearest].choose(price)
 	}
 	for _, f := range forms {
 		parameters += f.parameters
@@ -151,7 +155,9 @@ type plain struct {
 	dropped float64 // the harm
 }
 
-func (p plain) choose(price float64) form { return cheaper(p.kept, form{harm: p.dropped}, price) }
+func (p plain) harmOfDropping() float64 { return p.dropped }
+
+func (p plain) choose(float64) form { return p.kept }
 
 func (plain) apply(form, *network.Network, *Result) {}
 

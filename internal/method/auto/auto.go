@@ -78,7 +78,7 @@ func constantLosses(problem *crossval.Problem, e *crossval.Encoding) []float64 {
 func (p *Preset) Describe(crossval.History) (loss, training string) {
 	loss = map[string]string{
 		objective.Regression:     "squared error, as a share of the variance",
-		objective.Classification: "mean of the Brier score and the log loss",
+		objective.Classification: "mean of the log loss and the Brier score, summed over the classes",
 		objective.Mixed:          "Brier score, log loss and squared error",
 	}[objective.Task(p.Targets)]
 	return loss, "SiLU units, Adam, and a penalty for each column that follows the evidence"

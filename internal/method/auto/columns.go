@@ -12,6 +12,8 @@ import (
 const (
 	// curveRows is the smallest table whose numbers may be bent.
 	curveRows = 200
+	// Nor are those of a very wide table: curves take several times as long to fit, and need rows to learn from.
+	mostCurves, rowsPerCurve = 500, 4
 	// A curve has a knot for every rowsPerKnot rows, within these bounds, before it is thinned out.
 	rowsPerKnot, fewestKnots, mostKnots = 32, 8, 64
 	// The values that a curve and a category's vector give, before they are narrowed.
@@ -20,7 +22,7 @@ const (
 
 // curved gives each number a curve and each category vectors. It is nil if that changes nothing.
 func (p *Preset) curved(straight *crossval.Encoding) *crossval.Encoding {
-	if p.Analysis.Rows < curveRows || !ablation.On("bend") {
+	if p.Analysis.Rows < curveRows || len(straight.Transform) > min(mostCurves, p.SearchRows/rowsPerCurve) || !ablation.On("bend") {
 		return nil
 	}
 	// Curves start with long tails drawn in, where few rows can correct them.

@@ -15,7 +15,7 @@ const (
 	// structure, after which the search prunes or grows.
 	probeWidth, curvedProbeWidth = 12, 16
 	// hardestPruning is the last of the levels of pruning, each of which gives up pruningFactor times as much loss as the one before.
-	hardestPruning, pruningFactor = 2, 3
+	hardestPruning, pruningFactor = 5, 3
 	// leapWidth is the jump past a plateau, which tables of at least leapRows get.
 	leapWidth, leapRows = 32, 200
 )

@@ -49,7 +49,7 @@ func (p *Preset) recipe(c *crossval.Candidate, fold int) fit.Recipe {
 
 // regularisedLike is recipe with the settings that tuning chose for another.
 func regularisedLike(recipe, tuned fit.Recipe) fit.Recipe {
-	recipe.Penalty, recipe.Jitter = tuned.Penalty, tuned.Jitter
+	recipe.Penalty, recipe.Sparse, recipe.Jitter = tuned.Penalty, tuned.Sparse, tuned.Jitter
 	return recipe
 }
 

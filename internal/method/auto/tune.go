@@ -90,14 +90,23 @@ type tuner struct {
 }
 
 func (t *tuner) tune(ctx context.Context) error {
-	moves := penaltyMoves
-	if len(t.best.Hidden) == 0 {
+	moves, linear := penaltyMoves, len(t.best.Hidden) == 0
+	if linear {
 		moves *= 2 // these fits are cheap, and must not lose to a hidden layer that is merely better penalised
 	}
 	if !ablation.On("tune-penalty") {
 		moves = 0
 	}
-	return t.climb(ctx, moves)
+	if err := t.climb(ctx, moves); err != nil || !linear || !ablation.On("tune-sparsity") {
+		return err
+	}
+	sparse := tuner{t.Preset, t.best.Variant()}
+	sparse.best.Recipe.Sparse = true
+	if err := sparse.climb(ctx, moves); err != nil {
+		return err
+	}
+	t.keepIfBetter(sparse.best)
+	return nil
 }
 
 // climb fits t.best, and then moves its penalty up or else down while that lowers the loss.
