@@ -161,8 +161,13 @@ type Column struct {
 
 // Candidate is one architecture that the search scored.
 type Candidate struct {
-	Hidden     []int `json:"hidden"`
-	Parameters int   `json:"parameters"`
+	Hidden []int `json:"hidden"`
+	// Variant says what else sets it apart, such as "curves, pruned"; "" for a plain network.
+	Variant string `json:"variant,omitempty"`
+	Chosen  bool   `json:"chosen,omitempty"`
+	// Dropped marks one that was given up on its first folds. Its Error cannot be set beside those from every fold.
+	Dropped    bool `json:"dropped,omitempty"`
+	Parameters int  `json:"parameters"`
 	// Losses is what the test compared, a value per fold. A candidate that was
 	// dropped early as hopeless has fewer.
 	Losses []float64 `json:"losses"`
@@ -311,9 +316,14 @@ type Numbers struct {
 type PairTest struct {
 	Simpler  int     `json:"simpler"`
 	Complex  int     `json:"complex"`
-	P        float64 `json:"p"`
+	P        float64 `json:"p"` // the test's own
 	Adjusted float64 `json:"adjusted"`
-	Reject   bool    `json:"reject"` // true when the complex one is clearly better
+	Reject   bool    `json:"reject"` // true when the complex one wins
+	// Gain is the share of the simpler one's loss that the complex one saves, and Required the share that its size calls for.
+	Gain     float64 `json:"gain,omitempty"`
+	Required float64 `json:"required,omitempty"`
+	// Outcome is "better", "no clear gain", "too small a gain" or "no better than a constant".
+	Outcome string `json:"reason,omitempty"`
 }
 
 // Bias sets the mean prediction beside the mean of the truth. For classes they

@@ -90,6 +90,7 @@ type Method struct {
 	Criterion  stats.Criterion  // in place of resampling and a test
 	Hidden     []int            // these layers and no search; {0} is no hidden layer
 	Committee  int              // average this many networks
+	AnyGain    bool             // take a larger network for any gain that the test confirms, however small
 
 	Start       []int          // the initial layers; {0} is no hidden layer
 	Operators   []string       // the search's moves, each the name of a [search.Operator]

@@ -132,7 +132,8 @@ func TestHopelessCandidatesAreDroppedAndNeverWin(t *testing.T) {
 	dropped := 0
 	for _, c := range s.Visited {
 		if len(c.Losses) < s.Validation.Folds {
-			if dropped++; slices.Equal(c.Hidden, s.Hidden) {
+			dropped++
+			if c.Chosen || !c.Dropped {
 				t.Errorf("%v won on %d folds", c.Hidden, len(c.Losses))
 			}
 		}

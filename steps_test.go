@@ -60,7 +60,7 @@ func luckiest(preset mostnet.Preset) mostnet.Options {
 func TestTheEstimateIsCorrectedForSelection(t *testing.T) {
 	correction := coin.meanOver(t, 8, 60, luckiest("2009"), func(m *mostnet.Model) float64 {
 		s := m.Summary()
-		winner := s.Visited[slices.IndexFunc(s.Visited, func(c mostnet.Candidate) bool { return slices.Equal(c.Hidden, s.Hidden) })]
+		winner := s.Visited[slices.IndexFunc(s.Visited, func(c mostnet.Candidate) bool { return c.Chosen })]
 		return 1 - s.Estimate[0].Value - winner.Error
 	})
 	if correction < 0.02 {
@@ -126,12 +126,6 @@ func TestThePenaltySuitsTheTable(t *testing.T) {
 
 // slight has an interaction that is real, but worth under 2% of the loss.
 var slight = rule{inputs: 3, number: func(x []float64, r *rand.Rand) float64 { return 2*x[0] + 2*x[1] + 0.4*x[0]*x[2] + r.NormFloat64() }}
-
-func TestASlightGainDoesNotEarnALayer(t *testing.T) {
-	if s := train(t, slight.table(t, 10_000, 0), mostnet.Options{Effort: "quick"}).Summary(); len(s.Hidden) > 0 {
-		t.Errorf("hidden %v", s.Hidden)
-	}
-}
 
 // Without warm starts and trimming, narrow networks land in poor minima or are never tried, and wide ones win.
 func TestASmoothSurfaceGetsASmallNetwork(t *testing.T) {

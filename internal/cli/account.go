@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/mostnet/mostnet"
@@ -48,7 +47,7 @@ func printAccount(out *console, trained *mostnet.Model, most extent) {
 	}
 	if most.search {
 		out.blank()
-		printSearch(out, &s)
+		printSearch(out, &model.Of(trained).Summary)
 	}
 	printImportance(out, trained.Importance(), most.importances)
 	out.blank()
@@ -75,23 +74,27 @@ func describeRows(rows, distinct int) string {
 	return counted(rows, "row")
 }
 
-func printSearch(out *console, s *mostnet.Summary) {
+func printSearch(out *console, s *model.Summary) {
 	out.paragraph("", fmt.Sprintf("Networks tried, in order (preset %s, seed %d):", s.Method.Preset, s.Method.Seed))
 	metric := ""
 	if len(s.Estimate) > 0 && s.Estimate[0].Numbers != nil {
 		metric = "RMSE"
 	}
 	rows := [][]string{{"hidden units", "parameters", errorHeading(metric), ""}}
-	for _, c := range s.Visited {
-		verdict := ""
-		if slices.Equal(c.Hidden, s.Hidden) {
-			verdict = "chosen"
-		} else if len(c.Losses) < s.Validation.Folds {
-			verdict = "dropped after " + counted(len(c.Losses), "fold")
+	for place, c := range s.Visited {
+		fate, comparable := s.Fate(place)
+		score := ""
+		if comparable {
+			score = errorValue(metric, c.Error)
 		}
-		rows = append(rows, []string{shape(c.Hidden), thousands(c.Parameters), errorValue(metric, c.Error), verdict})
+		rows = append(rows, []string{variant(c.Hidden, c.Variant), thousands(c.Parameters), score, fate})
 	}
 	out.table(rows)
+}
+
+// variant is a candidate's shape, and whatever else sets it apart.
+func variant(hidden []int, variant string) string {
+	return strings.TrimSuffix(shape(hidden)+" ("+variant+")", " ()")
 }
 
 // shape writes hidden layers as --hidden takes them, but for "none".

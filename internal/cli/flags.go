@@ -100,6 +100,7 @@ func addMethodFlags(cmd *cobra.Command, m *mostnet.Method, without ...string) {
 	pick(f, &m.Criterion, "criterion", "in place of resampling and a test", spelt(stats.Criteria())...)
 	f.Var(layers(&m.Hidden), "hidden", "these layers, such as 10,5, and no search; 0 is no hidden layer")
 	f.Var(count(&m.Committee, 1), "committee", "average this many networks (default 1)")
+	f.BoolVar(&m.AnyGain, "any-gain", false, "take a larger network for any gain that the test confirms, however small")
 	f.Var(layers(&m.Start), "start", "the layers that the search starts from")
 	f.Var(choices(&m.Operators, operators...), "operators", "the search's moves, from "+alternatives(operators))
 	pick(f, &m.Complexity, "complexity", "what makes one network simpler", "units", "connections")

@@ -77,7 +77,7 @@ func (p *progress) line(format string, args ...any) {
 // followSearch returns a function that draws a search's events. A terminal gets
 // every candidate; a log gets each new best.
 func (p *progress) followSearch() func(mostnet.Event) {
-	const columns = "  %-14s %10s %10s"
+	const columns = "  %-36s %10s %10s"
 	var best *mostnet.Candidate
 	const pipePause = 2 * time.Second // keeps a quick search to a few lines
 	var said time.Time
@@ -85,9 +85,13 @@ func (p *progress) followSearch() func(mostnet.Event) {
 	return func(event mostnet.Event) {
 		if c := event.Tried; c != nil && p.app.stderr.terminal {
 			heading.Do(func() { p.line(columns, "hidden units", "parameters", errorHeading(event.Metric)) })
-			p.line(columns, shape(c.Hidden), thousands(c.Parameters), errorValue(event.Metric, c.Error))
+			score := errorValue(event.Metric, c.Error)
+			if c.Dropped {
+				score = "dropped"
+			}
+			p.line(columns, variant(c.Hidden, c.Variant), thousands(c.Parameters), score)
 		}
-		if c := event.Best; c != nil && (best == nil || !slices.Equal(c.Hidden, best.Hidden)) {
+		if c := event.Best; c != nil && (best == nil || !slices.Equal(c.Hidden, best.Hidden) || c.Variant != best.Variant) {
 			why := ""
 			if best != nil && c.Error > best.Error && c.Parameters < best.Parameters {
 				why = ", which is smaller and not clearly worse"
@@ -110,7 +114,7 @@ func (p *progress) followSearch() func(mostnet.Event) {
 }
 
 func describeCandidate(c *mostnet.Candidate, metric string) string {
-	return fmt.Sprintf("%s (%s %s)", model.Describe(c.Hidden), errorHeading(metric), errorValue(metric, c.Error))
+	return fmt.Sprintf("%s (%s %s)", model.Candidate{Hidden: c.Hidden, Variant: c.Variant}.Name(), errorHeading(metric), errorValue(metric, c.Error))
 }
 
 // errorHeading names the library's metric as a person would.

@@ -28,6 +28,7 @@ type Problem struct {
 	Loss      func(fit.Losses) float64 // picks the measure that candidates are compared on
 	Rule      stats.Rule
 	Criterion stats.Criterion // if set, it takes the place of the folds in the search
+	AnyGain   bool            // a larger network need not gain enough for its size, but only pass the test
 	Committee int
 	Seed      uint64
 	Runner    fit.Runner

@@ -16,12 +16,24 @@ type Preset interface {
 	Score(ctx context.Context, sofar History, proposed []Architecture) ([]*Candidate, error)
 	// Steer may replace a strategy's start, proposals and order of complexity. The search keeps sofar current.
 	Steer(strategy search.Settings[Architecture], sofar *History) search.Settings[Architecture]
-	// Judge gives a p-value, small when the challenger is better, from every fold but the one left out, if that is not AllFolds.
-	Judge(rule stats.Rule, favoured, challenger *Candidate, leftOut int) (float64, error)
+	// Judge weighs the challenger on every fold but the one left out, if that is not AllFolds.
+	Judge(rule stats.Rule, favoured, challenger *Candidate, leftOut int) (Evidence, error)
 	// Refit trains the winner on every row. When ctx ends, it returns the best that it has with the error.
 	Refit(ctx context.Context, choice *Choice) (*Final, error)
 	// Describe puts the loss and the recipe into words.
 	Describe(sofar History) (loss, training string)
+}
+
+// Evidence is what a comparison found. A p-value is small when the challenger is better.
+type Evidence struct {
+	P        float64 // the test's own
+	Required float64 // the share of the favoured candidate's loss that the challenger must save
+	Decisive float64 // what the search goes by: P, or more if something else speaks against the challenger
+}
+
+// Tested is the evidence of a rule's test alone.
+func Tested(result stats.Result, err error) (Evidence, error) {
+	return Evidence{P: result.P, Decisive: result.P}, err
 }
 
 // A History is what a search has scored.
@@ -58,6 +70,7 @@ func (p *Problem) Score(ctx context.Context, preset Preset, sofar History, propo
 type Choice struct {
 	History
 	Steps    []search.Step
+	Evidence map[[2]*Candidate]Evidence // by favoured candidate and challenger
 	Stopped  search.Stop
 	Settings search.Settings[Architecture]
 }
@@ -66,10 +79,13 @@ type Choice struct {
 // candidate that is scored and each change of the best. With an error, it
 // returns the search so far.
 func (p *Problem) Search(ctx context.Context, preset Preset, strategy search.Settings[Architecture], watch func(tried, best *Candidate)) (*Choice, error) {
-	sofar := &History{}
+	sofar, found := &History{}, map[[2]*Candidate]Evidence{}
 	settings := preset.Steer(strategy, sofar)
 	settings.Test = func(favoured, challenger search.Visit[Architecture]) (float64, error) {
-		return p.judge(preset, p.Rule, sofar.Find(favoured.State), sofar.Find(challenger.State), AllFolds)
+		pair := [2]*Candidate{sofar.Find(favoured.State), sofar.Find(challenger.State)}
+		evidence, err := p.judge(preset, p.Rule, pair[0], pair[1], AllFolds)
+		found[pair] = evidence
+		return evidence.Decisive, err
 	}
 	settings.OnStep = func(result *search.Result[Architecture]) {
 		sofar.Best = sofar.Scored[result.Best]
@@ -93,12 +109,12 @@ func (p *Problem) Search(ctx context.Context, preset Preset, strategy search.Set
 	if sofar.Scored != nil {
 		sofar.Best = sofar.Scored[result.Best]
 	}
-	return &Choice{*sofar, result.Steps, result.Stopped, settings}, err
+	return &Choice{*sofar, result.Steps, found, result.Stopped, settings}, err
 }
 
-func (p *Problem) judge(preset Preset, rule stats.Rule, favoured, challenger *Candidate, leftOut int) (float64, error) {
+func (p *Problem) judge(preset Preset, rule stats.Rule, favoured, challenger *Candidate, leftOut int) (Evidence, error) {
 	if pValue, settled := p.Verdict(favoured, challenger); settled {
-		return pValue, nil
+		return Evidence{P: pValue, Decisive: pValue}, nil
 	}
 	return preset.Judge(rule, favoured, challenger, leftOut)
 }

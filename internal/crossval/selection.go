@@ -47,7 +47,8 @@ func (p *Problem) chooseWithout(preset Preset, choice *Choice, fold int) *Candid
 		rule.Test = stats.PairedT // the 5×2 tests cannot spare a fold
 	}
 	ranking, err := rule.RankBy(len(rivals), func(simpler, challenger int) (float64, error) {
-		return p.judge(preset, rule, rivals[simpler], rivals[challenger], fold)
+		evidence, err := p.judge(preset, rule, rivals[simpler], rivals[challenger], fold)
+		return evidence.Decisive, err
 	})
 	if err != nil {
 		return nil

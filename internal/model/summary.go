@@ -2,11 +2,16 @@ package model
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/metrics"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // A Summary says what a model is and why it won.
@@ -79,14 +84,58 @@ type Method struct {
 
 // A Candidate is one architecture that the search scored.
 type Candidate struct {
-	Hidden     []int `json:"hidden"`
-	Parameters int   `json:"parameters"`
+	Hidden []int `json:"hidden"`
+	// Variant says what else sets it apart, such as "curves, pruned"; "" for a plain network.
+	Variant string `json:"variant,omitempty"`
+	Chosen  bool   `json:"chosen,omitempty"`
+	// Dropped marks one that was given up on its first folds. Its Error cannot be set beside those from every fold.
+	Dropped    bool `json:"dropped,omitempty"`
+	Parameters int  `json:"parameters"`
 	// Losses is what the test compared, a value per fold. A candidate that was
 	// dropped early as hopeless has fewer.
 	Losses []float64 `json:"losses"`
 	// Error is the mean over those folds of the fraction wrong or the RMSE, in
 	// the first target's units.
 	Error float64 `json:"error"`
+}
+
+// Name puts a candidate into words.
+func (c Candidate) Name() string {
+	return strings.TrimSuffix(Describe(c.Hidden)+", "+c.Variant, ", ")
+}
+
+// Winner is the place of the chosen candidate in Visited, or -1. Format 1 marks none, but has only one with the model's layers.
+func (s *Summary) Winner() int {
+	if place := slices.IndexFunc(s.Visited, func(c Candidate) bool { return c.Chosen }); place >= 0 {
+		return place
+	}
+	return slices.IndexFunc(s.Visited, func(c Candidate) bool { return slices.Equal(c.Hidden, s.Hidden) })
+}
+
+// Gain is the share of one candidate's loss that another saves, on the folds that both have.
+func Gain(from, to []float64) float64 {
+	folds := min(len(from), len(to))
+	before, after := floats.Sum(from[:folds]), floats.Sum(to[:folds])
+	if gain := (before - after) / math.Abs(before); !math.IsNaN(gain) && !math.IsInf(gain, 0) {
+		return gain
+	}
+	return 0
+}
+
+// Fate says in words whether a candidate was chosen or, if it has fewer folds than the winner, how it did on those.
+func (s *Summary) Fate(place int) (fate string, comparable bool) {
+	c, winner := s.Visited[place], s.Winner()
+	switch {
+	case place == winner:
+		return "chosen", true
+	case winner < 0 || len(c.Losses) >= len(s.Visited[winner].Losses):
+		return "", true
+	}
+	gain, side := Gain(s.Visited[winner].Losses, c.Losses), "below"
+	if gain < 0 {
+		gain, side = -gain, "above"
+	}
+	return fmt.Sprintf("dropped after %s, with a loss %s %s the chosen one's", words.Counted(len(c.Losses), "fold"), words.Percent(gain), side), false
 }
 
 // A Step is one move of the search. Candidates are named by their place in Visited.
@@ -101,10 +150,23 @@ type Step struct {
 type Comparison struct {
 	Simpler  int     `json:"simpler"`
 	Complex  int     `json:"complex"`
-	P        float64 `json:"p"`
+	P        float64 `json:"p"` // the test's own
 	Adjusted float64 `json:"adjusted"`
-	Reject   bool    `json:"reject"` // true when the complex one is clearly better
+	Reject   bool    `json:"reject"` // true when the complex one wins
+	// Gain is the share of the simpler one's loss that the complex one saves, and Required the share that its size calls for.
+	Gain     float64 `json:"gain,omitempty"`
+	Required float64 `json:"required,omitempty"`
+	// Outcome is "better", "no clear gain", "too small a gain" or "no better than a constant".
+	Outcome string `json:"reason,omitempty"`
 }
+
+// Values of Comparison.Outcome.
+const (
+	Better               = "better"
+	NoClearGain          = "no clear gain"
+	TooSmallAGain        = "too small a gain"
+	NoBetterThanConstant = "no better than a constant"
+)
 
 // Describe puts hidden layers into words.
 func Describe(hidden []int) string {

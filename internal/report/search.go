@@ -10,20 +10,27 @@ import (
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/search"
+	"github.com/mostnet/mostnet/stats"
 )
 
 // layers writes hidden layers so that they can stand in a list with commas.
 func layers(hidden []int) string { return words.Layers(hidden, "+") }
 
-func plottedNetworks(visited []model.Candidate, chosen []int) []plottedNetwork {
-	folds := 0
-	for _, candidate := range visited {
-		folds = max(folds, len(candidate.Losses))
-	}
-	all := make([]plottedNetwork, len(visited))
-	for i, candidate := range visited {
-		c := plottedNetwork{Candidate: candidate, labelled: true, chosen: slices.Equal(candidate.Hidden, chosen), dropped: len(candidate.Losses) < folds}
+// name is a candidate's layers, and whatever else sets it apart.
+func name(c model.Candidate) string {
+	return strings.TrimSuffix(layers(c.Hidden)+" ("+c.Variant+")", " ()")
+}
+
+// plottedNetworks places a dropped network by how it did against the chosen one on the folds that it has.
+func plottedNetworks(s *model.Summary) []plottedNetwork {
+	all, winner := make([]plottedNetwork, len(s.Visited)), s.Winner()
+	for i, candidate := range s.Visited {
+		fate, comparable := s.Fate(i)
+		c := plottedNetwork{Candidate: candidate, labelled: true, chosen: i == winner, dropped: !comparable, fate: fate}
 		c.mean, c.margin = meanAndMargin(candidate.Losses)
+		if c.dropped {
+			c.mean, c.margin = stats.Mean(s.Visited[winner].Losses)*(1-model.Gain(s.Visited[winner].Losses, c.Losses)), 0
+		}
 		all[i] = c
 	}
 	return slices.SortedStableFunc(slices.Values(all), bySize)
@@ -35,10 +42,13 @@ func (p *page) addSearch(m *model.Model) {
 		p.add("The model", "", networkFigure(m))
 		return
 	}
-	all := plottedNetworks(s.Visited, s.Hidden)
+	all := plottedNetworks(s)
 	caption := "Each dot is a network, labelled with its hidden units."
 	if slices.ContainsFunc(all, func(c plottedNetwork) bool { return c.margin > 0 }) {
 		caption += " Bars are 95% intervals over the folds. The tests compare fold by fold, so they can tell apart networks whose bars overlap."
+	}
+	if slices.ContainsFunc(all, func(c plottedNetwork) bool { return c.dropped }) {
+		caption += " A network that was dropped early is placed by how it did against the chosen one on the same folds."
 	}
 	figures := []figure{
 		{Title: "Error against size", Caption: caption, Chart: sizeChart(all, lossTitle(s.Method.Loss, s.Method.Criterion), "chosen")},
@@ -69,13 +79,13 @@ func candidateTable(all []plottedNetwork, m *model.Model) *table {
 	t := newTable(plain("Hidden units"), numeral("Parameters"), numeral(heading))
 	shown := 11
 	for i, n := range all {
-		fate := ""
+		fate, score := strings.TrimSuffix("("+n.fate+")", "()"), write(n.Error)
 		if n.chosen {
-			fate, shown = "(chosen)", max(shown, i+1)
+			shown = max(shown, i+1)
 		} else if n.dropped {
-			fate = "(dropped after " + words.Counted(len(n.Losses), "fold") + ")"
+			score = ""
 		}
-		t.addMarked(n.chosen, cell{Text: layers(n.Hidden), Detail: fate}, numeral(words.Thousands(n.Parameters)), numeral(write(n.Error)))
+		t.addMarked(n.chosen, cell{Text: name(n.Candidate), Detail: fate}, numeral(words.Thousands(n.Parameters)), numeral(score))
 	}
 	return t.fold(shown, "network")
 }
@@ -86,18 +96,20 @@ func pathFigure(s *model.Summary) figure {
 	caption := "The search stopped because " + stopReason(s.Stopped) + "."
 	if hasP {
 		t.Head = append(t.Head, numeral("p"))
-		caption = fmt.Sprintf("A network is passed over once a larger one clearly beats it, with p below %.3g. %s",
+		caption = fmt.Sprintf("A network is passed over once a larger one clearly beats it, with p below %.3g and any gain that its size requires. %s",
 			1-s.Method.Confidence, caption)
 	}
-	name := func(candidate int) string { return layers(s.Visited[candidate].Hidden) }
 	for i, step := range s.Steps {
 		t.Rows = append(t.Rows, row{Heading: fmt.Sprintf("%d. %s", i+1, describeStep(s.Visited, step))})
 		for _, test := range step.Tests {
-			outcome := muted("no clear gain")
+			outcome := muted(cmp.Or(test.Outcome, model.NoClearGain))
 			if test.Reject {
-				outcome = cell{Text: name(test.Complex) + " is better", Class: "gain"}
+				outcome = cell{Text: name(s.Visited[test.Complex]) + " is better", Class: "gain"}
 			}
-			cells := []cell{plain(name(test.Complex) + " against " + name(test.Simpler)), outcome, pValue(test)}
+			if test.Outcome == model.TooSmallAGain {
+				outcome.Detail = fmt.Sprintf("(%.2g%%, of the %.2g%% that its size requires)", 100*test.Gain, 100*test.Required)
+			}
+			cells := []cell{plain(name(s.Visited[test.Complex]) + " against " + name(s.Visited[test.Simpler])), outcome, pValue(test)}
 			t.add(cells[:len(t.Head)]...)
 		}
 	}
@@ -107,13 +119,13 @@ func pathFigure(s *model.Summary) figure {
 func describeStep(visited []model.Candidate, step model.Step) string {
 	var tried []string
 	for _, candidate := range step.Tried {
-		tried = append(tried, layers(visited[candidate].Hidden))
+		tried = append(tried, name(visited[candidate]))
 	}
 	move := "stayed there"
 	if step.To != step.From {
-		move = "moved to " + model.Describe(visited[step.To].Hidden)
+		move = "moved to " + visited[step.To].Name()
 	}
-	return fmt.Sprintf("From %s, tried %s, and %s.", model.Describe(visited[step.From].Hidden), cmp.Or(strings.Join(tried, ", "), "nothing new"), move)
+	return fmt.Sprintf("From %s, tried %s, and %s.", visited[step.From].Name(), cmp.Or(strings.Join(tried, ", "), "nothing new"), move)
 }
 
 // pValue gives the value that decided a test, and the raw one if a correction changed it.

@@ -14,6 +14,7 @@ import (
 // A plottedNetwork is a network as the chart of loss against size shows it.
 type plottedNetwork struct {
 	model.Candidate
+	fate                      string
 	mean, margin              float64
 	chosen, dropped, labelled bool
 }

@@ -44,7 +44,7 @@ func Prepare(t *table.Table, s Settings) (*Plan, *crossval.Encoding, error) {
 	preset := presets[s.Method.Preset]
 	problem := &crossval.Problem{
 		Name: t.Name, Analysis: analysis, Loss: preset.loss, Criterion: stats.Criterion(s.Method.Criterion),
-		Committee: s.Method.Committee, Seed: s.Seed, Runner: s.Run.Runner,
+		AnyGain: s.Method.AnyGain, Committee: s.Method.Committee, Seed: s.Seed, Runner: s.Run.Runner,
 	}
 	transform, data := analysis.Encode(feature.Standard)
 	if problem.Targets, err = s.decideTargets(analysis.Targets, data); err != nil {

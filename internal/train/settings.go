@@ -64,6 +64,7 @@ type Method struct {
 	Criterion  string  // "aic", "bic", "mdl" or "srm", in place of resampling and a test
 	Hidden     []int   // these layers and no search; {0} is no hidden layer
 	Committee  int     // average this many networks; 0 means one
+	AnyGain    bool    // take a larger network for any gain that the test confirms, however small
 
 	Start       []int    // the initial layers; {0} is no hidden layer, nil the strategy's own start
 	Operators   []string // of "remove-n", "remove-1", "add-1", "add-n", "add-layer" and "remove-layer"; nil means the strategy's

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/mostnet/mostnet/internal/crossval"
 	"github.com/mostnet/mostnet/internal/metrics"
@@ -17,13 +16,16 @@ import (
 // fewRows is the size below which a test can hardly tell networks apart.
 const fewRows = 50
 
-func describe(p *crossval.Problem, c *crossval.Candidate) model.Candidate {
-	return model.Candidate{Hidden: c.Hidden, Parameters: p.Parameters(c), Losses: c.Losses, Error: c.Error(0)}
-}
-
 func (p *Plan) summarise(c finding, final *crossval.Final, estimate []metrics.Scores) model.Summary {
 	a, method := p.Problem.Analysis, p.Method
 	loss, training := c.describe()
+	for _, target := range final.Targets {
+		if target.Loss != "" && len(final.Targets) == 1 {
+			loss = target.Loss.String() + ", as a share of a constant answer's"
+		} else if target.Loss != "" {
+			loss = "loss, averaged over the targets"
+		}
+	}
 	summary := model.Summary{
 		Task: objective.Task(a.Targets), Rows: a.Rows, DistinctRows: a.DistinctRows, Inputs: final.Data.Inputs,
 		Hidden: c.Best.Hidden, Committee: len(final.Networks), Parameters: final.Parameters(),
@@ -49,6 +51,7 @@ func (p *Plan) summarise(c finding, final *crossval.Final, estimate []metrics.Sc
 	for _, tried := range c.Scored {
 		summary.Visited = append(summary.Visited, describe(p.Problem, tried))
 	}
+	summary.Visited[slices.Index(c.Scored, c.Best)].Chosen = true
 	p.reportGoal(&summary, final)
 	p.describeThresholds(&summary)
 	explained := map[int]bool{}
@@ -56,56 +59,6 @@ func (p *Plan) summarise(c finding, final *crossval.Final, estimate []metrics.Sc
 		summary.Steps = append(summary.Steps, p.describeStep(c, step, explained))
 	}
 	return summary
-}
-
-// describeStep keeps a step's real tests. Where all visited candidates compete,
-// most repeat, so it keeps those of the step's winner and the first defeat of each
-// candidate, which it marks as explained.
-func (p *Plan) describeStep(c finding, step search.Step, explained map[int]bool) model.Step {
-	described := model.Step{From: step.From, Tried: append([]int{}, step.Candidates...), To: step.Best, Tests: []model.Comparison{}}
-	for _, test := range step.Tests {
-		pair := []int{test.Favoured, test.Challenger}
-		_, settled := p.Problem.Verdict(c.Scored[pair[0]], c.Scored[pair[1]])
-		fresh := slices.Contains(step.Candidates, pair[0]) || slices.Contains(step.Candidates, pair[1]) || step.From != step.Best
-		decisive := fresh && slices.Contains(pair, step.Best)
-		if test.Reject && !settled && !explained[test.Favoured] {
-			decisive, explained[test.Favoured] = true, true
-		}
-		if !settled && (decisive || c.Settings.Beam != search.AllVisited) {
-			described.Tests = append(described.Tests, model.Comparison{
-				Simpler: test.Favoured, Complex: test.Challenger, P: test.P, Adjusted: test.Adjusted, Reject: test.Reject,
-			})
-		}
-	}
-	return described
-}
-
-func (p *Plan) why(c finding) string {
-	var simpler, larger int
-	for _, tried := range c.Scored {
-		switch order := c.Settings.Complexity(tried.Architecture, c.Best.Architecture); {
-		case order < 0:
-			simpler++
-		case order > 0:
-			larger++
-		}
-	}
-	tried := len(c.Scored)
-	switch {
-	case p.Method.Hidden != nil:
-		return "These layers were asked for, so there was no search."
-	case tried == 1:
-		return "It was the only network tried."
-	case p.Method.Criterion != "":
-		return fmt.Sprintf("Of the %d networks tried, no neighbour had a lower %s.", tried, strings.ToUpper(p.Method.Criterion))
-	case p.Method.Strategy != "":
-		return fmt.Sprintf("The %s search tried %d networks and ended here.", p.Method.Strategy, tried)
-	case simpler == 0:
-		return fmt.Sprintf("It is the simplest of the %d networks tried, and no larger one was clearly better.", tried)
-	case larger == 0:
-		return fmt.Sprintf("It is the largest of the %d networks tried, and every simpler one was clearly beaten.", tried)
-	}
-	return fmt.Sprintf("Of the %d networks tried, every simpler one was clearly beaten, and no larger one was clearly better.", tried)
 }
 
 // addCaveats says whatever should temper trust in the result.
@@ -129,7 +82,12 @@ func (p *Plan) addCaveats(summary *model.Summary, c finding) {
 		}
 	}
 	for _, scores := range summary.Estimate {
-		if !beatsConstant(scores) {
+		if beatsConstant(scores) {
+			continue
+		}
+		if c.Stopped == search.Interrupted {
+			warn("So far the model predicts %q no better than a constant answer does; a whole search may do better.", scores.Target)
+		} else {
 			warn("The model predicts %q no better than a constant answer does; the columns may hold nothing about it.", scores.Target)
 		}
 	}

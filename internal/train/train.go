@@ -142,8 +142,9 @@ func scoreHoldout(m *model.Model, holdout *table.Table) error {
 		return err
 	}
 	m.Summary.Holdout = evaluation.Scores
-	for _, warning := range evaluation.Warnings {
-		m.Summary.Warnings = append(m.Summary.Warnings, "In the holdout: "+warning)
+	// They come first, since a holdout that contradicts the estimate is the first thing to know.
+	for _, warning := range slices.Backward(evaluation.Warnings) {
+		m.Summary.Warnings = slices.Insert(m.Summary.Warnings, 0, "In the holdout: "+warning)
 	}
 	return nil
 }

@@ -26,22 +26,25 @@ const (
 )
 
 // Judge implements crossval.Preset.
-func (p *Preset) Judge(rule stats.Rule, favoured, challenger *crossval.Candidate, leftOut int) (float64, error) {
+func (p *Preset) Judge(rule stats.Rule, favoured, challenger *crossval.Candidate, leftOut int) (crossval.Evidence, error) {
 	a, b := crossval.Without(favoured.Losses, leftOut), crossval.Without(challenger.Losses, leftOut)
 	if p.KeepStrategy || rule.Test == stats.McNemar {
-		result, err := rule.Compare(a, b)
-		return result.P, err
+		return crossval.Tested(rule.Compare(a, b))
 	}
-	if stats.Mean(a)-stats.Mean(b) <= p.minimumGain(favoured, challenger, stats.Mean(b)) {
-		return 1, nil
+	evidence, err := crossval.Tested(p.compare(rule, a, b))
+	minimum := p.minimumGain(favoured, challenger, stats.Mean(b))
+	evidence.Required = minimum / max(stats.Mean(a), math.Abs(minimum), math.SmallestNonzeroFloat64)
+	if stats.Mean(a)-stats.Mean(b) <= minimum {
+		evidence.Decisive = 1
+		return evidence, err
 	}
-	result, err := p.compare(rule, a, b)
 	if err != nil || !isLine(favoured) || isLine(challenger) || !ablation.On("beat-constant") {
-		return result.P, err
+		return evidence, err
 	}
 	// On pure noise a layer can win just by learning less, so it must beat a constant answer too.
 	constant, err := rule.Compare(p.logarithms(crossval.Without(p.constantLosses, leftOut)), p.logarithms(b))
-	return max(result.P, constant.P), err
+	evidence.Decisive = max(evidence.P, constant.P)
+	return evidence, err
 }
 
 // compare tests the ratios of the losses. A fold on which the favoured network fails
@@ -81,7 +84,7 @@ func (p *Preset) logarithms(losses []float64) []float64 {
 // with the logarithm of the growth, and is a share of what is at stake: the loss
 // that is left or, where the signal is weak, the part that has been explained.
 func (p *Preset) minimumGain(from, to *crossval.Candidate, loss float64) float64 {
-	if !ablation.On("minimum-gain") {
+	if p.AnyGain || !ablation.On("minimum-gain") {
 		return 0
 	}
 	growth := math.Log(float64(p.Parameters(to)) / float64(p.Parameters(from)))

@@ -66,9 +66,8 @@ func (Preset) Steer(strategy search.Settings[crossval.Architecture], _ *crossval
 }
 
 // Judge is the rule's test alone.
-func (Preset) Judge(rule stats.Rule, favoured, challenger *crossval.Candidate, leftOut int) (float64, error) {
-	result, err := rule.Compare(crossval.Without(favoured.Losses, leftOut), crossval.Without(challenger.Losses, leftOut))
-	return result.P, err
+func (Preset) Judge(rule stats.Rule, favoured, challenger *crossval.Candidate, leftOut int) (crossval.Evidence, error) {
+	return crossval.Tested(rule.Compare(crossval.Without(favoured.Losses, leftOut), crossval.Without(challenger.Losses, leftOut)))
 }
 
 // Refit starts afresh, with the search's recipe.

@@ -78,11 +78,15 @@ func (s *Search) judge(choice *crossval.Choice, step search.Step, rivals []*cros
 	}
 	ranking, err := s.Rule.RankBy(len(rivals), func(simpler, larger int) (float64, error) {
 		a, b := rivals[simpler], rivals[larger]
-		if s.cost(b, stats.Mean(b.Losses)) >= s.cost(a, stats.Mean(a.Losses)) {
-			return 1, nil
+		evidence, err := crossval.Tested(s.Rule.Compare(logarithms(a), logarithms(b)))
+		if !s.AnyGain {
+			evidence.Required = 1 - math.Pow(float64(s.Parameters(a))/float64(s.Parameters(b)), gainPerGrowth)
+			if s.cost(b, stats.Mean(b.Losses)) >= s.cost(a, stats.Mean(a.Losses)) {
+				evidence.Decisive = 1
+			}
 		}
-		result, err := s.Rule.Compare(logarithms(a), logarithms(b))
-		return result.P, err
+		choice.Evidence[[2]*crossval.Candidate{a, b}] = evidence
+		return evidence.Decisive, err
 	})
 	if err != nil {
 		return err
