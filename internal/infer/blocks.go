@@ -31,7 +31,7 @@ func findBlocks(f *frame) []int32 {
 	return slow.blocks(f.rows, strata(f.targets))
 }
 
-// A slowInput is a number that changes little from one row to the next.
+// A slowInput is a column that changes little from one row to the next.
 type slowInput struct {
 	*variable
 	spread float64 // the mean difference between two rows of one kind
@@ -41,28 +41,44 @@ type slowInput struct {
 type slowSpace []slowInput
 
 // slowInputs compares neighbouring rows with others of their kind, so that a file sorted by class or by region has none.
-// A number that the file is sorted by, or one with few values, shows only how the file was arranged.
-func slowInputs(f *frame) (slow slowSpace) {
-	const mostPairs, mostInputs = 500, 32
+// A number that the file is sorted by shows only how it was arranged. So may columns with few
+// values, which count only if several change at much the same pace, as the keys of a sort never do.
+func slowInputs(f *frame) slowSpace {
+	const mostPairs, mostInputs, several, unevenPace = 500, 32, 3, 5
 	rows := resample.Spread(resample.AllRows(f.rows-1), mostPairs)
 	others := partnersOf(rows, f.where(isSortKey))
 	// The ratio of the two differences varies by about 1/√pairs, and the more columns, the more chances.
 	closer := min(0.8, 1-(2+math.Sqrt(2*math.Log(float64(len(f.variables)))))/math.Sqrt(float64(len(rows))))
+	var fine, coarse slowSpace
+	var paces []float64 // of the coarse ones
 	for _, v := range f.inputs() {
-		if v.labels != nil || v.numbers == nil || len(slow) == mostInputs {
-			continue
-		}
-		var next, other float64
+		input, next, changes := slowInput{variable: v}, 0.0, 0
 		for i, row := range rows {
-			if step, gap := v.numbers[row+1]-v.numbers[row], v.numbers[others[i]]-v.numbers[row]; !math.IsNaN(step + gap) {
-				next, other = next+math.Abs(step), other+math.Abs(gap)
+			if step, gap := input.difference(row, row+1), input.difference(row, others[i]); !math.IsNaN(step + gap) {
+				next, changes = next+step/float64(len(rows)), changes+oneIf(gap > 0)
+				input.spread += gap / float64(len(rows))
 			}
 		}
-		if next < closer*other && !isArranged(v.numbers) {
-			slow = append(slow, slowInput{v, other / float64(len(rows))})
+		switch {
+		case !(next < closer*input.spread) || changes < len(rows)/4 || max(len(fine), len(coarse)) == mostInputs:
+		case v.labels != nil || hasFewValues(v.numbers):
+			coarse, paces = append(coarse, input), append(paces, next/input.spread)
+		case direction(v.numbers) == 0 && !movesOneWay(v.numbers):
+			fine = append(fine, input)
 		}
 	}
-	return slow
+	if fine == nil && len(coarse) >= several && slices.Max(paces) < unevenPace*slices.Min(paces) {
+		return coarse
+	}
+	return fine
+}
+
+// difference is the distance between two rows' numbers, or 1 between different labels.
+func (input slowInput) difference(a, b int32) float64 {
+	if input.labels != nil {
+		return float64(oneIf(input.labels.codes[a] != input.labels.codes[b]))
+	}
+	return math.Abs(input.numbers[a] - input.numbers[b])
 }
 
 // isSortKey reports a class target, or an input with a few values whose rows lie together.
@@ -97,10 +113,9 @@ func partnersOf(rows []int32, keys []*variable) []int32 {
 	return partners
 }
 
-// isArranged reports numbers that take few values, or that are sorted within each part of the file or throughout it.
-func isArranged(numbers []float64) bool {
+func hasFewValues(numbers []float64) bool {
 	_, few := fewValues(numbers, fewestForEvidence/2)
-	return few || direction(numbers) != 0 || movesOneWay(numbers)
+	return few
 }
 
 // movesOneWay reports numbers that rise or fall from one end of the file to the other, whatever their noise.
@@ -112,7 +127,7 @@ func movesOneWay(numbers []float64) bool {
 func (s slowSpace) distance(a, b int32) float64 {
 	sum := 0.0
 	for _, input := range s {
-		if d := (input.numbers[a] - input.numbers[b]) / input.spread; !math.IsNaN(d) {
+		if d := input.difference(a, b) / input.spread; !math.IsNaN(d) {
 			sum += d * d
 		} else {
 			sum++
@@ -125,7 +140,7 @@ func (s slowSpace) distance(a, b int32) float64 {
 // order is that of the drawing, and a held-out block would be a part of the picture that nothing foretells.
 func (s slowSpace) traceClasses(targets []*variable) bool {
 	isRough := func(input slowInput) bool {
-		return !slices.ContainsFunc([]int{1, 4, 16}, func(lag int) bool {
+		return input.labels != nil || !slices.ContainsFunc([]int{1, 4, 16}, func(lag int) bool {
 			step, bend := usualDifferences(input.numbers[:min(len(input.numbers), sampleRows)], lag)
 			return bend < 0.7*step // a walk's is 1.4 steps, and that of noise 1.7
 		})

@@ -210,6 +210,11 @@ func TestTimeOrderedRowsAreValidatedOnLaterOnes(t *testing.T) {
 			daily(s, c)
 			s.numbers("odometer", func(row int) float64 { return 40*float64(row) + 30*s.Float64() })
 		}},
+		{"a smooth trend beside a running total: when", func(s *sheet, c string) {
+			s.text(c, dayAfter)
+			s.numbers("odometer", func(row int) float64 { return 40*float64(row) + 30*s.Float64() })
+			s.amounts(func(row int) float64 { return math.Sqrt(float64(row)) })
+		}},
 		{"a target that only grows: when", func(s *sheet, c string) {
 			s.text(c, dayAfter)
 			s.numbers("staff", func(row int) float64 { return float64(row)/100 + 2*s.NormFloat64() })
@@ -371,6 +376,13 @@ func TestRowsThatResembleTheirNeighboursAreHeldOutInBlocks(t *testing.T) {
 				return fmt.Sprint(3*a[row] + effect + 0.2*s.NormFloat64())
 			})
 		}},
+		"categories alone": {30, func(s *sheet, n int) {
+			for i := range 12 {
+				usual := s.Perm(s.rows)
+				s.text(fmt.Sprint("q", i), func(row int) string { return string(rune('a' + choose(s.IntN(8) == 0, s.IntN(4), usual[row/n]%4))) })
+			}
+			recordings(s, n, 0, 0, activity)
+		}},
 		"sorted by class": {30, func(s *sheet, n int) {
 			recordings(s, n, 6, 0.25, activity)
 			y := slices.Clone(s.column("y"))
@@ -496,6 +508,27 @@ func TestAFileSortedByRegionIsNotBlocked(t *testing.T) {
 			recordings(s, 100, 2, 0.5, func(effect float64) string { return fmt.Sprint(effect + 0.2*s.NormFloat64()) })
 			if a := analyse(t, s.table(t), infer.Options{}); a.Scheme != infer.Random {
 				t.Errorf("the folds are %s: %v", a.Scheme, a.Notes)
+			}
+		})
+	}
+}
+
+func TestCategoriesInAlphabeticalOrderAreNotBlocked(t *testing.T) {
+	for _, first := range []string{"q0", "y"} {
+		eachSeed(t, first, 1000, func(t *testing.T, s *sheet) {
+			for i := range 8 {
+				s.text(fmt.Sprint("q", i), func(int) string { return s.pick("a", "b", "c") })
+			}
+			s.text("y", func(row int) string { return choose(s.column("q0")[row] == s.column("q1")[row], "same", "other") })
+			keys := slices.Clone(s.column(first))
+			for row := range keys {
+				for _, cells := range s.cells {
+					keys[row] += cells[row]
+				}
+			}
+			s.sortBy(func(a, b int) int { return strings.Compare(keys[a], keys[b]) })
+			if notes := strings.Join(analyse(t, s.table(t), infer.Options{}).Notes, "\n"); strings.Contains(notes, "blocks") {
+				t.Error(notes)
 			}
 		})
 	}

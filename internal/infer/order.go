@@ -195,8 +195,14 @@ func sweptInput(f *frame, time *variable) *variable {
 			closest, best = v, r
 		}
 	}
-	if closest == nil || driftsAlong(f, time, closest) {
+	if closest == nil || growsOverMonths(time, closest) || driftsAlong(f, time, closest) {
 		return nil
 	}
 	return closest
+}
+
+// growsOverMonths tells a running total or a price index from a rig's setting, which is stepped evenly or within a shorter time.
+func growsOverMonths(time, input *variable) bool {
+	isLong := time.isCalendar() && (time.highest-time.lowest)/max(1, time.ticks) > feature.Year/2
+	return isLong && !isRegular(distinctSorted(input.numbers))
 }
