@@ -47,11 +47,13 @@ func (c *Curve) Position(x float64) (row int, fraction float64) {
 		return last, 0
 	}
 	for span := len(knots) - 1; span > 1; {
-		half, step := span/2, 0
+		// A mask and not a branch, which could not be predicted. The compiler makes
+		// no conditional move of a value that addresses the next load.
+		half, isPast := span/2, 0
 		if knots[row+half] <= x {
-			step = half // compiled to a conditional move, as the branch cannot be predicted
+			isPast = 1
 		}
-		row, span = row+step, span-half
+		row, span = row+half&-isPast, span-half
 	}
 	return row, (x - knots[row]) / (knots[row+1] - knots[row])
 }
