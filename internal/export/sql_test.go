@@ -31,6 +31,9 @@ var dialects = []string{"sqlite", "postgres", "duckdb"}
 
 // inEachDatabase runs a test in all three engines, each with an empty database.
 func inEachDatabase(t *testing.T, test func(t *testing.T, db database)) {
+	if testing.Short() {
+		t.Skip("it starts three databases")
+	}
 	for _, dialect := range dialects {
 		t.Run(dialect, func(t *testing.T) {
 			t.Parallel()
@@ -244,14 +247,14 @@ func TestSQLReadsEachEnginesOwnTypes(t *testing.T) {
 	bits.Number.Boolean, local.Number.Zones = true, feature.NoZones
 	f := design{hidden: []int{3}, targets: []objective.Target{amount("y", 0, 1)}, columns: feature.Transform{
 		date("day", feature.Week), local, date("instant", feature.Day), inUnit(numeric("opens", 4e4, 1e4), table.Clock), bits, yesOrNo("member"),
-		numeric("price", 20, 5), numeric("count", 3, 2), vectors("code", 2, "14", "15"),
+		numeric("price", 20, 5), numeric("count", 3, 2), flagged(coded(numeric("depth", 3, 2), -99.9)), vectors("code", 2, "14", "15"),
 	}}.build("types")
 	f.rows = splitRows(t, `{"day": "2024-01-31", "local": "2024-01-31 08:30:15.25", "instant": "2024-01-31T08:30:00-03:00", "opens": "09:15",
-		"paid": true, "member": false, "price": 19.99, "count": 4, "code": 14}`)
+		"paid": true, "member": false, "price": 19.99, "count": 4, "depth": -99.9, "code": 14}`)
 	inEachDatabase(t, func(t *testing.T, db database) {
 		output, errors := db.run(`CREATE TABLE step1 (row_id INTEGER, day DATE, local TIMESTAMP, instant TIMESTAMPTZ, opens TIME,
-				paid BOOLEAN, member BOOLEAN, price NUMERIC(8, 2), count BIGINT, code DOUBLE PRECISION);
-			INSERT INTO step1 VALUES (1, '2024-01-31', '2024-01-31 08:30:15.25', '2024-01-31 08:30:00-03:00', '09:15', TRUE, FALSE, 19.99, 4, 14);
+				paid BOOLEAN, member BOOLEAN, price NUMERIC(8, 2), count BIGINT, depth REAL, code DOUBLE PRECISION);
+			INSERT INTO step1 VALUES (1, '2024-01-31', '2024-01-31 08:30:15.25', '2024-01-31 08:30:00-03:00', '09:15', TRUE, FALSE, 19.99, 4, -99.9, 14);
 			` + db.query(t, f) + "ALTER TABLE step1 RENAME COLUMN code TO other;\n" + db.query(t, f))
 		if !strings.Contains(errors, "code") || strings.Count(output, "\n") != 1 {
 			t.Fatalf("want one row, and then an error for the absent column; got %q and %.1000s", output, errors)

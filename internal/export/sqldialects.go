@@ -72,7 +72,7 @@ var sqlDialects = map[string]*sqlDialect{
 		character: "chr($1)", greatest: "greatest", least: "least",
 		asText:      `CAST($1 AS TEXT) COLLATE "C"`,
 		holdsNumber: "regexp_full_match(typeof($1), 'DOUBLE|FLOAT|DECIMAL.*|.*INT(EGER)?')",
-		asNumber:    "TRY_CAST($1 AS DOUBLE)",
+		asNumber:    "CASE typeof($1) WHEN 'FLOAT' THEN TRY_CAST(CAST($1 AS TEXT) AS DOUBLE) ELSE TRY_CAST($1 AS DOUBLE) END", // 0.1 stays 0.1
 		isNumber:    "regexp_full_match($1, '" + sqlNumberPattern + "')",
 		matches: func(text, glob string) string {
 			return "regexp_full_match(" + text + ", '(?s)" + globPattern(glob) + "')"
