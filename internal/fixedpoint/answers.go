@@ -51,12 +51,12 @@ type reading struct {
 
 func (p *Program) lowerAnswer(features feature.Transform, source program.Answer, sums [][]sum, scales map[string]float64) (err error) {
 	a, r, share := Answer{Answer: source, Exponential: source.Link == objective.LogLink}, reading{factor: 1, mostPoint: 26}, 1/float64(len(sums))
-	switch {
-	case a.Kind == network.Logistic:
+	switch a.Kind {
+	case network.Logistic:
 		share, a.Reach = 1, int32(math.Ceil(a.Threshold*One))
-	case a.Kind == network.Softmax:
+	case network.Softmax:
 		share, r, a.Top = 1, reading{factor: math.Log2E, mostPoint: 25}, int32(30-bits.Len(uint(a.Size)))
-	default:
+	case network.Linear:
 		r, err = a.placeNumber(features, p.Cells, scales)
 	}
 	if err != nil {

@@ -51,7 +51,7 @@ type Logarithm struct {
 
 func (l Logarithm) apply(cell int32) int32 { return log2(max(l.Stretch.apply(cell), 1)) - l.Middle }
 
-// A Wave's angle is Phase + cell·(Step + Fine/2³²), where 2³² is a whole turn.
+// A Wave has the angle Phase + cell·(Step + Fine/2³²), where 2³² is a whole turn.
 type Wave struct {
 	feature.Place
 	Phase, Step uint32
