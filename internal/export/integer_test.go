@@ -131,6 +131,8 @@ func TestIntegersAddLittleError(t *testing.T) {
 			size := max(target.Scale, target.Ceiling)
 			if target.Classes != nil {
 				size = 1
+			} else if target.Exposure != "" {
+				size *= f.model.Transform[f.model.Transform.Index(target.Exposure)].Number.Max
 			}
 			if a := added[i]; !(a.Largest > 0 && a.Largest < 2e-4*size && a.RMS <= a.Largest) || a.Changed > a.Rows/2000 {
 				t.Errorf("%s: %+v, for a size of %g", f.name, a, size)

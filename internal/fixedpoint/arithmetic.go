@@ -33,9 +33,9 @@ func round(x float64) int32 { return int32(math.Round(x)) }
 
 func clamp(x, low, high int32) int32 { return min(max(x, low), high) }
 
-// high is a·b/2³², less up to 3. It takes three 32-bit products, since small cores have no wider one.
+// high is a·b/2³², to within 2. It takes three 32-bit products, since small cores have no wider one.
 func high(a, b int32) int32 {
-	return (a>>16)*(b>>16) + (a>>16)*(b&0xFFFF)>>16 + (b>>16)*(a&0xFFFF)>>16
+	return (a>>16)*(b>>16) + ((a>>16)*(b&0xFFFF)+0x8000)>>16 + ((b>>16)*(a&0xFFFF)+0x8000)>>16
 }
 
 // ratio is part/whole in Q30, for 0 ≤ part ≤ whole and whole > 0.
@@ -76,8 +76,8 @@ func power(z int32, point int, top int32) int32 {
 	if whole < -1 {
 		return 0
 	}
-	twice := series(PowerSeries, z&(1<<point-1)<<(30-point)) * 2 >> (29 - whole)
-	return (twice + 1) >> 1
+	twice := uint32(series(PowerSeries, z&(1<<point-1)<<(30-point))) * 2 >> (29 - whole)
+	return int32((twice + 1) >> 1)
 }
 
 // log2 takes a positive number below 2³⁰, and gives Q25.

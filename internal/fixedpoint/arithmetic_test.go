@@ -15,7 +15,7 @@ func TestFunctionsAreAccurateEverywhere(t *testing.T) {
 	}
 	for range 100_000 {
 		a, b := int32(random.Uint32())>>random.IntN(20), int32(random.Uint32())>>1
-		near("high", a, float64(high(a, b)), float64(a)*float64(b)/0x1p32-1.5, 1.5)
+		near("high", a, float64(high(a, b)), float64(a)*float64(b)/0x1p32-0.5, 1.5)
 		near("sine", a, float64(sine(uint32(a)))/0x1p29, math.Sin(2*math.Pi*float64(a)/0x1p32), 1e-7)
 
 		z, point := a>>1, random.IntN(26)

@@ -84,7 +84,7 @@ func (p *Program) lowerNetworks(source *program.Program, features []signal, scal
 				s.store(p.Members[m], layer, u, math.Ldexp(1, point))
 				inputs[m][u] = signal{1.0 / One, One}
 				if p.Activation == network.SiLU {
-					inputs[m][u] = signal{math.Ldexp(1, 2-point), math.Ldexp(s.bound(), point-2) + float64(layer.Inputs+4)}
+					inputs[m][u] = signal{math.Ldexp(1, -point), math.Ldexp(s.bound(), point) + float64(2*layer.Inputs+6)}
 				}
 			}
 		}

@@ -104,7 +104,7 @@ func (p *Program) forward(weights, values []int32) []int32 {
 				sums[u] += high(weight, values[j])
 			}
 			if i < len(p.Hidden) && p.Activation == network.SiLU {
-				sums[u] = high(sums[u], logistic(sums[u], p.Points[i]))
+				sums[u] = 2 * high(2*sums[u], logistic(sums[u], p.Points[i]))
 			} else if i < len(p.Hidden) {
 				sums[u] = logistic(sums[u], p.Points[i])
 			}
