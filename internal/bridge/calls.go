@@ -144,7 +144,11 @@ func (s *server) train(ctx context.Context, r *request, like *mostnet.Model) (re
 	if err != nil {
 		return reply{}, err
 	}
-	return reply{parts: [][]byte{trained.Bytes()}, Notes: tables[0].Notes}, nil
+	answer := reply{parts: [][]byte{trained.Bytes()}, Notes: tables[0].Notes}
+	if options.OutOfFold {
+		err = answer.addTable(trained.OutOfFold())
+	}
+	return answer, err
 }
 
 // reportProgress sends the latest event at a steady pace, even during one long fit. That

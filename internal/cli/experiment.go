@@ -33,7 +33,7 @@ func (a *app) addExperimentFlags(cmd *cobra.Command, flags *experimentFlags) {
 	addRunFlags(cmd, flags.options, &flags.run)
 	a.addJSONFlag(cmd)
 	addFlags(cmd, goalFlags, func(f *pflag.FlagSet) {
-		f.Var(count(&flags.options.Goal.MaxParameters, 1), "max-parameters", "search no networks with more weights and biases than this")
+		f.Var(count(&flags.options.Goal.MaxParameters, 1), "max-parameters", "search no networks with more learned numbers than this")
 	})
 	addColumnFlags(cmd, &flags.options.Columns)
 	addFileFlags(cmd, &flags.files)

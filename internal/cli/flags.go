@@ -38,7 +38,7 @@ func addRunFlags(cmd *cobra.Command, o *mostnet.Options, run *runFlags) {
 
 func addGoalFlags(cmd *cobra.Command, goal *mostnet.Goal) {
 	addFlags(cmd, goalFlags, func(f *pflag.FlagSet) {
-		f.Var(count(&goal.MaxParameters, 1), "max-parameters", "never use more weights and biases than this")
+		f.Var(count(&goal.MaxParameters, 1), "max-parameters", "never use more learned numbers than this")
 		f.Var(limits(&goal.Tolerance, &goal.Tolerances), "tolerance", "take the smallest network whose error (RMSE, or fraction wrong) is at most this; or a list, one per target")
 		f.Var(limits(&goal.MaxError, &goal.MaxErrors), "max-error", "the same for the largest error on any held-out row")
 		f.Var(text((*string)(&goal.Loss), "NAME", "auto", "squared", "absolute", "poisson", "gamma", "tweedie", "quantile:0.9"), "loss",

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/model"
@@ -45,13 +44,11 @@ Ctrl-C stops the search and saves the best network so far.`,
 		},
 	}
 	addTargetFlag(cmd, &flags.options.Targets)
-	addFlags(cmd, everydayFlags, func(f *pflag.FlagSet) {
-		f.VarP(file(&flags.saveTo.model), "output", "o", "where to save the model (default model.json)")
-		f.Var(file(&flags.holdout), "holdout", "rows to score once, after the choice, and never fit")
-		f.Var(file(&flags.saveTo.outOfFold), "out-of-fold", "also write each row's fold and held-out answer")
-	})
+	cmd.Flags().VarP(file(&flags.saveTo.model), "output", "o", "where to save the model (default model.json)")
 	addReportFlag(cmd, &flags.saveTo.report)
 	addRunFlags(cmd, &flags.options, &flags.run)
+	cmd.Flags().Var(file(&flags.holdout), "holdout", "rows to score once, after the choice, and never fit")
+	cmd.Flags().Var(file(&flags.saveTo.outOfFold), "out-of-fold", "also write each row's fold and held-out answer")
 	a.addJSONFlag(cmd)
 	addGoalFlags(cmd, &flags.options.Goal)
 	addColumnFlags(cmd, &flags.options.Columns)

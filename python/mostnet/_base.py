@@ -55,6 +55,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         These hidden layers, and no search. () is no hidden layer.
     committee : int
         Average this many networks.
+    out_of_fold : bool
+        Keep each row's fold and held-out answer in out_of_fold_, a dict of columns.
     options : dict
         Any other flag of `mostnet train`, with underscores, such as {"preset": "2009", "date_order": "day-first"}.
     random_state : int
@@ -79,6 +81,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     like: FilePath | None = None
     hidden: Sequence[int] | None = None
     committee: int | None = None
+    out_of_fold: bool = False
     options: Mapping[str, object] | None = None
     random_state: int | np.random.RandomState | None = None
     n_jobs: int | None = None
@@ -122,6 +125,10 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             progress.clear()
         self._adopt(ModelFile(reply.file()), names, matrix.names is not None)
         self.notes_[:0] = reply.head.get("notes", [])
+        if self.out_of_fold:
+            self.out_of_fold_ = {name: answers.cells() for name, answers in reply.table().items()}
+        elif hasattr(self, "out_of_fold_"):
+            del self.out_of_fold_
         self._learn_targets([cells for _, cells in targets], np.asarray(y).ndim == 2)
         for warning in self._summary["warnings"] or ():
             warn(warning)

@@ -48,9 +48,10 @@ class Reply:
         return self.parts[0].tobytes()
 
     def table(self) -> dict[str, "Answers"]:
+        columns = self.head["columns"]
         return {
             column["name"]: Answers(part.view(np.int32 if column["type"] == "text" else np.float64), column.get("levels", []))
-            for column, part in zip(self.head["columns"], self.parts, strict=True)
+            for column, part in zip(columns, self.parts[-len(columns) :], strict=True)
         }
 
 

@@ -101,6 +101,13 @@ def test_goals(X: pd.DataFrame, sales: pd.DataFrame) -> None:
     assert not MostnetRegressor(hidden=(), tolerance=[50, 0.001]).fit(X, two).summary()["goal_met"]
 
 
+def test_a_recall_is_met_out_of_fold(X: pd.DataFrame, sales: pd.DataFrame) -> None:
+    model = MostnetClassifier(hidden=(), min_recall=0.97, out_of_fold=True).fit(X, np.where(sales.band == "high", "dear", "cheap"))
+    held_out = pd.DataFrame(model.out_of_fold_)
+    assert (held_out.y[held_out.y_actual == "dear"] == "dear").mean() >= 0.97
+    assert not (model.explain(X, positive_reasons=True).effect_3 < 0).any()
+
+
 def test_the_manuals_example_runs(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
     checkout = Path(__file__).parents[2]
     shutil.copytree(checkout / "examples", tmp_path / "examples")
@@ -146,7 +153,7 @@ def test_a_bad_cell_is_located(regressor: MostnetRegressor, X: pd.DataFrame) -> 
 
 def test_every_flag_of_train_can_be_set(command: Callable[..., str], X: pd.DataFrame, sales: pd.DataFrame) -> None:
     flags = re.findall(r"^ +(?:-\w, )?--([a-z-]+)", command("train", "--help"), re.MULTILINE)
-    elsewhere = {"target", "task", "seed", "jobs", "weight", "group", "split", "holdout", "output", "report", "out-of-fold", "json", "quiet", "help"}
+    elsewhere = {"target", "task", "seed", "jobs", "weight", "group", "split", "holdout", "output", "report", "json", "quiet", "help"}
     parameters = {*MostnetClassifier().get_params(), *MostnetRegressor().get_params()}
     rest = {flag.replace("-", "_") for flag in set(flags) - elsewhere if not flag.startswith("cluster")} - parameters
     assert "preset" in rest
