@@ -20,7 +20,6 @@ import lightgbm
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-
 from score import is_test, read_rows, run, tables, write_rows
 
 Floats = NDArray[np.float64]

@@ -62,7 +62,9 @@ func exponentials(logs [2][]float64) [2][]float64 {
 func (e *Evidence) scores(reaches [2][]float64) []score {
 	var lateFrom float64
 	if e.Times != nil {
-		lateFrom = slices.Sorted(slices.Values(e.Times))[len(e.Times)/2]
+		const enough = 300 // for a steady margin
+		n := len(e.Times)
+		lateFrom = slices.Sorted(slices.Values(e.Times))[n-max(n/5, min((n+1)/2, enough))]
 	}
 	scores := make([]score, len(e.Truth))
 	for i, truth := range e.Truth {

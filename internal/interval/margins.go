@@ -14,13 +14,13 @@ type score struct {
 	value  float64
 	toZero float64 // the margin below the answer that would reach 0
 	weight float64
-	isLate bool // in the later half of ordered rows
+	isLate bool // in the last fifth of ordered rows, or up to the last half of few
 }
 
 // margins gives a margin for each coverage that there are enough scores for. Each side is multiplied by its unit.
 //
-// Rows in time order are not exchangeable, so their margins must also hold for the later
-// half alone, and for the scores less their mean, since a level's drift may not go on.
+// Rows in time order are not exchangeable, so their margins must also hold for the latest
+// rows alone, and for the scores less their mean, since a level's drift may not go on.
 func margins(scores []score, units [2]float64, hasFloor, isOrdered bool) []objective.Margin {
 	slices.SortFunc(scores, func(a, b score) int { return cmp.Compare(a.value, b.value) })
 	samples := []*sample{newSample(scores, hasFloor)}

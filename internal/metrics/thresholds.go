@@ -43,9 +43,9 @@ func (o *Outcome) Decide(threshold float64) Decision {
 	return d
 }
 
-// thresholdTable lists, from the highest down, the outcome's own threshold and round ones that find from a quarter to most of the class.
+// thresholdTable lists, from the highest down, the outcome's own threshold and round ones that find from a quarter to nearly all of the class.
 func (o *Outcome) thresholdTable(r *ranking) (table []Decision) {
-	thresholds, recalls := []float64{o.Threshold}, []float64{0.25, 0.5, 0.75, 0.9}
+	thresholds, recalls := []float64{o.Threshold}, []float64{0.25, 0.5, 0.75, 0.9, 0.98}
 	var hits float64
 	for i, p := range slices.Backward(r.probabilities) {
 		hits += r.levels[i].hits

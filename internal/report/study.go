@@ -62,7 +62,7 @@ func studyVerdict(s *study.Study) []string {
 		"Every network was scored and put in order: a simpler one comes first unless a larger one is clearly better. " +
 			"A strategy's order is the place of the network that it found, so 1 is optimal. " +
 			"Its rank compares it with the other strategies, by order and then by networks tried.",
-		fmt.Sprintf("Settings: preset %s, %s.", s.Preset, average.Setting.Describe()),
+		fmt.Sprintf("Settings: preset %s, %s.", s.Preset, average.Describe()),
 	}
 }
 
@@ -94,7 +94,7 @@ func sweepFigure(sweep []study.Average) figure {
 		t.Head = append(t.Head, numeral(s.Name))
 	}
 	for _, average := range sweep {
-		cells := []cell{plain(average.Setting.Describe()), numeral(words.Tenths(average.OptimalUnits))}
+		cells := []cell{plain(average.Describe()), numeral(words.Tenths(average.OptimalUnits))}
 		for _, s := range average.Strategies {
 			cells = append(cells, cell{Text: words.Tenths(s.Order), Detail: "(" + words.Tenths(s.Rank) + ")", Class: "num"})
 		}
