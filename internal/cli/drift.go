@@ -46,11 +46,7 @@ func (a *app) drift(ctx context.Context, modelPath, dataPath string, flags *drif
 	if err := a.checkFiles([]string{modelPath, dataPath}, flags.report); err != nil {
 		return err
 	}
-	loaded, err := loadModel(modelPath)
-	if err != nil {
-		return err
-	}
-	reader, err := openTable(dataPath, loaded.TableOptions(flags.files))
+	loaded, reader, err := openForModel(modelPath, dataPath, flags.files)
 	if err != nil {
 		return err
 	}

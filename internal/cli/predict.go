@@ -58,11 +58,7 @@ func (a *app) predict(ctx context.Context, modelPath, dataPath string, flags *pr
 	if err := a.checkFiles([]string{modelPath, dataPath}, flags.output); err != nil {
 		return err
 	}
-	loaded, err := loadModel(modelPath)
-	if err != nil {
-		return err
-	}
-	reader, err := openTable(dataPath, loaded.TableOptions(flags.files))
+	loaded, reader, err := openForModel(modelPath, dataPath, flags.files)
 	if err != nil {
 		return err
 	}
@@ -85,4 +81,14 @@ func (a *app) predict(ctx context.Context, modelPath, dataPath string, flags *pr
 	a.remark(reader.Notes(), warnings)
 	a.saved("the answers", flags.output)
 	return nil
+}
+
+// openForModel loads a model, and starts to read a table for it.
+func openForModel(modelPath, dataPath string, files table.Options) (*mostnet.Model, *table.Reader, error) {
+	loaded, err := loadModel(modelPath)
+	if err != nil {
+		return nil, nil, err
+	}
+	reader, err := openTable(dataPath, loaded.TableOptions(files))
+	return loaded, reader, err
 }

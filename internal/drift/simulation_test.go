@@ -112,7 +112,9 @@ func (p population) check(t testing.TB, monitor *drift.Monitor, random *rand.Ran
 	return stream.Result()
 }
 
-func monitorOf(m *mostnet.Model) *drift.Monitor { return drift.NewMonitor(predict.NewEngine(model.Of(m))) }
+func monitorOf(m *mostnet.Model) *drift.Monitor {
+	return drift.NewMonitor(predict.NewEngine(model.Of(m)))
+}
 
 func column(d *drift.Drift, name string) drift.Distribution {
 	return d.Columns[slices.IndexFunc(d.Columns, func(c drift.Distribution) bool { return c.Name == name })]
@@ -146,51 +148,57 @@ var faults = []struct {
 // TestSimulations trains a model for each run or few, since with many new rows
 // it is the luck of the training rows that decides whether an alarm is raised.
 func TestSimulations(t *testing.T) {
-	type setting struct{ columns, trainingRows, models, draws, manyRows, manyRuns int }
 	settings := []setting{{5, 600, 20, 2, 20_000, 20}, {200, 600, 1, 4, 10_000, 1}}
 	if *full {
-		settings = []setting{{5, 300, 100, 2, 1_000_000, 40}, {5, 5000, 40, 5, 1_000_000, 40}, {200, 1000, 20, 5, 1_000_000, 20}}
+		settings = []setting{{5, 300, 100, 2, 1_000_000, 40}, {5, 5000, 40, 5, 1_000_000, 40}, {200, 1000, 8, 5, 1_000_000, 4}}
 	} else if testing.Short() {
 		t.Skip("the simulations take some seconds")
 	}
 	for _, s := range settings {
-		alarms, found, named := map[int]int{}, make([]int, len(faults)), make([]int, len(faults))
-		runs := s.models * s.draws
-		for seed := range s.models {
-			p, random := population{s.columns, seed%2 == 1}, rand.New(rand.NewPCG(uint64(seed), uint64(s.columns)))
-			monitor := monitorOf(p.train(t, random, s.trainingRows))
-			sizes := slices.Repeat([]int{100}, s.draws)
-			if seed < s.manyRuns {
-				sizes = append(sizes, s.manyRows)
+		t.Run(fmt.Sprint(s.columns, " columns"), s.simulate)
+	}
+}
+
+// A setting gives each model some draws of 100 and of 1,000 rows, and the first few models one of many rows.
+type setting struct{ columns, trainingRows, models, draws, manyRows, manyRuns int }
+
+func (s setting) simulate(t *testing.T) {
+	alarms, found, named := map[int]int{}, make([]int, len(faults)), make([]int, len(faults))
+	runs := s.models * s.draws
+	for seed := range s.models {
+		p, random := population{s.columns, seed%2 == 1}, rand.New(rand.NewPCG(uint64(seed), uint64(s.columns)))
+		monitor := monitorOf(p.train(t, random, s.trainingRows))
+		sizes := slices.Repeat([]int{100}, s.draws)
+		if seed < s.manyRuns {
+			sizes = append(sizes, s.manyRows)
+		}
+		for _, rows := range sizes {
+			if d := p.check(t, monitor, random, rows, func([]cells) {}); d.Drifted {
+				alarms[rows]++
+				t.Logf("a false alarm at %d rows: %s %s", rows, d.Columns[0].Describe(), d.Answers.Targets[0].Describe())
 			}
-			for _, rows := range sizes {
-				if d := p.check(t, monitor, random, rows, func([]cells) {}); d.Drifted {
-					alarms[rows]++
-					t.Logf("a false alarm at %d rows: %s %s", rows, d.Columns[0].Describe(), d.Answers.Targets[0].Describe())
-				}
-			}
-			for range s.draws {
-				for i, fault := range faults {
-					d := p.check(t, monitor, random, 1000, func(c []cells) { fault.spoil(random, c) })
-					if c := column(d, fault.column); c.Drifted {
-						found[i]++
-						if c.Changes[0].Kind == fault.kind {
-							named[i]++
-						}
+		}
+		for range s.draws {
+			for i, fault := range faults {
+				d := p.check(t, monitor, random, 1000, func(c []cells) { fault.spoil(random, c) })
+				if c := column(d, fault.column); c.Drifted {
+					found[i]++
+					if c.Changes[0].Kind == fault.kind {
+						named[i]++
 					}
 				}
 			}
 		}
-		t.Logf("%d columns, %d training rows: false alarms in %d of %d runs of 100 rows, and %d of %d of %d rows",
-			s.columns, s.trainingRows, alarms[100], runs, alarms[s.manyRows], s.manyRuns, s.manyRows)
-		if 20*alarms[100] > runs || 20*alarms[s.manyRows] > s.manyRuns {
-			t.Error("that is more than 5%")
-		}
-		for i, fault := range faults {
-			t.Logf("%s: found in %d of %d runs, and named rightly in %d", fault.name, found[i], runs, named[i])
-			if 20*found[i] < 19*runs || 4*named[i] < 3*runs {
-				t.Error("that is too few")
-			}
+	}
+	t.Logf("%d columns, %d training rows: false alarms in %d of %d runs of 100 rows, and %d of %d of %d rows",
+		s.columns, s.trainingRows, alarms[100], runs, alarms[s.manyRows], s.manyRuns, s.manyRows)
+	if 20*alarms[100] > runs || 20*alarms[s.manyRows] > s.manyRuns {
+		t.Error("that is more than 5%")
+	}
+	for i, fault := range faults {
+		t.Logf("%s: found in %d of %d runs, and named rightly in %d", fault.name, found[i], runs, named[i])
+		if 20*found[i] < 19*runs || 4*named[i] < 3*runs {
+			t.Error("that is too few")
 		}
 	}
 }

@@ -267,7 +267,8 @@ func TestRatesAndQuantilesAreJudgedAsWhatTheyAre(t *testing.T) {
 	// The constant is the mean rate, 2·exp(0.7²/2), times each row's exposure.
 	years, y, squares := must(fresh.Columns[1].Numbers())(t), must(fresh.Columns[2].Numbers())(t), 0.0
 	for row := range y {
-		squares += math.Pow(y[row]-2.555*years[row], 2) / float64(len(y))
+		miss := y[row] - 2.555*years[row]
+		squares += miss * miss / float64(len(y))
 	}
 	if got := must(rates.Evaluate(fresh, nil))(t).Scores[0].Baseline; math.Abs(got/math.Sqrt(squares)-1) > 0.02 {
 		t.Errorf("the constant scores %v, want %v", got, math.Sqrt(squares))
