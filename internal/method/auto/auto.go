@@ -102,7 +102,7 @@ func (p *Preset) refitJob(c *crossval.Candidate, fold int, start []float32) cros
 	job.Recipe.Prune, job.Recipe.MaxParameters = c.Recipe.Prune, c.Recipe.MaxParameters
 	switch {
 	case c.Columns != crossval.Straight:
-		job.Recipe.Steps, job.Recipe.Rate = job.Recipe.Steps*3/2, 0.7*job.Recipe.Rate
+		job.Recipe.Steps, job.Recipe.Rate = int(float64(job.Recipe.Steps)*p.Effort.curvedRefit/2), job.Recipe.Rate/2
 	case start != nil:
 		job.Recipe.Rate, job.Recipe.TableRate = job.Recipe.Rate/2, job.Recipe.TableRate/2
 		job.Start = &fit.Start{Hidden: c.Hidden, Weights: start}

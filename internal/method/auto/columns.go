@@ -15,7 +15,7 @@ const (
 	// Nor are those of a very wide table: curves take several times as long to fit, and need rows to learn from.
 	mostCurves, rowsPerCurve = 500, 4
 	// A curve has a knot for every rowsPerKnot rows, within these bounds, before it is thinned out.
-	rowsPerKnot, fewestKnots, mostKnots = 32, 8, 64
+	rowsPerKnot, fewestKnots, mostKnots = 32, 8, 128
 	// The values that a curve and a category's vector give, before they are narrowed.
 	curveWidth, vectorWidth = 2, 3
 )
@@ -61,7 +61,7 @@ func (p *Preset) encoding(sofar crossval.History, columns crossval.Columns) *cro
 		return p.bent
 	}
 	transform := slices.Clone(p.bent.Transform)
-	for _, column := range p.likelyCodes(sofar.Best) {
+	for _, column := range p.likelyCodes(curvedProbe(sofar)) {
 		transform[transform.Index(column)] = encode.AsVectors(p.Analysis.AsCodes(column), vectorWidth)
 	}
 	return p.Encode(p.bent, transform)

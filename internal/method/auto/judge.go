@@ -13,8 +13,6 @@ import (
 
 // With enough rows any gain is significant, so the default search also asks a larger network for a minimum gain.
 const (
-	// gainPerGrowth is the share of the stake that multiplying the parameters by e must save.
-	gainPerGrowth = 0.015
 	// A new layer counts as at least this much growth; the first, even where it needs fewer weights.
 	layerGrowth = 0.5
 	// leastStake is a share of the loss, for when the columns explain next to nothing.
@@ -91,7 +89,7 @@ func (p *Preset) minimumGain(from, to *crossval.Candidate, loss float64) float64
 	if !isLine(to) && (isLine(from) || len(to.Hidden) > len(from.Hidden) && growth > 0) {
 		growth = max(growth, layerGrowth)
 	}
-	gain := gainPerGrowth * growth * p.stake(loss)
+	gain := p.Effort.gainPerGrowth * growth * p.stake(loss)
 	if isLine(from) && !isLine(to) && p.Targets[0].Classes != nil && p.Analysis.Rows < fewRows && ablation.On("small-table-surcharge") {
 		// Surer probabilities alone lower the Brier score, so the layer must also be worth about one more row right.
 		gain += 2 * p.constantLoss / float64(p.Analysis.Rows)

@@ -13,7 +13,7 @@ import (
 const (
 	// probeWidth is the first width tried at each depth: wide enough to find most
 	// structure, after which the search prunes or grows.
-	probeWidth, curvedProbeWidth = 12, 16
+	probeWidth = 12
 	// hardestPruning is the last of the levels of pruning, each of which gives up pruningFactor times as much loss as the one before.
 	hardestPruning, pruningFactor = 5, 3
 	// leapWidth is the jump past a plateau, which tables of at least leapRows get.
@@ -92,7 +92,7 @@ func hasUsed(sofar crossval.History, operator string) bool {
 
 // isExact reports a straight line that leaves too little for anything larger to gain.
 func (p *Preset) isExact(c *crossval.Candidate) bool {
-	return len(c.Hidden) == 0 && stats.Mean(c.Losses) < gainPerGrowth*layerGrowth*p.negligible()
+	return len(c.Hidden) == 0 && stats.Mean(c.Losses) < p.Effort.gainPerGrowth*layerGrowth*p.negligible()
 }
 
 // bend proposes one probe on straight columns and on curved ones.
@@ -104,7 +104,7 @@ func (p *Preset) bend(sofar crossval.History) []crossval.Architecture {
 	hidden := w.state(min(probeWidth, w.widest)).Hidden
 	return []crossval.Architecture{
 		{Hidden: hidden, Operator: bendOperator},
-		{Hidden: w.state(min(curvedProbeWidth, w.widest)).Hidden, Columns: crossval.Curved, Operator: bendOperator},
+		{Hidden: w.state(min(p.Effort.curvedWidth, w.widest)).Hidden, Columns: crossval.Curved, Operator: bendOperator},
 	}
 }
 
@@ -119,10 +119,14 @@ func (p *Preset) additive(sofar crossval.History) []crossval.Architecture {
 // recode proposes the probe again, with the whole numbers that behave like codes read as categories.
 func (p *Preset) recode(sofar crossval.History) []crossval.Architecture {
 	// It has its turn straight after the first probes.
-	if p.bent == nil || sofar.Scored[len(sofar.Scored)-1].Operator != bendOperator || len(p.likelyCodes(sofar.Best)) == 0 {
+	if sofar.Scored[len(sofar.Scored)-1].Operator != bendOperator || len(p.likelyCodes(curvedProbe(sofar))) == 0 {
 		return nil
 	}
-	return []crossval.Architecture{{Hidden: sofar.Scored[len(sofar.Scored)-1].Hidden, Columns: crossval.Recoded}}
+	return []crossval.Architecture{{Hidden: curvedProbe(sofar).Hidden, Columns: crossval.Recoded}}
+}
+
+func curvedProbe(sofar crossval.History) *crossval.Candidate {
+	return sofar.First(func(c *crossval.Candidate) bool { return c.Columns == crossval.Curved })
 }
 
 // columns is the reading of the columns along which widths are searched: that of the best network with hidden layers.

@@ -11,8 +11,8 @@ import (
 	"github.com/mostnet/mostnet/stats"
 )
 
-// pruneShare of the stake is what each fit may give up for an e-fold fall in its parameters.
-const pruneShare = 0.012
+// pruneShare of the gain that growth must bring is what each fit may give up for as large a fall in its parameters.
+const pruneShare = 0.8
 
 // Score implements crossval.Preset.
 func (p *Preset) Score(ctx context.Context, sofar crossval.History, proposed []crossval.Architecture) ([]*crossval.Candidate, error) {
@@ -54,7 +54,7 @@ func (p *Preset) setPruning(sofar crossval.History, c *crossval.Candidate) {
 		loss := stats.Mean(sofar.Best.Losses)
 		share = p.stake(loss) / (loss + p.negligible())
 	}
-	c.Recipe.Prune, c.Recipe.MaxParameters = share*pruneShare*math.Pow(pruningFactor, float64(c.Pruning)), p.MaxParameters/p.Committee
+	c.Recipe.Prune, c.Recipe.MaxParameters = share*pruneShare*p.Effort.gainPerGrowth*math.Pow(pruningFactor, float64(c.Pruning)), p.MaxParameters/p.Committee
 }
 
 // carryOn starts c from the incumbent's weights. Pruning harder needs no further training.

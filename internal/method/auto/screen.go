@@ -63,8 +63,8 @@ func (p *Preset) screen(ctx context.Context, sofar crossval.History, candidates 
 }
 
 // hopeless judges c on its first folds. A larger network has to be clearly better
-// in the end, so it must not look worse already. A smaller one has only to keep up, and where
-// fits are cheap a narrower one gets the benefit of the doubt.
+// in the end, so it must not look worse already. A smaller one has only to keep up, and on
+// a small table a narrower one gets the benefit of the doubt.
 func (p *Preset) hopeless(best, c *crossval.Candidate) bool {
 	// Either may have more folds than the other, if it was tuned on all of them.
 	folds := min(len(best.Results), len(c.Results))
@@ -90,9 +90,9 @@ func (p *Preset) hopeless(best, c *crossval.Candidate) bool {
 	return p.netGain(best, trial)+standardErrors*math.Sqrt(stats.Variance(excess)/float64(len(excess))) < 0
 }
 
-// mustKeepUp reports a smaller network that gets no benefit of the doubt.
+// mustKeepUp reports a smaller network that gets no benefit of the doubt: there are rows enough to trust its average.
 func (p *Preset) mustKeepUp(best, c *crossval.Candidate) bool {
-	return p.complexity(c, best) < 0 && (!p.isCheap(best) || !p.isCheap(c) || c.Operator == additiveOperator)
+	return p.complexity(c, best) < 0 && (p.SearchRows > tuneRows || c.Operator == additiveOperator)
 }
 
 // isProbe reports the first network of its depth, which is finished so that narrower ones can be pruned from it.

@@ -58,7 +58,7 @@ func (w widthSearch) smallerThanIncumbent(width int) bool {
 func (w widthSearch) next() int {
 	if len(w.tried) == 0 {
 		if w.columns != crossval.Straight {
-			return min(curvedProbeWidth, w.widest)
+			return min(w.Effort.curvedWidth, w.widest)
 		}
 		return min(probeWidth, w.widest)
 	}
