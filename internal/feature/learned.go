@@ -77,7 +77,7 @@ func (c *Curve) Validate() error {
 			return errors.New("its curve's knots must ascend in finite steps")
 		}
 	}
-	return c.Table.validate(len(c.Knots) + 1)
+	return c.validate(len(c.Knots) + 1)
 }
 
 // Learned is the feature's table, or nil if it has none.

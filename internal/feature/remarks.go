@@ -1,10 +1,8 @@
 package feature
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,13 +33,38 @@ type Remark struct {
 
 // Remarks lists the unusual cells by row, and within a row by feature.
 func (s *Source) Remarks() []Remark {
-	var remarks []Remark
+	// A counting sort, since a column that is mostly blank has a remark in nearly every row.
+	var next []int // for each row: at first how many remarks it has, and then where its next one goes
+	s.eachRemark(func(r Remark) {
+		if next == nil {
+			column := &s.columns[r.Feature]
+			next = make([]int, len(column.numbers)+len(column.codes))
+		}
+		next[r.Row]++
+	})
+	if next == nil {
+		return nil
+	}
+	total := 0
+	for row, count := range next {
+		next[row], total = total, total+count
+	}
+	remarks := make([]Remark, total)
+	s.eachRemark(func(r Remark) {
+		remarks[next[r.Row]] = r
+		next[r.Row]++
+	})
+	return remarks
+}
+
+// eachRemark goes through the features in order.
+func (s *Source) eachRemark(visit func(Remark)) {
 	for i, c := range s.columns {
 		for row, code := range c.codes {
 			if code < 0 {
-				remarks = append(remarks, Remark{Row: row, Feature: i, Kind: Missing})
+				visit(Remark{Row: row, Feature: i, Kind: Missing})
 			} else if c.slots[code+1] == unseen {
-				remarks = append(remarks, Remark{Row: row, Feature: i, Kind: Unseen, Text: c.levels[code]})
+				visit(Remark{Row: row, Feature: i, Kind: Unseen, Text: c.levels[code]})
 			}
 		}
 		f := &s.features[i]
@@ -49,7 +72,7 @@ func (s *Source) Remarks() []Remark {
 			continue
 		}
 		if c.warning != "" && len(c.numbers) > 0 {
-			remarks = append(remarks, Remark{Feature: i, Kind: Converted, Text: c.warning})
+			visit(Remark{Feature: i, Kind: Converted, Text: c.warning})
 		}
 		least, most := f.Number.Min, f.Number.Max
 		if kernel.Within(c.numbers, least, most) {
@@ -59,14 +82,12 @@ func (s *Source) Remarks() []Remark {
 			switch {
 			case x >= least && x <= most:
 			case absent(x):
-				remarks = append(remarks, Remark{Row: row, Feature: i, Kind: Missing})
+				visit(Remark{Row: row, Feature: i, Kind: Missing})
 			case f.notesRange():
-				remarks = append(remarks, Remark{Row: row, Feature: i, Kind: OutOfRange, Value: x})
+				visit(Remark{Row: row, Feature: i, Kind: OutOfRange, Value: x})
 			}
 		}
 	}
-	slices.SortFunc(remarks, func(a, b Remark) int { return cmp.Or(a.Row-b.Row, a.Feature-b.Feature) })
-	return remarks
 }
 
 // Note writes one row's remarks, as in "temp: missing; site: unseen; hours: out of range".

@@ -1,6 +1,6 @@
 package model
 
-// A Holder, embedded in the library's Model, lets this module's packages reach
+// A Holder is embedded in the library's Model. It lets this module's packages reach
 // what is stored in one without adding to the public API.
 type Holder struct{ stored *Model }
 

@@ -15,7 +15,7 @@ import (
 )
 
 // PredictOptions adds columns to a prediction. The zero value gives the answers alone.
-type PredictOptions struct {
+type PredictOptions struct { //nolint:revive // the library publishes it under this name
 	Keys          []string // columns of the input to copy in front
 	Probabilities bool     // probability_CLASS for each class
 	Interval      float64  // TARGET_low and TARGET_high, holding the truth with this probability; 0 means none

@@ -46,7 +46,7 @@ func LowerWithIntervals(m *model.Model, coverage float64) (*Program, error) {
 func (p *Program) addTables(columns feature.Transform, to *Interval) {
 	for _, f := range columns {
 		if f.Width() > 0 {
-			p.Operations.Add(f, feature.Place{Feature: p.Features.Index(f.Column), At: p.Places})
+			p.Add(f, feature.Place{Feature: p.Features.Index(f.Column), At: p.Places})
 			to.Below, to.Above = append(to.Below, p.Places), append(to.Above, p.Places+f.Width()-1)
 			p.Places += f.Width()
 		}
