@@ -2,11 +2,8 @@ package mostnet_test
 
 import (
 	"fmt"
-	"math"
 	"math/rand/v2"
-	"os"
 	"testing"
-	"time"
 
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/table"
@@ -72,22 +69,4 @@ func BenchmarkPredict(b *testing.B) {
 		}
 		return nil
 	})
-}
-
-// BenchmarkPredictFile times Predict on a file's cells, which are read afresh for each call so
-// that it must also work out what they mean. bench/speed.py names the model and the file.
-func BenchmarkPredictFile(b *testing.B) {
-	path := os.Getenv("MOSTNET_BENCH_MODEL")
-	if path == "" {
-		b.Skip("MOSTNET_BENCH_MODEL and MOSTNET_BENCH_ROWS are not set")
-	}
-	m := must(mostnet.LoadFile(path))(b)
-	fastest := math.Inf(1)
-	for b.Loop() {
-		data := must(table.ReadFile(os.Getenv("MOSTNET_BENCH_ROWS"), table.Options{}))(b)
-		start := time.Now()
-		must(m.Predict(data, mostnet.PredictOptions{Probabilities: true}))(b)
-		fastest = min(fastest, float64(time.Since(start))/float64(data.Rows()))
-	}
-	b.ReportMetric(fastest, "ns/row")
 }

@@ -2,6 +2,7 @@ package mostnet_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -154,8 +155,15 @@ func TestPredictRowDoesNotAllocate(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the race detector, which runs the short tests, empties pools at random")
 	}
-	m, x, out := train(t, linear.table(t, 60, 1), mostnet.Options{}), make([]float64, 4*50), make([]float64, 50)
-	if allocations := testing.AllocsPerRun(100, func() { _, _ = m.PredictRow(x[:4], nil, out[:1]), m.PredictRows(x, nil, out) }); allocations != 0 {
+	m := train(t, linear.table(t, 60, 1), mostnet.Options{})
+	inputs := len(m.Inputs()) // the search may have dropped a column
+	x, out := make([]float64, inputs*50), make([]float64, 50)
+	predict := func() {
+		if err := cmp.Or(m.PredictRow(x[:inputs], nil, out[:1]), m.PredictRows(x, nil, out)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if allocations := testing.AllocsPerRun(100, predict); allocations != 0 {
 		t.Errorf("%v allocations", allocations)
 	}
 }
