@@ -41,7 +41,7 @@ func usesOf(m *mostnet.Model) string {
 	var uses []string
 	for _, column := range m.Summary().Columns {
 		if column.Use != "" {
-			uses = append(uses, string(column.Use))
+			uses = append(uses, column.Use)
 		}
 	}
 	return strings.Join(uses, " ")

@@ -35,7 +35,11 @@ type Options struct {
 type Effort string
 
 // The efforts.
-const Quick, Normal, Thorough Effort = "quick", "normal", "thorough"
+const (
+	Quick    Effort = "quick"
+	Normal   Effort = "normal"
+	Thorough Effort = "thorough"
+)
 
 // Goal says what kind of model is wanted.
 type Goal struct {
@@ -77,7 +81,10 @@ type Columns struct {
 type Task string
 
 // The tasks.
-const Classification, Regression Task = "classification", "regression"
+const (
+	Classification Task = "classification"
+	Regression     Task = "regression"
+)
 
 // Method chooses among the variants of MOST. Zero values mean the preset's choice.
 type Method struct {
@@ -105,13 +112,21 @@ type Method struct {
 type Preset string
 
 // The presets: mostnet's own, and those of the two papers.
-const Auto, Paper2009, Paper2003 Preset = "auto", "2009", "2003"
+const (
+	Auto      Preset = "auto"
+	Paper2009 Preset = "2009"
+	Paper2003 Preset = "2003"
+)
 
 // A Resampling is a way of holding rows out. Any number of folds will do, such as "5-fold".
 type Resampling string
 
 // The usual resamplings.
-const TenFold, FiveByTwo, OneHoldout Resampling = "10-fold", "5x2", "holdout"
+const (
+	TenFold    Resampling = "10-fold"
+	FiveByTwo  Resampling = "5x2"
+	OneHoldout Resampling = "holdout"
+)
 
 // Run says how the work is carried out. Unless the search is cut short, none of
 // it changes the model.

@@ -165,7 +165,11 @@ type Note struct {
 type NoteKind string
 
 // The kinds of note: a blank, a label that training never met, and a number or date outside the training range.
-const Missing, Unseen, OutOfRange NoteKind = "missing", "unseen", "out of range"
+const (
+	Missing    NoteKind = "missing"
+	Unseen     NoteKind = "unseen"
+	OutOfRange NoteKind = "out of range"
+)
 
 // AppendNotes appends a note for each of the row's unusual cells. It allocates only to grow notes.
 func (p *Predictor[T]) AppendNotes(notes []Note, row *T) ([]Note, error) {

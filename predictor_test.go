@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -107,8 +108,9 @@ func TestStructsAreAnsweredAsTheirTableIs(t *testing.T) {
 				for _, note := range notes {
 					spelt = append(spelt, fmt.Sprintf("%s: %s", note.Column, note.Kind))
 				}
-				// A table's note on a date goes on to say when training began or ended.
-				if text := want.Columns[1].Text(i); strings.Join(spelt, "; ") != text && !(strings.Contains(text, " training ") && len(spelt) == 1+strings.Count(text, ";")) {
+				// A table's note on a date says instead when training began or ended.
+				text := regexp.MustCompile(`(before|after) training [^;]*`).ReplaceAllString(want.Columns[1].Text(i), "out of range")
+				if strings.Join(spelt, "; ") != text {
 					t.Errorf("row %d has the notes %q and not %q", i, spelt, text)
 				}
 			})

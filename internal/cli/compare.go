@@ -17,7 +17,7 @@ func (a *app) compareCommand() *cobra.Command {
 	var options mostnet.CompareOptions
 	flags := experimentFlags{options: &options.Options, progress: &options.Progress}
 	e := experiment[*study.Comparison]{
-		validate: func() error { return options.Validate() },
+		validate: func() error { return options.Validate() }, //nolint:gocritic // a method value would copy the options before the flags are read
 		run: func(ctx context.Context, tables []*table.Table) (*study.Comparison, error) {
 			result, err := mostnet.Compare(ctx, tables, options)
 			return mirror.To[*study.Comparison](result), err

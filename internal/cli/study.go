@@ -21,7 +21,7 @@ func (a *app) studyCommand() *cobra.Command {
 	var options mostnet.StudyOptions
 	flags := experimentFlags{options: &options.Options, progress: &options.Progress}
 	e := experiment[*study.Study]{
-		validate: func() error { return options.Validate() },
+		validate: func() error { return options.Validate() }, //nolint:gocritic // a method value would copy the options before the flags are read
 		run: func(ctx context.Context, tables []*table.Table) (*study.Study, error) {
 			result, err := mostnet.Study(ctx, tables, options)
 			return mirror.To[*study.Study](result), err
@@ -52,7 +52,7 @@ The preset defaults to 2009. Ctrl-C stops, and reports the finished part.`,
 }
 
 func printStudy(out *console, result *study.Study) {
-	out.paragraph("", "Preset "+result.Preset+": "+result.Average.Setting.Describe()+".")
+	out.paragraph("", "Preset "+result.Preset+": "+result.Average.Describe()+".")
 	for _, dataset := range result.Datasets {
 		out.blank()
 		heading(out, dataset.Table, ", "+counted(len(dataset.Architectures), "architecture"))
