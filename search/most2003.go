@@ -40,7 +40,8 @@ func (r rules2003) propose(from []int, sofar *Result[[]int]) [][]int {
 	}
 	states = r.admit(from, states, minUnits)
 	if loopGuarded(sofar) {
-		states = slices.DeleteFunc(states, func(state []int) bool { return r.Complexity(state, from) < 0 })
+		// A new layer is no simplification, even where its network has fewer connections.
+		states = slices.DeleteFunc(states, func(state []int) bool { return compareSize(state, from) < 0 })
 	}
 	return states
 }

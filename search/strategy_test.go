@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mostnet/mostnet/search"
@@ -96,6 +97,13 @@ func TestLoopGuardOf2003(t *testing.T) {
 	settings.Start = []int{12}
 	levels := script{"[12]": 0.3, "[6]": 0.3, "[7]": 0.3, "[3]": 0.4, "[5]": 0.4}
 	expect(t, "trace", trace(run(t, levels, settings)), "[[12] [6] [3] [5] [7] [9] [10] [13]] -> [9]")
+
+	// Two layers of three have fewer connections than one of nine, but are still tried.
+	settings = settingsFor(t, search.Space{Inputs: 4, Outputs: 2}, search.MOST2003)
+	settings.Start = []int{12}
+	if got := trace(run(t, levels, settings)); !strings.Contains(got, "[13] [3 3]") {
+		t.Errorf("trace %s", got)
+	}
 }
 
 func TestThe2003SearchGoesOnAfterGrowingBack(t *testing.T) {
