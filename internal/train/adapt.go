@@ -33,7 +33,7 @@ func (p *Plan) adapt(ctx context.Context, plain *crossval.Encoding) (*Plan, *cro
 		return nil, nil, err
 	}
 	adapted.Problem, plain = treated(adapted.Problem, plain, adapted.treatment)
-	adapted.shape, adapted.notes = plain.Data.Shape(nil, network.SiLU), append(notes, adapted.treatment.String())
+	adapted.shape, adapted.notes = plain.Data.Shape(nil, network.SiLU), append(adapted.notes, adapted.treatment.String())
 	adapted.unlevelled = plain.Data.Y
 	if t := adapted.treatment; t.hold > 0 && t.trend == infer.NoTrend && ablation.On("level-targets") {
 		adapted.notes = append(adapted.notes, "The networks tried were scored with the level's movements taken out; the estimate includes them.")

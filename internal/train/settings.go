@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -127,6 +128,12 @@ func (s Settings) check() error {
 		return fmt.Errorf("Options.Effort is quick, normal or thorough, not %q", s.Effort)
 	case goal.MaxParameters < 0:
 		return fmt.Errorf("Goal.MaxParameters must be positive, not %d", goal.MaxParameters)
+	case !objective.Loss(goal.Loss).Known():
+		return fmt.Errorf("Goal.Loss is auto, squared, absolute, poisson, gamma, tweedie, or quantile:Q with Q between 0 and 1, not %q", goal.Loss)
+	case goal.Loss != "" && goal.Loss != string(objective.Squared) && (presets[s.Method.Preset].literal || s.Method.Criterion != ""):
+		return errors.New("the papers' presets and Method.Criterion are defined for the squared error, so they take no other Goal.Loss")
+	case s.Columns.Exposure != "" && goal.LimitsError():
+		return errors.New("with Columns.Exposure the errors grow with the exposure, so it cannot be combined with Goal.Tolerance or Goal.MaxError")
 	case s.Method.Committee < 1 || s.Method.Committee > maxCommittee:
 		return fmt.Errorf("Method.Committee must be from 1 to %d, not %d", maxCommittee, s.Method.Committee)
 	case s.Run.Jobs < 0:
