@@ -19,8 +19,8 @@ for name in names:
             records.append({"refused": str(error)})
     times = []
     for _ in range(repeats):
-        start = time.perf_counter_ns()
+        start = time.process_time_ns()
         for row in rows:
             predict(row)
-        times.append(time.perf_counter_ns() - start)
+        times.append(time.process_time_ns() - start)
     print(json.dumps({"Records": records, "Nanoseconds": times}))
