@@ -219,3 +219,23 @@ func TestEvaluateComparesModels(t *testing.T) {
 		t.Error("a regression was compared with a classifier")
 	}
 }
+
+// A long table is shared among the cores.
+func TestALongTableIsAnsweredAsItsRowsAre(t *testing.T) {
+	const rows, period = 1<<16 + 777, 101
+	m, numbers := must(mostnet.Load(pumpModel))(t), make([]float64, rows)
+	for row := range numbers {
+		numbers[row] = float64(row%period) / 10
+	}
+	columns := []*table.Column{table.Categories("site", make([]int32, rows), []string{"north"})}
+	for _, name := range []string{"speed", "vibration", "temperature", "power"} {
+		columns = append(columns, table.Numbers(name, numbers))
+	}
+	answers := must(m.Predict(must(table.New("long", columns...))(t), mostnet.PredictOptions{Probabilities: true}))(t)
+	got, want := must(answers.Columns[2].Numbers())(t), make([]float64, 2)
+	for row, x := range numbers {
+		if err := m.PredictRow([]float64{x, x, x, x}, []string{"north"}, want); err != nil || math.Abs(got[row]-want[1]) > 1e-5 {
+			t.Fatalf("row %d gave %v, not %v: %v", row, got[row], want[1], err)
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -37,11 +38,10 @@ type column struct {
 // blankTime is NumPy's "not a time".
 const blankTime = math.MinInt64
 
-// A partReader reuses its memory, as each part is used up before the next is read.
+// A partReader reuses its memory, so a part lasts only until the next is read.
 type partReader struct {
-	in      io.Reader
-	buffer  []byte
-	widened []float64
+	in     io.Reader
+	buffer []byte
 }
 
 func (p *partReader) next() ([]byte, error) {
@@ -60,7 +60,7 @@ func (p *partReader) next() ([]byte, error) {
 }
 
 func (p *partReader) request() (*request, error) {
-	defer func() { p.buffer, p.widened = nil, nil }()
+	defer func() { p.buffer = nil }()
 	r := &request{}
 	part, err := p.next()
 	if err == nil {
@@ -73,41 +73,53 @@ func (p *partReader) request() (*request, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Long columns are made on other cores while the next one arrives.
+	const longPart = 1 << 18
+	var making sync.WaitGroup
+	defer making.Wait()
+	spare := make(chan []byte, 3)
+	for range cap(spare) {
+		spare <- nil
+	}
 	for i := range r.Tables {
 		f := &r.Tables[i]
-		for _, described := range f.Columns {
-			cells, err := p.column(described)
+		f.cells = make([]*table.Column, len(f.Columns))
+		for place, c := range f.Columns {
+			part, err := p.next()
 			if err != nil {
 				return nil, err
 			}
-			f.cells = append(f.cells, cells)
+			if len(part) < longPart {
+				f.cells[place] = c.cells(part)
+				continue
+			}
+			p.buffer = <-spare
+			making.Go(func() {
+				f.cells[place] = c.cells(part)
+				spare <- part
+			})
 		}
 	}
 	return r, nil
 }
 
-func (p *partReader) column(c column) (*table.Column, error) {
-	part, err := p.next()
-	if err != nil {
-		return nil, err
-	}
+// cells keeps no reference to part.
+func (c column) cells(part []byte) *table.Column {
 	switch c.Type {
 	case "float64":
-		return table.Numbers(c.Name, recast[float64](part)), nil
+		return table.Numbers(c.Name, recast[float64](part))
 	case "float32":
-		p.widened = slices.Grow(p.widened[:0], len(part)/4)
-		for _, x := range recast[float32](part) {
-			p.widened = append(p.widened, decimal.Widen(x))
+		widened := make([]float64, len(part)/4)
+		for row, x := range recast[float32](part) {
+			widened[row] = decimal.Widen(x)
 		}
-		return table.Numbers(c.Name, p.widened), nil
-	case "text":
-		return table.Categories(c.Name, recast[int32](part), c.Levels), nil
+		return table.Numbers(c.Name, widened)
 	case "category":
-		return table.Nominal(c.Name, recast[int32](part), c.Levels), nil
+		return table.Nominal(c.Name, recast[int32](part), c.Levels)
 	case "time":
-		return c.times(recast[int64](part)), nil
+		return c.times(recast[int64](part))
 	}
-	return nil, fmt.Errorf("there is no column type %q", c.Type)
+	return table.Categories(c.Name, recast[int32](part), c.Levels)
 }
 
 func (c column) times(ticks []int64) *table.Column {

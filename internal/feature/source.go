@@ -26,6 +26,9 @@ type Source struct {
 	lanes, rows []float32 // inputs on their way from one layout to the other
 }
 
+// Copy gives the same cells to another goroutine.
+func (s *Source) Copy() *Source { return &Source{Encoder: s.Encoder, columns: s.columns} }
+
 // Read finds the features' columns by name, and reads them.
 func (e *Encoder) Read(t *table.Table) (*Source, error) {
 	columns := make([]cells, len(e.features))

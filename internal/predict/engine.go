@@ -3,6 +3,7 @@ package predict
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -146,11 +147,23 @@ func (e *Engine) decide(source *feature.Source, rows int, answers []program.Answ
 // decideBlocks answers as many rows as fill whole blocks, and returns how many. A table and
 // the kernels both hold values column by column, so nothing is turned into rows and back.
 func (e *Engine) decideBlocks(source *feature.Source, rows int, d *decision) (done int) {
-	x, mean, spare := kernel.Aligned(e.inputs*kernel.Lanes), kernel.Aligned(e.outputs*kernel.Lanes), kernel.Aligned(e.outputs*kernel.Lanes)
-	for ; done+kernel.Lanes <= rows; done += kernel.Lanes {
-		source.Block(done, x)
-		network.Average(len(e.members), mean, spare, func(member int, y []float32) { e.members[member].Block(x, y) })
-		d.addBlock(done, mean)
+	done = rows - rows%kernel.Lanes
+	decide := func(source *feature.Source, first, end int) {
+		x, mean, spare := kernel.Aligned(e.inputs*kernel.Lanes), kernel.Aligned(e.outputs*kernel.Lanes), kernel.Aligned(e.outputs*kernel.Lanes)
+		for ; first < end; first += kernel.Lanes {
+			source.Block(first, x)
+			network.Average(len(e.members), mean, spare, func(member int, y []float32) { e.members[member].Block(x, y) })
+			d.addBlock(first, mean)
+		}
 	}
+	// A long table is shared among the cores. A stream's chunks are short, and have a core each already.
+	const leastShare = 1 << 16
+	share := max(leastShare, (done/kernel.Lanes/runtime.GOMAXPROCS(0)+1)*kernel.Lanes)
+	var others sync.WaitGroup
+	for first := share; first < done; first += share {
+		others.Go(func() { decide(source.Copy(), first, min(first+share, done)) })
+	}
+	decide(source, 0, min(share, done))
+	others.Wait()
 	return done
 }

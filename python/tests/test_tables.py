@@ -102,3 +102,7 @@ def test_dates_that_could_be_read_two_ways(sales: pd.DataFrame) -> None:
         MostnetRegressor(hidden=()).fit(rows, sales.price)
     model = MostnetRegressor(hidden=(), options={"date_order": "month-first"}).fit(rows, sales.price)
     assert any("month first" in note for note in model.notes_)
+
+
+def test_a_long_table_is_answered_as_its_rows_are(regressor: MostnetRegressor, X: pd.DataFrame) -> None:
+    np.testing.assert_allclose(regressor.predict(pd.concat([X] * 200)), np.tile(regressor.predict(X), 200), rtol=1e-5)
