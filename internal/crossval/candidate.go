@@ -82,7 +82,7 @@ func (c *Candidate) Error(target int) float64 {
 
 // Job is c's fit on a fold.
 func (p *Problem) Job(c *Candidate, fold int) Job {
-	job := Job{c.Encoding, fit.Spec{Fold: fold, Hidden: c.Hidden, Recipe: c.Recipe, Seed: p.Seed}}
+	job := Job{c.Encoding, fit.Spec{Fold: fold, Hidden: c.Hidden, Recipe: c.Recipe, Seed: p.Seed, Groups: c.Encoding.groups(fold)}}
 	for _, teacher := range c.Teachers {
 		// A fold's teachers have not seen its test rows. The refit has none, so it can learn from every fold's.
 		results := teacher.Results

@@ -16,7 +16,7 @@ func (p *Problem) Encode(e *Encoding, t feature.Transform) *Encoding {
 
 func (e *Encoding) withInputs(t feature.Transform, data *network.Data) *Encoding {
 	data.Heads, data.Y, data.Weights = e.Data.Heads, e.Data.Y, e.Data.Weights
-	return &Encoding{t, e.Targets, &fit.Dataset{Data: data, Folds: e.Folds}}
+	return &Encoding{Transform: t, Targets: e.Targets, Dataset: &fit.Dataset{Data: data, Folds: e.Folds}}
 }
 
 // Store gives one of c's fits as it would be saved: a plain network, and features that hold its tables.

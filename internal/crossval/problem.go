@@ -79,11 +79,12 @@ type Encoding struct {
 	Transform feature.Transform
 	Targets   []objective.Target
 	*fit.Dataset
+	Shortlists [][]int // the groups of inputs that each fold's fits may use; nil if they may use all
 }
 
 // Encoding joins a transform, and the data that it made, to the problem's targets and folds.
 func (p *Problem) Encoding(transform feature.Transform, data *network.Data) *Encoding {
-	return &Encoding{transform, p.Targets, &fit.Dataset{Data: data, Folds: p.All}}
+	return &Encoding{Transform: transform, Targets: p.Targets, Dataset: &fit.Dataset{Data: data, Folds: p.All}}
 }
 
 // Parameters counts what a whole committee of c learns: on average over its fits, since pruning

@@ -82,6 +82,17 @@ func plainGroups(f feature.Feature) []int {
 	return groups
 }
 
+// GroupFeatures gives the feature behind each of the Groups that Training makes from t.
+func GroupFeatures(t feature.Transform) (features []int) {
+	for i, f := range t {
+		if part, ok := plainPart(f); ok {
+			features = append(features, slices.Repeat([]int{i}, len(plainGroups(part)))...)
+		}
+	}
+	_, learned := layOut(t)
+	return append(features, learned...)
+}
+
 // Training gives the inputs of data on which t's tables can be trained. It takes each feature's cells.
 func Training(t feature.Transform, cells []feature.Cells, rows int) *network.Data {
 	data := &network.Data{Rows: rows, Inputs: t.Width()}

@@ -32,6 +32,9 @@ func Run(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
 }
 
 func train(ctx context.Context, data *Dataset, spec Spec) (Result, error) {
+	if len(spec.Groups) > 0 {
+		return trainOnSubset(ctx, data, spec)
+	}
 	var method func(context.Context, *job) error
 	switch spec.Recipe.Method {
 	case Adam:

@@ -77,6 +77,8 @@ func (s Spec) Validate(d *Dataset) error {
 		return errors.New("a teacher's weights do not suit its layers")
 	case recipe.Prune > 0 && d.Data.Groups == nil:
 		return errors.New("pruning needs the groups of the inputs")
+	case len(s.Groups) > 0 && (!slices.IsSorted(s.Groups) || s.Groups[0] < 0 || slices.Max(s.Groups) >= len(d.Data.Groups)):
+		return errors.New("the groups to use are out of order, or not among the dataset's")
 	case recipe.Batch < 0 || recipe.Batch > maxBatch || recipe.Batch%32 != 0:
 		return fmt.Errorf("a batch is a multiple of 32 up to %d rows, not %d", maxBatch, recipe.Batch)
 	}

@@ -47,8 +47,10 @@ func New(ctx context.Context, problem *crossval.Problem, plain *crossval.Encodin
 	p := &Preset{Problem: problem, Options: options, constantLosses: constantLosses(problem, plain)}
 	p.constantLoss = stats.Mean(p.constantLosses)
 	var err error
-	p.straight, err = p.chooseScaling(ctx, plain)
-	if err == nil && p.searchesColumns() {
+	if p.straight, err = p.chooseShortlist(ctx, plain); err == nil {
+		p.straight, err = p.chooseScaling(ctx, p.straight)
+	}
+	if err == nil && p.searchesColumns() && p.straight.Shortlists == nil {
 		p.bent = p.curved(p.straight)
 	}
 	return p, err

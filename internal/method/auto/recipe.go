@@ -28,7 +28,7 @@ func (p *Preset) recipe(c *crossval.Candidate, fold int) fit.Recipe {
 		recipe.Rate, recipe.Penalty, steps = 0.06, 2, steps/2
 	} else {
 		// Adam moves every weight about as far, so a unit with many inputs needs smaller steps.
-		recipe.Rate *= math.Pow(max(1, float64(c.Encoding.Data.Inputs)/16), -0.3)
+		recipe.Rate *= math.Pow(max(1, float64(c.Encoding.InputsUsed(fold))/16), -0.3)
 		if len(hidden) > 1 {
 			recipe.Rate *= math.Pow(max(1, float64(hidden[0])/8), -0.4)
 		}
@@ -59,6 +59,6 @@ func regularisedLike(recipe, tuned fit.Recipe) fit.Recipe {
 func leapRecipe(c *crossval.Candidate) fit.Recipe {
 	recipe := c.Recipe
 	recipe.Steps, recipe.Rate, recipe.Penalty = 3*recipe.Steps, 0.7*recipe.Rate, 0.1
-	recipe.Sharpness = min(10, max(1, 20/float64(c.Encoding.Data.Inputs)))
+	recipe.Sharpness = min(10, max(1, 20/float64(c.Encoding.InputsUsed(0))))
 	return recipe
 }
