@@ -162,14 +162,17 @@ func readings() []reading {
 	lenient.Number.Lenient, lenientDate.Number.Lenient, comma.Number.Decimal, zoneless.Number.Zones = true, true, ",", feature.NoZones
 	fractions := inUnit(numeric("cell", 10, 5), "%")
 	fractions.Number.Fractions = true
+	dollars := inUnit(numeric("cell", 0, 1e6), "USD")
+	dollars.Number.Decimal = "."
 	return []reading{
+		{dollars, `"$59,579" "59,579" "-$1,200" "$1,234,567.25" "-$3"`, `"$1,23" "1,2345" "0,123" "1,234.5,6" "12,345,67" ",123" "$$3" "-$$3"`},
 		{fractions, `0.166 "0.166" "0.166%" 16.6 0.31`, ``},
 		{lenient, `12 "12" "ask" "not known" "e" "true"`, `"12 or 13" "1,234"`},
 		{lenientDate, `"2024-01-31" "never" "May"`, `"01/02/2024"`},
 		{comma, `1.234 "1.5" "1.2345" "1234"`, `"1.234" "-12.500" "1,5"`},
 		{zoneless, `"2024-01-31 08:30" "2024-01-31T08:30:00Z" "2024-01-31T08:30+00:00"`, `"2024-01-31T08:30+01:00" "2024-01-31T08:30-0030"`},
 		{flagged(coded(numeric("cell", 20, 5), -999)), `-999 "-999.0" "-9.99e2" -998`, ``},
-		{inUnit(numeric("cell", 20, 5), "%"), `"16.6%" 16.6 "16.6" "0.2%" 0 2 -0.2 0.166 "0.166"`, `"$16" "16 kg"`},
+		{inUnit(numeric("cell", 20, 5), "%"), `"16.6%" 16.6 "16.6" "0.2%" 0 2 -0.2 0.166 "0.166"`, `"$16" "16 kg" "16%%"`},
 		{inUnit(numeric("cell", 20, 5), "USD"), `"$16.50" 16.5 0.1`, `"€16.50" "16%"`},
 		{inUnit(numeric("cell", 4e4, 1e4), table.Clock), `"13:05" "7:05:09.5" "36:00:00" 47100 0.5`, `"13:5" "13%"`},
 		{numeric("cell", 0.2, 0.1), `0.166`, `"0%" "16.6%" "0.1%" true "13:05"`},

@@ -160,6 +160,9 @@ func (c *column) IsClock() bool { return c.Number.Unit == table.Clock }
 // CommaDecimal reports a column in which text such as 1.234 is not what it seems.
 func (c *column) CommaDecimal() bool { return c.Number.Decimal == "," }
 
+// PointDecimal reports a column in which text such as 1,234 is surely a whole number.
+func (c *column) PointDecimal() bool { return c.Number.Decimal == "." }
+
 // NoZone reports dates that were read off a clock whose time zone is unknown.
 func (c *column) NoZone() bool { return c.Number.Zones == feature.NoZones }
 
@@ -168,12 +171,14 @@ func (*plan) ClockPattern() string {
 	return `([0-9]{1,3}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]{1,9})?))?`
 }
 
-// NumberPattern matches the numbers that mean the same in any file, such as
-// -1.5e3, $1,234.50 and 12.5%. Removing its signs and commas leaves a plain number.
+const groupedPattern = `[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:[.][0-9]+)?`
+
+// NumberPattern matches numbers such as -1.5e3, $1,234.50 and 12.5%.
+// Removing its signs and commas leaves a plain number.
 // Python and JavaScript read these patterns alike.
 func (*plan) NumberPattern() string {
-	const plain, grouped = `(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?`, `[1-9][0-9]{0,2}(?:,[0-9]{3})+\.[0-9]+`
-	return `[+-]?(?:[$€£¥](?!.*%))?(?:` + plain + `|` + grouped + `)%?`
+	const plain = `(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?`
+	return `[+-]?(?:[$€£¥](?!.*%))?(?:` + plain + `|` + groupedPattern + `)%?`
 }
 
 // WordyPattern matches text that is surely no number or date: ASCII with no digit.

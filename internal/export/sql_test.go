@@ -206,7 +206,7 @@ func TestSQLAgreesWithPredict(t *testing.T) {
 }
 
 func TestSQLReadsCellsAsPredictDoesOrStops(t *testing.T) {
-	// SQL reads neither a sign before a currency, thousands separators, nor a unit where training had none.
+	// SQL reads no unit where training had none.
 	unread := []string{`"$1,234.50"`, `"-€3"`, `"12.5%"`, `1e999`, `"1e999"`, "1" + strings.Repeat("0", 400)}
 	inEachDatabase(t, func(t *testing.T, db database) {
 		for i, r := range readings() {

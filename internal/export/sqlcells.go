@@ -66,9 +66,10 @@ func (r *sqlReader) number(c *column, cell string) string {
 	text := r.letf("text", "CASE WHEN NOT $1 THEN lower($2) END", holdsNumber, r.trimmed(cell))
 	bare := text
 	if signs := c.OwnSigns(); strings.Contains(signs, "%") && n.Unit != "" {
-		bare = "rtrim(" + text + ", '%')"
+		bare = r.letf("bare", "CASE WHEN substr($1, length($1)) = '%' THEN substr($1, 1, length($1) - 1) ELSE $1 END", text)
 	} else if n.Unit != "" && signs != "" {
-		bare = "ltrim(" + text + ", " + r.text(signs) + ")"
+		bare = r.letf("bare", "CASE WHEN substr($1, 1, 1) IN ($2) THEN substr($1, 2) "+
+			"WHEN substr($1, 1, 1) = '-' AND substr($1, 2, 1) IN ($2) THEN '-' || substr($1, 3) ELSE $1 END", text, r.texts(strings.Split(signs, "")))
 	}
 	branches := " WHEN " + holdsNumber + " THEN " + fillIn(r.asNumber, cell)
 	for truth := 0; truth < 2 && n.Boolean; truth++ {
@@ -79,6 +80,9 @@ func (r *sqlReader) number(c *column, cell string) string {
 		branches += " WHEN " + r.matches(bare, "*[.][0-9][0-9][0-9]") + " THEN " + r.refusal(c, cell, "may have a thousands separator; store it as a number")
 	}
 	branches += " WHEN " + fillIn(r.isNumber, bare) + " THEN " + double(bare)
+	if c.PointDecimal() {
+		branches += " WHEN " + fillIn(r.isGrouped, bare) + " THEN " + double("replace("+bare+", ',', '')")
+	}
 	if c.IsClock() {
 		branches += fillIn(" WHEN $1 IS NOT NULL THEN $1", r.clock(text))
 	}

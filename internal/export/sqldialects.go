@@ -19,6 +19,7 @@ type sqlDialect struct {
 	holdsNumber     string // a cell whose type is numeric
 	asNumber        string // such a cell
 	isNumber        string // text in lower case
+	isGrouped       string // text such as -1,234.5
 	matches         func(text, glob string) string
 	dayStart        string // text such as 2024-01-31, in seconds since 1970; NULL or an error if there is no such day
 	fail            string // stops the query with a message
@@ -41,9 +42,11 @@ var sqlDialects = map[string]*sqlDialect{
 		holdsNumber: "typeof($1) IN ('integer', 'real')",
 		asNumber:    "CAST($1 AS REAL)",
 		isNumber:    "CAST($1 AS REAL) = $1 AND $1 NOT GLOB '*.' AND $1 NOT GLOB '*.e*'", // the comparison converts only a whole, sound number
-		matches:     func(text, glob string) string { return text + " GLOB '" + glob + "'" },
-		dayStart:    "CASE WHEN date($1, '+0 days') = $1 THEN CAST(strftime('%s', $1) AS REAL) END",
-		fail:        "json_extract('{}', $1)",
+		isGrouped: "substr($1, 1, instr($1 || '.', '.') - 1) = printf('%,d', CAST(replace($1, ',', '') AS INTEGER)) " +
+			"AND $1 NOT GLOB '*.' AND $1 NOT GLOB '*.*[^0-9]*'",
+		matches:  func(text, glob string) string { return text + " GLOB '" + glob + "'" },
+		dayStart: "CASE WHEN date($1, '+0 days') = $1 THEN CAST(strftime('%s', $1) AS REAL) END",
+		fail:     "json_extract('{}', $1)",
 		bag: "(WITH RECURSIVE cut(start, at, is_break) AS (SELECT 1, 0, 0 UNION ALL SELECT CASE WHEN is_break THEN at + 1 ELSE start END, at + 1, " +
 			"at = length($1) OR (SELECT $2 FROM (SELECT substr($1, at + 1, 1) AS letter)) FROM cut WHERE at <= length($1)) " +
 			"SELECT json_group_array(DISTINCT $3) FROM (SELECT trim(substr($1, start, at - start), $4) AS piece FROM cut WHERE is_break LIMIT -1 OFFSET 0))",
@@ -60,6 +63,7 @@ var sqlDialects = map[string]*sqlDialect{
 		holdsNumber: "pg_typeof($1) IN ('float8'::regtype, 'float4'::regtype, 'numeric'::regtype, 'int8'::regtype, 'int4'::regtype, 'int2'::regtype)",
 		asNumber:    "CAST(CAST($1 AS TEXT) AS DOUBLE PRECISION)", // a direct cast would be refused for a column of booleans or times
 		isNumber:    "$1 ~ '^" + sqlNumberPattern + "$'",
+		isGrouped:   "$1 ~ '^-?" + groupedPattern + "$'",
 		matches:     func(text, glob string) string { return text + " ~ '^" + globPattern(glob) + "$'" },
 		dayStart:    "CAST(CAST($1 AS DATE) - DATE '1970-01-01' AS DOUBLE PRECISION) * 86400",
 		fail:        "CAST($1 AS DOUBLE PRECISION)",
@@ -74,6 +78,7 @@ var sqlDialects = map[string]*sqlDialect{
 		holdsNumber: "regexp_full_match(typeof($1), 'DOUBLE|FLOAT|DECIMAL.*|.*INT(EGER)?')",
 		asNumber:    "CASE typeof($1) WHEN 'FLOAT' THEN TRY_CAST(CAST($1 AS TEXT) AS DOUBLE) ELSE TRY_CAST($1 AS DOUBLE) END", // 0.1 stays 0.1
 		isNumber:    "regexp_full_match($1, '" + sqlNumberPattern + "')",
+		isGrouped:   "regexp_full_match($1, '-?" + groupedPattern + "')",
 		matches: func(text, glob string) string {
 			return "regexp_full_match(" + text + ", '(?s)" + globPattern(glob) + "')"
 		},
