@@ -188,7 +188,7 @@ func (s *series) spanName(bins span) string {
 	case place <= 0:
 		return "under " + s.spell(s.Edges[bins.end-model.FirstBin])
 	case bins.end > len(s.Edges):
-		return "from " + s.spell(s.Edges[place])
+		return "at least " + s.spell(s.Edges[place])
 	}
 	return s.spell(s.Edges[place]) + " to " + s.spell(s.Edges[bins.end-model.FirstBin])
 }
