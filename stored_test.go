@@ -1,7 +1,10 @@
 package mostnet_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +18,7 @@ import (
 // again: when the format changes, add new ones beside them.
 func TestStoredModelsKeepOpeningAndAnswering(t *testing.T) {
 	paths := must(filepath.Glob("testdata/models/*.json"))(t)
-	if len(paths) < 8 {
+	if len(paths) < 20 {
 		t.Fatalf("only %d stored models", len(paths))
 	}
 	for _, path := range paths {
@@ -37,6 +40,32 @@ func TestStoredModelsKeepOpeningAndAnswering(t *testing.T) {
 				t.Error("the evidence is missing")
 			}
 		})
+	}
+}
+
+// A stored file guards only the fields that it holds.
+func TestStoredModelsHoldEachPartOfFormat2(t *testing.T) {
+	for name, parts := range map[string][]string{
+		"curves":          {`"knots"`},
+		"vectors":         {`"vectors"`},
+		"words":           {`"words"`, `"separators"`, `"pruned":true`},
+		"days-before":     {`"before":"snapshot_date"`},
+		"missing-codes":   {`"missing_codes"`},
+		"exposure":        {`"link":"log"`, `"role":"exposure"`},
+		"intervals":       {`"spread"`},
+		"dropped-columns": {`"use":"dropped"`},
+		"precise":         {`second-order`},
+		"committee":       {`"committee":2`},
+	} {
+		var file bytes.Buffer
+		if err := json.Compact(&file, must(os.ReadFile("testdata/models/format2-"+name+".json"))(t)); err != nil {
+			t.Fatal(err)
+		}
+		for _, part := range append(parts, `"format":2`) {
+			if !strings.Contains(file.String(), part) {
+				t.Errorf("%s lacks %s", name, part)
+			}
+		}
 	}
 }
 
