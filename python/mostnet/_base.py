@@ -271,12 +271,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """Writes the model's file, which the command, the server and the Go library all read."""
         call("save", self._model, path=path)
 
-    def export(self, path: FilePath, format: str | None = None, **options: object) -> list[str]:
+    def export(self, path: FilePath, format: str | None = None, *, interval: float | None = None, **options: object) -> list[str]:
         """Writes the model for use without mostnet, as `mostnet export` does, whose flags are the options.
 
         It returns any notes, such as the error that integer=True adds.
         """
-        return list(call("export", self._model, options={"format": format, **options}, path=path).head.get("notes", ()))
+        options = {"format": format, "coverage": interval, **options}
+        return list(call("export", self._model, options=options, path=path).head.get("notes", ()))
 
     def report(self, path: FilePath | None = None) -> str:
         """Gives the evidence as one HTML page, and also writes it if there is a path."""

@@ -78,6 +78,8 @@ def test_exports_take_options(X: pd.DataFrame, sales: pd.DataFrame, tmp_path: Pa
     rows = X[["size", "weight"]].dropna()
     model = MostnetRegressor(hidden=()).fit(rows, sales.price[rows.index])
     assert any("error" in note for note in model.export(tmp_path / "model.c", integer=True, scale={"size": 100}))
+    model.export(tmp_path / "bounds.js", interval=0.9)
+    assert "_high" in (tmp_path / "bounds.js").read_text()
     model.export(tmp_path / "model.sql", dialect="sqlite", table="sales")
     with closing(sqlite3.connect(":memory:")) as database:
         rows.to_sql("sales", database)
