@@ -182,6 +182,8 @@ func applyEarlierRoles(f *frame, out *findings, o Options) error {
 		}
 		v, err := f.find(earlier.Name, "Columns.Like")
 		switch {
+		case err != nil && role != feature.Ignored && earlier.Use == feature.Dropped:
+			out.notef("%s is not in this table. The earlier model did not need it.", words.Quote(earlier.Name))
 		case err != nil && role != feature.Ignored:
 			return err
 		case wasConstant(earlier):

@@ -43,6 +43,8 @@ func readTarget(f *frame, v *variable) error {
 	switch {
 	case p.Kind == table.Date && task != objective.Classification:
 		return f.errorf("the target %s holds dates; predict a length of time instead, such as a number of days", words.Quote(v.Name))
+	case v.override.taskOption == "Columns.Exposure" && p.Kind == table.Text && !hasBadNumber(v.cells):
+		return f.errorf("Columns.Exposure multiplies every target, and %s holds labels; give it a model of its own", words.Quote(v.Name))
 	case task == objective.Regression, p.Kind == table.Number && !p.Declared && !isClassNamedNone(v.cells) && !areLongCodes(v.cells):
 		numbers, err := v.cells.Numbers()
 		if err == nil {

@@ -157,6 +157,7 @@ func TestRefusals(t *testing.T) {
 		{"x,y\n" + manyClasses.String(), infer.Options{Targets: y}, []string{"1001 classes", "1000"}},
 		{"x,y\n1,2024-01-01\n2,2024-01-02\n", infer.Options{Targets: y}, []string{"dates"}},
 		{small, infer.Options{Targets: y, Task: objective.Regression}, []string{"line 2", "not a number"}},
+		{"x,e,y\n1,1,a\n2,2,b\n", infer.Options{Targets: y, Exposure: "e"}, []string{"Columns.Exposure", `"y" holds labels`}},
 		{small, infer.Options{Targets: y, Task: "ranking"}, []string{"Columns.Task", `"ranking"`}},
 		{small, infer.Options{Targets: y, Weight: "w"}, []string{"line 4", `"-1"`}},
 		{small, infer.Options{Targets: y, Ignore: y}, []string{"Options.Targets", "Columns.Ignore"}},
@@ -203,6 +204,18 @@ func TestLikeRepeatsEarlierChoices(t *testing.T) {
 			t.Error("an earlier input may be missing")
 		}
 	}
+}
+
+func TestLikeDoesWithoutAColumnThatTheSearchDropped(t *testing.T) {
+	s := newSheet(0, 200)
+	s.normal("spare")
+	s.normal("speed")
+	s.amounts(nothing)
+	a := analyse(t, s.table(t), infer.Options{})
+	a.Columns[0].Use = feature.Dropped
+	options := infer.Options{Like: &infer.Like{Columns: a.Columns, Targets: a.Targets, Scheme: a.Scheme}}
+	wantRole(t, analyse(t, s.table(t), options), "spare", feature.Numeric)
+	wantRole(t, analyse(t, s.table(t, "spare"), options), "speed", feature.Numeric)
 }
 
 func TestLikeJudgesAgainWhatWasConstantOrEmpty(t *testing.T) {
