@@ -151,5 +151,6 @@ func (s *storing) words(w feature.Words, at place) *feature.Words {
 			w.Words, w.Values = append(w.Words, word), append(w.Values, table.Row(row)...)
 		}
 	}
+	w.Pruned = len(w.Words) < len(vocabulary)
 	return &w
 }

@@ -120,6 +120,11 @@ func text(name, separators string, words ...string) feature.Feature {
 	return feature.Feature{Column: name, Role: feature.Text, Words: &feature.Words{Words: words, Separators: separators, Table: randomTable(len(words), 3)}}
 }
 
+func pruned(f feature.Feature) feature.Feature {
+	f.Words.Pruned = true
+	return f
+}
+
 func coded(f feature.Feature, codes ...float64) feature.Feature {
 	f.Number.MissingCodes = codes
 	return f
@@ -351,7 +356,7 @@ func learnedFixtures() []fixture {
 			text("review", "", append(numbered("word", 70), "good", "café", "οδοσ", "温度", "14", "हिन्दी")...), numeric("stars", 3, 1),
 			text("tags", ";|—", "red wine", "c++", "it's", "größe", "a, b", "100%"),
 		}}.build("words"),
-		design{targets: []objective.Target{y}, columns: feature.Transform{text("tags", ",", "red", "blue")}}.build("tags"),
+		design{targets: []objective.Target{y}, columns: feature.Transform{text("tags", ",", "red", "blue"), pruned(text("extras", "|", "pool"))}}.build("tags"),
 		design{targets: []objective.Target{y, state}}.build("constant"),
 		design{hidden: []int{3}, extra: 1, columns: feature.Transform{numeric("x", 0, 1), exposure("years")}, targets: []objective.Target{
 			logLinked("price", 300, ""), logLinked("claims", 0.1, "years"), logLinked("mass", 1e-50, "years"), floored("rain", ""), floored("cost", "years"),

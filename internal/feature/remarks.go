@@ -60,14 +60,15 @@ func (s *Source) Remarks() []Remark {
 // eachRemark goes through the features in order.
 func (s *Source) eachRemark(visit func(Remark)) {
 	for i, c := range s.columns {
+		f := &s.features[i]
+		notesUnseen := f.Words == nil || !f.Words.Pruned
 		for row, code := range c.codes {
 			if code < 0 {
 				visit(Remark{Row: row, Feature: i, Kind: Missing})
-			} else if c.slots[code+1] == unseen {
+			} else if notesUnseen && c.slots[code+1] == unseen {
 				visit(Remark{Row: row, Feature: i, Kind: Unseen, Text: c.levels[code]})
 			}
 		}
-		f := &s.features[i]
 		if f.Number == nil {
 			continue
 		}

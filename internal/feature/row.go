@@ -31,6 +31,7 @@ func (f *compiled) labelRemark(label string) RemarkKind {
 	}
 	known := f.Words == nil && f.slot(label) != unseen
 	if f.Words != nil {
+		known = f.Words.Pruned
 		f.words.each(label, func(int32) { known = true })
 	}
 	if !known {

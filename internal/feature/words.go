@@ -19,6 +19,8 @@ const MaxWords = 1 << 14
 type Words struct {
 	Words      []string `json:"words"`                // in lower case
 	Separators string   `json:"separators,omitempty"` // the characters between tags; none for free text
+	// Pruned says that words with no effect were left out, so a text with none of the rest is ordinary.
+	Pruned bool `json:"pruned,omitempty"`
 	Table
 }
 
