@@ -138,6 +138,41 @@ func TestChoosingColumnsDoesNotFlatterTheEstimate(t *testing.T) {
 	}
 }
 
+func TestALimitWithNoRoomForEveryColumnKeepsTheUsefulOnes(t *testing.T) {
+	training, _ := invent(t, "a,agent,b,y", 600, func(r *rand.Rand) string {
+		a, b := r.NormFloat64(), r.NormFloat64()
+		return fmt.Sprintf("%.3f,L%d,%.3f,%.3f", a, r.IntN(40), b, a-b+0.3*r.NormFloat64())
+	})
+	s := train(t, training, mostnet.Options{Goal: mostnet.Goal{MaxParameters: 10}}).Summary()
+	if s.Parameters > 10 || s.Estimate[0].Value > 0.35 {
+		t.Errorf("%d parameters and an RMSE of %v, want at most 10 and about 0.3", s.Parameters, s.Estimate[0].Value)
+	}
+}
+
+func TestTagsWithNoEffectAreNotNotedAsUnseen(t *testing.T) {
+	const tags = 20
+	training, fresh := invent(t, "extras,y", 600, func(r *rand.Rand) string {
+		extras, y := fmt.Sprintf("tag%d", r.IntN(tags)), 0.3*r.NormFloat64()
+		for r.IntN(2) == 0 {
+			extras += fmt.Sprintf("|tag%d", r.IntN(tags))
+		}
+		if r.IntN(3) == 0 {
+			extras, y = extras+"|pool", y+3
+		}
+		return fmt.Sprintf("%s,%.3f", extras, y)
+	})
+	m := train(t, training, mostnet.Options{Columns: mostnet.Columns{Text: []string{"extras"}}})
+	if parameters := m.Summary().Parameters; parameters >= tags {
+		t.Fatalf("%d parameters, so no tag was pruned", parameters)
+	}
+	answers := must(m.Predict(fresh, mostnet.PredictOptions{Notes: true}))(t)
+	for row := range answers.Rows() {
+		if note := answers.Columns[1].Text(row); note != "" {
+			t.Fatalf("row %d has the note %q", row, note)
+		}
+	}
+}
+
 func TestCurvesCountTowardsTheLimitOnParameters(t *testing.T) {
 	training, _ := invent(t, "a,b,y", 1200, func(r *rand.Rand) string {
 		a, b := 10*r.Float64(), 10*r.Float64()

@@ -23,9 +23,14 @@ func TestMaxParametersIsAHardLimit(t *testing.T) {
 			}
 		}
 	}
-	_, err := mostnet.Train(t.Context(), data, mostnet.Options{Targets: []string{"y"}, Goal: mostnet.Goal{MaxParameters: 3}})
-	if err == nil || !strings.Contains(err.Error(), "has 4") {
-		t.Errorf("got %v, want the smallest possible size", err)
+	for want, options := range map[string]mostnet.Options{
+		"has 4": {Goal: mostnet.Goal{MaxParameters: 3}, Method: mostnet.Method{Preset: "2009"}}, // which drops no column
+		"has 2": {Goal: mostnet.Goal{MaxParameters: 1}},
+	} {
+		options.Targets = []string{"y"}
+		if _, err := mostnet.Train(t.Context(), data, options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want the smallest possible size: %s", err, want)
+		}
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/objective"
 	"github.com/mostnet/mostnet/internal/predict"
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/search"
 	"github.com/mostnet/mostnet/stats"
 	"github.com/mostnet/mostnet/table"
@@ -107,11 +108,12 @@ func (p *Plan) Strategy(name search.Strategy) (search.Settings[[]int], error) {
 		settings.Start = layers(p.Method.Start)
 	case !p.Allows(settings.Start):
 		// With many inputs and classes, one hidden unit needs fewer weights than none.
-		settings.Start = slices.MinFunc([][]int{{}, {1}}, func(a, b []int) int { return p.Parameters(a) - p.Parameters(b) })
+		settings.Start = slices.MinFunc([][]int{{}, {1}}, func(a, b []int) int { return p.smallestShape(a).Parameters() - p.smallestShape(b).Parameters() })
 	}
 	if !p.Allows(settings.Start) {
-		return settings, fmt.Errorf("Goal.MaxParameters %d is too few: with %d inputs, a model with %s has %d",
-			p.Goal.MaxParameters, p.shape.Inputs, model.Describe(settings.Start), p.Parameters(settings.Start))
+		shape := p.smallestShape(settings.Start)
+		return settings, fmt.Errorf("Goal.MaxParameters %d is too few: with %s, a model with %s has %d",
+			p.Goal.MaxParameters, words.Counted(shape.Inputs, "input"), model.Describe(settings.Start), p.Method.Committee*shape.Parameters())
 	}
 	return settings, nil
 }
@@ -134,5 +136,36 @@ func (p *Plan) Parameters(hidden []int) int {
 
 // Allows reports whether those layers are within the limit on parameters.
 func (p *Plan) Allows(hidden []int) bool {
-	return p.Goal.MaxParameters == 0 || p.Parameters(hidden) <= p.Goal.MaxParameters
+	return p.Goal.MaxParameters == 0 || p.Method.Committee*p.smallestShape(hidden).Parameters() <= p.Goal.MaxParameters
+}
+
+// smallestShape has every column, unless the limit forces some out. Hidden units
+// then keep room for several inputs, so that layers stay narrow and columns survive.
+func (p *Plan) smallestShape(hidden []int) network.Shape {
+	const mostUnits = 4
+	shape := p.shape
+	shape.Hidden = hidden
+	if p.mustPrune() {
+		shape.Tables, shape.Inputs = nil, 1
+		if len(hidden) > 0 {
+			shape.Inputs = max(1, p.Goal.MaxParameters/p.Method.Committee/mostUnits)
+		}
+	}
+	return shape
+}
+
+// mustPrune reports a limit that no network on all the columns meets, in a search that can drop columns.
+func (p *Plan) mustPrune() bool {
+	m, limit := p.Method, p.Goal.MaxParameters
+	prunes := m.Preset == presetAuto && m.Strategy == "" && m.Hidden == nil && m.Criterion == ""
+	return prunes && limit > 0 && min(p.Parameters(nil), p.Parameters([]int{1})) > limit
+}
+
+// checkSize refuses a model that pruning could not bring within the limit.
+func (p *Plan) checkSize(m *model.Model) error {
+	if limit := p.Goal.MaxParameters; limit > 0 && m.Parameters() > limit {
+		return fmt.Errorf("%s: Goal.MaxParameters %d is too few: with only its most useful columns the model has %d; "+
+			"raise the limit, or use Columns.Ignore for a column with many labels", p.Problem.Name, limit, m.Parameters())
+	}
+	return nil
 }

@@ -57,6 +57,9 @@ func Train(ctx context.Context, t *table.Table, settings Settings) (*model.Model
 	rows, outcomes := heldOutcomes(final, plan.Problem.Analysis)
 	plan.addIntervals(m, plain.Transform, rows, outcomes)
 	withExposure(m, plan.Problem.Analysis.Exposure)
+	if err := plan.checkSize(m); err != nil {
+		return nil, err
+	}
 	m.Summary = plan.summarise(found, final, estimate(outcomes))
 	m.Summary.Parameters, m.Summary.IntervalParameters = m.Parameters(), m.IntervalParameters()
 	m.Summary.TableHash = hash()
