@@ -36,7 +36,7 @@ def sales() -> pd.DataFrame:
         }
     )
     frame["price"] = frame["size"] + 8 * frame.weight + frame.rooms.astype(float) / 2 + 15 * (frame.town == "Brill") + 9 * frame.garden
-    frame["price"] += random.normal(0, 2, rows)
+    frame["price"] += (frame.built.dt.year - 2002) / 2 + random.normal(0, 2, rows)
     frame["band"] = pd.qcut(frame.price, 3, labels=["low", "mid", "high"]).astype(str)
     for name in "size", "rooms", "town", "built":
         frame[name] = frame[name].mask(random.random(rows) < 0.04)

@@ -61,6 +61,7 @@ def test_every_holder_gives_the_same_cells(regressor: MostnetRegressor, X: pd.Da
 def test_time_zones_are_kept(regressor: MostnetRegressor, X: pd.DataFrame, sales: pd.DataFrame) -> None:
     zoned = X.assign(built=X.built.dt.tz_localize("UTC").dt.tz_convert("Europe/London"))
     assert table_hash(zoned, sales.price) == table_hash(pl.from_pandas(zoned), sales.price) == table_hash(X, sales.price)
+    assert regressor.feature_importances_[X.columns.get_loc("built")] > 0
     summer = zoned[zoned.built.dt.month == 7]
     for rows in zoned, pl.from_pandas(zoned), summer[:1]:
         with pytest.raises(DataError, match="has a time zone"):
