@@ -10,8 +10,11 @@ import (
 const (
 	// checkEvery is the number of steps between looks at the context.
 	checkEvery = 64
-	// The rate rises over the first warmUp of the steps, and falls to zero over the last coolDown.
-	warmUp, coolDown = 0.1, 0.6
+	// The rate rises over the first warmUp of the steps. Over the last coolDown it
+	// falls as if to zero, but stops at averagingRate of its height.
+	warmUp, coolDown, averagingRate = 0.1, 0.6, 0.4
+	// The fit gives the mean of its weights over the last averaged of the steps, from about this many snapshots.
+	averaged, mostSnapshots = 0.3, 60
 	// The penalties are set up to penaltyRounds times, at least shortestRound steps apart.
 	penaltyRounds, shortestRound = 16, 100
 )
@@ -31,6 +34,7 @@ func trainAdam(ctx context.Context, j *job) error {
 		trainer.SetJitter(float32(j.recipe.Jitter), j.seed)
 	}
 	penalties, steps := newPenalties(j), j.recipe.Steps
+	mean, snapshots := make([]float32, len(j.net.Weights)), float32(0)
 	for step := range steps {
 		if step%checkEvery == 0 && ctx.Err() != nil {
 			return context.Cause(ctx)
@@ -39,9 +43,17 @@ func trainAdam(ctx context.Context, j *job) error {
 			penalties.update(trainer, step)
 		}
 		progress := (float64(step) + 0.5) / float64(steps)
-		trainer.Step(float32(j.recipe.Rate * min(progress/warmUp, 1, (1-progress)/coolDown)))
+		trainer.Step(float32(j.recipe.Rate * min(progress/warmUp, 1, max((1-progress)/coolDown, averagingRate))))
+		if progress > 1-averaged && (steps-1-step)%(int(averaged*float64(steps))/mostSnapshots+1) == 0 {
+			trainer.Sync()
+			snapshots++
+			for i, weight := range j.net.Weights {
+				mean[i] += (weight - mean[i]) / snapshots
+			}
+		}
 	}
 	trainer.Sync()
+	copy(j.net.Weights, mean)
 	return nil
 }
 

@@ -21,7 +21,7 @@ const (
 	// usualPenalty is the recipe's at which the evidence rule is taken as it is. Tuning the penalty also moves the rule.
 	usualPenalty = 16
 	// curveCaution stiffens curves beyond the rule, which heavy-tailed noise would otherwise mislead.
-	curveCaution = 1.6
+	curveCaution = 1.8
 	// taughtShare of the penalty is enough where teachers have removed the labels' noise.
 	taughtShare = 0.1
 )

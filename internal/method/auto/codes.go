@@ -16,7 +16,7 @@ const (
 	codeOutputs = 4
 )
 
-// likelyCodes names the whole-number columns whose separate values still foretell c's held-out errors.
+// likelyCodes names the whole-number columns whose separate values still foretell its held-out errors.
 func (p *Preset) likelyCodes(c *crossval.Candidate) []string {
 	columns := p.Analysis.MayBeCodes()
 	if len(columns) == 0 {
@@ -55,31 +55,32 @@ func (p *Preset) signedErrors(c *crossval.Candidate) (rows []int32, errors [][co
 	return rows, errors
 }
 
-// foretelling says by how many standard errors the errors of rows with the same
-// number agree. By chance, the square of their sum is as large as the sum of their squares.
+// foretelling says by how many standard errors the errors of rows with the same number
+// agree. It sums the products of each such pair's errors, which by chance average zero.
+// A product counts for less the more rows share its number, or the commonest would drown the rest.
 func foretelling(numbers []float64, rows []int32, errors [][codeOutputs]float64) float64 {
-	type tally struct{ sums, squares [codeOutputs]float64 }
-	places, tallies := map[float64]int{}, []tally(nil)
+	type tally struct {
+		rows          float64
+		sums, squares [codeOutputs]float64
+	}
+	tallies := map[float64]*tally{}
+	var products, variance float64
 	for i, row := range rows {
 		if math.IsNaN(numbers[row]) {
 			continue
 		}
-		place, seen := places[numbers[row]]
-		if !seen {
-			place, places[numbers[row]], tallies = len(tallies), len(tallies), append(tallies, tally{})
+		earlier := tallies[numbers[row]]
+		if earlier == nil {
+			earlier = &tally{}
+			tallies[numbers[row]] = earlier
 		}
+		earlier.rows++
 		for output, e := range errors[i] {
-			tallies[place].sums[output] += e
-			tallies[place].squares[output] += float64(e * e)
+			weighted := e / earlier.rows
+			products, variance = products+float64(weighted*earlier.sums[output]), variance+float64(weighted*weighted*earlier.squares[output])
+			earlier.sums[output] += e
+			earlier.squares[output] += float64(e * e)
 		}
 	}
-	var excess, count float64
-	for _, t := range tallies {
-		for output, squares := range t.squares {
-			if squares > 0 {
-				excess, count = excess+t.sums[output]*t.sums[output]/squares-1, count+1
-			}
-		}
-	}
-	return excess / math.Sqrt(2*count)
+	return products / math.Sqrt(variance)
 }
