@@ -106,7 +106,7 @@ func TestPreciseSearchKeepsWithinTheLimits(t *testing.T) {
 	skipWhenShort(t)
 	options := mostnet.Options{Effort: mostnet.Quick, Method: mostnet.Method{MaxUnits: 5, MaxLayers: 1, Committee: 2}}
 	s := train(t, dewPoint.table(t, 200, 1), options).Summary()
-	tooLarge := func(c mostnet.Candidate) bool { return len(c.Hidden) > 1 || c.Parameters > 2*21 }
+	tooLarge := func(c mostnet.Candidate) bool { return len(c.Hidden) > 1 || len(c.Hidden) == 1 && c.Hidden[0] > 5 }
 	if !isSecondOrder(s) || s.Committee != 2 || slices.ContainsFunc(s.Visited, tooLarge) {
 		t.Errorf("%s tried %+v", s.Method.Training, s.Visited)
 	}

@@ -40,7 +40,7 @@ func (a Architecture) Equal(b Architecture) bool { return a.Compare(b) == 0 }
 // Compare orders architectures that are alike in size.
 func (a Architecture) Compare(b Architecture) int {
 	taught := map[bool]int{true: 1}
-	return cmp.Or(slices.Compare(a.Hidden, b.Hidden), int(a.Columns-b.Columns), taught[a.Taught]-taught[b.Taught], b.Pruning-a.Pruning)
+	return cmp.Or(slices.Compare(a.Hidden, b.Hidden), int(a.Columns-b.Columns), taught[a.Taught]-taught[b.Taught], a.Pruning-b.Pruning)
 }
 
 // A Candidate is an architecture, the way that it is trained, and its fits.
@@ -83,14 +83,10 @@ func (c *Candidate) Error(target int) float64 {
 // Job is c's fit on a fold.
 func (p *Problem) Job(c *Candidate, fold int) Job {
 	job := Job{c.Encoding, fit.Spec{Fold: fold, Hidden: c.Hidden, Recipe: c.Recipe, Seed: p.Seed, Groups: c.Encoding.groups(fold)}}
+	// A fold's teachers are their own fits on it, which have not seen its test rows.
 	for _, teacher := range c.Teachers {
-		// A fold's teachers have not seen its test rows. The refit has none, so it can learn from every fold's.
-		results := teacher.Results
 		if fold < p.Folds {
-			results = results[fold : fold+1]
-		}
-		for _, result := range results {
-			job.Teachers = append(job.Teachers, fit.Start{Hidden: teacher.Hidden, Weights: result.Weights})
+			job.Teachers = append(job.Teachers, fit.Start{Hidden: teacher.Hidden, Weights: teacher.Results[fold].Weights})
 		}
 	}
 	return job

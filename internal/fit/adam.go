@@ -13,6 +13,8 @@ const (
 	// The rate rises over the first warmUp of the steps. Over the last coolDown it
 	// falls as if to zero, but stops at averagingRate of its height.
 	warmUp, coolDown, averagingRate = 0.1, 0.6, 0.4
+	// Below lowNoise it falls further, since the steps themselves would be most of the error.
+	lowNoise = 0.05
 	// The fit gives the mean of its weights over the last averaged of the steps, from about this many snapshots.
 	averaged, mostSnapshots = 0.3, 60
 	// The penalties are set up to penaltyRounds times, at least shortestRound steps apart.
@@ -34,16 +36,17 @@ func trainAdam(ctx context.Context, j *job) error {
 		trainer.SetJitter(float32(j.recipe.Jitter), j.seed)
 	}
 	penalties, steps := newPenalties(j), j.recipe.Steps
+	lastRate := averagingRate
 	mean, snapshots := make([]float32, len(j.net.Weights)), float32(0)
 	for step := range steps {
 		if step%checkEvery == 0 && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 		if step%max(steps/penaltyRounds+1, shortestRound) == 0 {
-			penalties.update(trainer, step)
+			lastRate = averagingRate * min(penalties.update(trainer, step)/lowNoise, 1)
 		}
 		progress := (float64(step) + 0.5) / float64(steps)
-		trainer.Step(float32(j.recipe.Rate * min(progress/warmUp, 1, max((1-progress)/coolDown, averagingRate))))
+		trainer.Step(float32(j.recipe.Rate * min(progress/warmUp, 1, max((1-progress)/coolDown, lastRate))))
 		if progress > 1-averaged && (steps-1-step)%(int(averaged*float64(steps))/mostSnapshots+1) == 0 {
 			trainer.Sync()
 			snapshots++

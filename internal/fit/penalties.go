@@ -43,8 +43,8 @@ func newPenalties(j *job) *penalties {
 	return &penalties{job: j, strengths: make([]float32, len(j.net.Weights)), fisher: make([]float32, len(j.net.Weights))}
 }
 
-// update sets the trainer's penalties from its weights after so many steps.
-func (p *penalties) update(trainer *network.Trainer, steps int) {
+// update sets the trainer's penalties from its weights after so many steps, and returns the level of noise.
+func (p *penalties) update(trainer *network.Trainer, steps int) float64 {
 	trainer.Sync()
 	trainer.Fisher(p.fisher)
 	p.steps = steps
@@ -69,6 +69,7 @@ func (p *penalties) update(trainer *network.Trainer, steps int) {
 		}
 	}
 	trainer.SetPenalty(p.strengths)
+	return noise
 }
 
 func (p *penalties) trained() bool { return p.steps > 0 || p.warm }

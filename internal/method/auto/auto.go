@@ -88,11 +88,18 @@ func (p *Preset) Describe(crossval.History) (loss, training string) {
 
 // Refit trains the winner on every row, and calibrates the result.
 func (p *Preset) Refit(ctx context.Context, choice *crossval.Choice) (*crossval.Final, error) {
-	final, err := p.Problem.Refit(ctx, choice.Best, p.StandIns(p, choice), p.refitJob)
+	teachers, teaching := p.refitTeachers(ctx, choice.Best)
+	final, err := p.Problem.Refit(ctx, choice.Best, p.StandIns(p, choice), func(c *crossval.Candidate, fold int, start []float32) crossval.Job {
+		job := p.refitJob(c, fold, start)
+		if c.Taught && fold == p.RefitFold() {
+			job.Teachers = teachers
+		}
+		return job
+	})
 	if ablation.On("calibrate") {
 		calibrate(final)
 	}
-	return final, err
+	return final, cmp.Or(teaching, err)
 }
 
 // refitJob can afford to take longer than the search's fits. Learned columns

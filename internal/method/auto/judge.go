@@ -85,7 +85,7 @@ func (p *Preset) minimumGain(from, to *crossval.Candidate, loss float64) float64
 	if p.AnyGain || !ablation.On("minimum-gain") {
 		return 0
 	}
-	growth := math.Log(float64(p.Parameters(to)) / float64(p.Parameters(from)))
+	growth := math.Log(float64(p.size(to)) / float64(p.size(from)))
 	if !isLine(to) && (isLine(from) || len(to.Hidden) > len(from.Hidden) && growth > 0) {
 		growth = max(growth, layerGrowth)
 	}

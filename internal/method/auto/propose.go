@@ -64,7 +64,7 @@ func (p *Preset) scored(sofar crossval.History, a crossval.Architecture) *crossv
 // complexity counts parameters, but puts the straight line first: it can be read as a formula.
 func (p *Preset) complexity(a, b *crossval.Candidate) int {
 	rank := func(c *crossval.Candidate) int { return min(len(c.Hidden)+int(c.Columns), 1) }
-	return cmp.Or(rank(a)-rank(b), p.Parameters(a)-p.Parameters(b))
+	return cmp.Or(rank(a)-rank(b), p.size(a)-p.size(b))
 }
 
 // propose applies the first operator that has anything new to offer. Once one of the last

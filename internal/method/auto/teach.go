@@ -2,9 +2,11 @@ package auto
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/crossval"
+	"github.com/mostnet/mostnet/internal/fit"
 	"github.com/mostnet/mostnet/stats"
 )
 
@@ -23,4 +25,30 @@ func (p *Preset) teachers(sofar crossval.History) []*crossval.Candidate {
 		return nil
 	}
 	return teachers[:min(len(teachers), mostTeachers)]
+}
+
+// refitTeachers trains c's teachers, if it has any, on every row. It leaves out those that there was no time for.
+func (p *Preset) refitTeachers(ctx context.Context, c *crossval.Candidate) ([]fit.Start, error) {
+	var jobs []crossval.Job
+	for _, teacher := range c.Teachers {
+		job := p.refitJob(teacher, p.RefitFold(), teacher.Results[0].Weights)
+		job.Recipe.Prune = 0
+		jobs = append(jobs, job)
+	}
+	results, err := p.Run(ctx, jobs)
+	var teachers []fit.Start
+	for _, result := range results {
+		if result.Weights != nil {
+			teachers = append(teachers, fit.Start{Hidden: result.Hidden, Weights: result.Weights})
+		}
+	}
+	return teachers, err
+}
+
+// size counts c's parameters. A student counts as no smaller than the network that it began as, so that only the test can favour teaching.
+func (p *Preset) size(c *crossval.Candidate) int {
+	if c.Operator == teachOperator && c.Parent != nil {
+		return max(p.Parameters(c), p.Parameters(c.Parent))
+	}
+	return p.Parameters(c)
 }
