@@ -1,8 +1,6 @@
 package fit
 
 import (
-	"math"
-
 	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/prune"
 	"github.com/mostnet/mostnet/internal/resample"
@@ -25,19 +23,16 @@ func (r Result) Final() []float32 {
 
 // prune simplifies the trained network's inputs. The harm of that is foretold from
 // gradients, which mislead where a classifier is very sure, so it is also measured.
+// The training loss would not do for that: it rises most where pruning removes what was overfitted.
 func (j *job) prune() *prune.Result {
-	const attempts, retreat = 4, 8
+	const attempts, misjudged, retreat = 4, 4, 8
 	rows := resample.Spread(j.rows, pruneRows)
-	loss := func(weights []float32) float64 {
-		return Mean(Measure(&network.Network{Shape: j.net.Shape, Weights: weights}, j.data, rows)).Log
-	}
-	before, plan := loss(j.net.Weights), prune.NewPlan(j.net, j.data, j.rows, rows, j.seed)
-	allowance := j.recipe.Prune * (before + leastLoss)
+	plan := prune.NewPlan(j.net, j.data, j.rows, rows, j.seed)
+	allowance := j.recipe.Prune * (Mean(Measure(j.net, j.data, rows)).Log + leastLoss)
 	for attempt := 1; ; attempt++ {
 		result := plan.Prune(allowance, j.recipe.MaxParameters)
-		// A sample's loss moves by chance too, by about this much for a change of the foretold size.
-		chance := 2 * math.Sqrt(result.Harm*before/float64(len(rows)))
-		if attempt == attempts || loss(result.Weights)-before <= 3*(result.Harm+chance)+allowance {
+		harm := network.Divergence(j.net, &network.Network{Shape: j.net.Shape, Weights: result.Weights}, j.data, rows)
+		if attempt == attempts || harm <= misjudged*result.Harm+allowance {
 			return result
 		}
 		allowance /= retreat

@@ -79,3 +79,31 @@ func drawDeltas(head Head, block []float32, share float32, random stream) stream
 	}
 	return random
 }
+
+// Divergence measures what Sensitivities foretells: the rise in cross-entropy or squared
+// error from answering as changed does, if the rows' targets are as net expects.
+func Divergence(net, changed *Network, data *Data, rows []int32) float64 {
+	const leastProbability = 1e-7
+	surprise := func(p, q float32) float64 {
+		return float64(p) * math.Log(max(float64(p), leastProbability)/max(float64(q), leastProbability))
+	}
+	before, after := make([]float32, len(rows)*net.Outputs()), make([]float32, len(rows)*net.Outputs())
+	NewPredictor(net).Select(data.X, rows, before)
+	NewPredictor(changed).Select(data.X, rows, after)
+	var total float64
+	for at := 0; at < len(before); {
+		for _, head := range net.Heads {
+			for end := at + head.Size; at < end; at++ {
+				switch p, q := before[at], after[at]; head.Kind {
+				case Logistic:
+					total += surprise(p, q) + surprise(1-p, 1-q)
+				case Softmax:
+					total += surprise(p, q)
+				case Linear:
+					total += float64(head.Loss.curvature(p) * (p - q) * (p - q))
+				}
+			}
+		}
+	}
+	return total / float64(len(rows)*len(net.Heads))
+}
