@@ -110,6 +110,8 @@ func (p *Preset) refitJob(c *crossval.Candidate, fold int, start []float32) cros
 	job.Recipe.Steps, job.Recipe.Sharpness = 2*job.Recipe.Steps, c.Recipe.Sharpness
 	job.Recipe.Prune, job.Recipe.MaxParameters = c.Recipe.Prune, c.Recipe.MaxParameters
 	switch {
+	case c.Columns != crossval.Straight && stats.Mean(c.Losses) > p.constantLoss/2:
+		// Where most of the loss is noise, a long and gentle fit would only learn more of it.
 	case c.Columns != crossval.Straight:
 		job.Recipe.Steps, job.Recipe.Rate = int(float64(job.Recipe.Steps)*p.Effort.curvedRefit/2), job.Recipe.Rate/2
 	case start != nil:

@@ -196,6 +196,10 @@ func (p *Preset) teach(sofar crossval.History) []crossval.Architecture {
 func (p *Preset) prune(sofar crossval.History) []crossval.Architecture {
 	harder := sofar.Best.Architecture
 	harder.Pruning, harder.Operator = harder.Pruning+1, pruneOperator
+	// A first level that removed nothing says nothing against the next.
+	if last := sofar.Scored[len(sofar.Scored)-1]; last.Operator == pruneOperator && last.Pruning == 1 && p.Parameters(last) >= p.Parameters(sofar.Best) {
+		harder.Pruning = 2
+	}
 	if harder.Pruning > hardestPruning || !ablation.On("prune-harder") {
 		return nil
 	}
