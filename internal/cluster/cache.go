@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/mostnet/mostnet/internal/fit"
-	"github.com/mostnet/mostnet/internal/network"
 )
 
 // cacheIdleTime is how long a table of a run that is still going stays in
@@ -33,8 +32,8 @@ type cacheEntry[T any] struct {
 }
 
 func (w *worker) dataset(ctx context.Context, j job) (*fit.Dataset, error) {
-	table, err := w.tables.get(ctx, objectName{j.Run, j.Table}, func() (network.Data, error) {
-		return unpack[network.Data](ctx, w.link, j.Run, parcel{Object: j.Table})
+	table, err := w.tables.get(ctx, objectName{j.Run, j.Table}, func() ([]float32, error) {
+		return unpack[[]float32](ctx, w.link, j.Run, parcel{Object: j.Table})
 	})
 	if err != nil {
 		return nil, err
@@ -44,7 +43,9 @@ func (w *worker) dataset(ctx context.Context, j job) (*fit.Dataset, error) {
 		if err != nil {
 			return dataset, err
 		}
-		dataset.Data = table
+		if dataset.Data != nil {
+			dataset.Data.X = *table
+		}
 		if err := dataset.Validate(); err != nil {
 			return dataset, finalError{err}
 		}

@@ -53,7 +53,7 @@ type job struct {
 	Version string
 	Run     runID
 	Ticket  uint64
-	Table   string // the object that holds a network.Data
+	Table   string // the object that holds the rows' inputs
 	Dataset string // the object that holds the rest of a fit.Dataset
 	Specs   parcel // a []fit.Spec
 }

@@ -11,14 +11,13 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/mostnet/mostnet/internal/fit"
-	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/wire"
 )
 
 // uploads remembers which objects hold which tables and folds, without keeping
 // them in memory.
 type uploads struct {
-	tables   uploadsOf[network.Data]
+	tables   uploadsOf[float32] // by the first of their inputs
 	datasets uploadsOf[fit.Dataset]
 }
 
@@ -49,9 +48,11 @@ func (u *uploadsOf[T]) find(value *T) *upload {
 // share puts data on the server unless it has been sent, and returns a job that
 // names it. With recheck, it also sends again whatever the server no longer has.
 func (c *Client) share(ctx context.Context, data *fit.Dataset, recheck bool) (job, error) {
-	table, dataset, rest := c.uploads.tables.find(data.Data), c.uploads.datasets.find(data), *data
-	rest.Data = nil
-	err := c.send(ctx, table, recheck, func() []byte { return wire.Encode(data.Data) })
+	// Datasets that differ only in their targets or folds share their inputs.
+	table, dataset, rest := c.uploads.tables.find(&data.Data.X[0]), c.uploads.datasets.find(data), *data
+	rest.Data = new(*data.Data)
+	rest.Data.X = nil
+	err := c.send(ctx, table, recheck, func() []byte { return wire.Encode(data.Data.X) })
 	if err == nil {
 		err = c.send(ctx, dataset, recheck, func() []byte { return wire.Encode(rest) })
 	}

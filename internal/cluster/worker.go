@@ -13,7 +13,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/mostnet/mostnet/internal/fit"
-	"github.com/mostnet/mostnet/internal/network"
 	"github.com/mostnet/mostnet/internal/wire"
 )
 
@@ -25,7 +24,7 @@ type fitFunc func(context.Context, *fit.Dataset, fit.Spec) (fit.Result, error)
 type worker struct {
 	*link
 	runFit   fitFunc
-	tables   cache[network.Data]
+	tables   cache[[]float32]
 	datasets cache[fit.Dataset]
 	running  sync.WaitGroup
 }

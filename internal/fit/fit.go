@@ -30,7 +30,7 @@ type Spec struct {
 	Attempt int    // tells apart restarts and committee members
 	Start   *Start `json:",omitempty"` // nil means random weights
 	// Groups, if there are any, are the only groups of plain inputs that the fit may use, in ascending order.
-	Groups []int `json:",omitempty"`
+	Groups []int
 	// Teachers, if there are any, label the rows: the fit imitates the mean of their answers.
 	Teachers []Start
 	// LossesOnly leaves the weights out of the Result, which spares a study's journal and cluster most of their bytes.
