@@ -151,7 +151,7 @@ func measureNumber(loss network.Loss, output, truth float32) Losses {
 	case network.Pinball:
 		squared, own = deviance(0, y, answer), float64(loss.Scale)*pinball(float64(loss.Parameter), y, answer)
 	default:
-		squared = float64(output-truth) * float64(output-truth)
+		squared = SquaredError(output, truth)
 		own = squared
 	}
 	return Losses{Squared: own, Error: squared, Log: own}

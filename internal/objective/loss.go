@@ -16,6 +16,11 @@ type Losses struct {
 	Log     float64 // cross-entropy, or a number's Squared
 }
 
+// SquaredError is the loss of a number that has no other.
+func SquaredError(output, truth float32) float64 {
+	return float64(output-truth) * float64(output-truth)
+}
+
 // Measure scores one row's outputs, taken after the head's function.
 func Measure(head network.Head, outputs []float32, truth float32) Losses {
 	if head.Kind == network.Linear {
