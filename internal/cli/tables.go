@@ -51,9 +51,10 @@ func readTables(paths []string, o table.Options) (*table.Table, error) {
 // collectEarly stops garbage from doubling the memory that a large table takes.
 // Its cells hold few pointers, so the extra collections cost next to nothing.
 func collectEarly(data *table.Table) {
-	const largeCells, garbagePercent = 4 << 20, 30
-	if data.Rows()*len(data.Columns) >= largeCells && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(garbagePercent)
+	const largeCells, garbagePercent, leastPercent = 4 << 20, 30, 5
+	if cells := data.Rows() * len(data.Columns); cells >= largeCells && os.Getenv("GOGC") == "" {
+		// The share falls as the table grows, so that the garbage stays about as large as on a million rows.
+		debug.SetGCPercent(min(max(garbagePercent*5*largeCells/cells, leastPercent), garbagePercent))
 	}
 }
 

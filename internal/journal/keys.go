@@ -2,6 +2,7 @@ package journal
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"slices"
 	"sync"
 	"weak"
@@ -53,21 +54,31 @@ func (k *keys) ofDataset(data *fit.Dataset) []byte {
 		k.tables[table] = digestTable(*data.Data)
 	}
 	if k.datasets[dataset] == nil {
-		rest := *data
-		rest.Data = nil
-		k.datasets[dataset] = digest(wire.Encode(k.identity()), k.tables[table], wire.Encode(rest))
+		rest, parts := *data, [][]byte{wire.Encode(k.identity()), k.tables[table]}
+		for _, fold := range data.Folds {
+			parts = append(parts, digestList(fold.Train), digestList(fold.Test))
+		}
+		rest.Data, rest.Folds = nil, nil
+		k.datasets[dataset] = digest(append(parts, wire.Encode(rest))...)
 	}
 	return k.datasets[dataset]
 }
 
-// digestTable takes the inputs a piece at a time, so as not to copy them whole.
 func digestTable(table network.Data) []byte {
+	x, y, weights := digestList(table.X), digestList(table.Y), digestList(table.Weights)
+	table.X, table.Y, table.Weights = nil, nil, nil
+	return digest(x, y, weights, wire.Encode(table))
+}
+
+// digestList takes the numbers a piece at a time, so as not to copy them whole.
+func digestList[T float32 | int32](numbers []T) []byte {
 	hash := sha256.New()
-	for piece := range slices.Chunk(table.X, 1<<16) {
-		hash.Write(wire.Encode(piece))
+	var buffer []byte
+	for piece := range slices.Chunk(numbers, 1<<14) {
+		buffer, _ = binary.Append(buffer[:0], binary.LittleEndian, piece) // it fails only on types of no fixed size
+		hash.Write(buffer)
 	}
-	table.X = nil
-	return digest(hash.Sum(nil), wire.Encode(table))
+	return hash.Sum(nil)
 }
 
 func digest(parts ...[]byte) []byte {
