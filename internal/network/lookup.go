@@ -1,6 +1,10 @@
 package network
 
-import "github.com/mostnet/mostnet/internal/kernel"
+import (
+	"runtime"
+
+	"github.com/mostnet/mostnet/internal/kernel"
+)
 
 // A lookup is the stage before the first layer. It works within one block, which
 // holds the tables' positions, then the plain inputs, then the tables' values.
@@ -73,9 +77,24 @@ func (l *lookup) eachBag(block []float32, visit func(t *Table, start int, bag []
 	feature := l.firstFeature[Words]
 	for i := l.firstTable[Words]; i < len(l.tables); i++ {
 		t := &l.tables[i]
-		for lane, position := range block[i*lanes:][:lanes] {
-			visit(t, l.starts[i], t.Bag(position), feature*lanes+lane)
+		for lane, bag := range t.fetchBags(block[i*lanes:][:lanes]) {
+			visit(t, l.starts[i], bag, feature*lanes+lane)
 		}
 		feature += t.Width
 	}
+}
+
+// fetchBags gives a block's bags. It reads the ends of each, so that their cache misses overlap and are not met one by one.
+func (t *Table) fetchBags(positions []float32) (bags [lanes][]int32) {
+	for lane, position := range positions {
+		bags[lane] = t.Bag(position)
+	}
+	var ends int32
+	for _, bag := range &bags {
+		if len(bag) > 0 {
+			ends += bag[0] + bag[len(bag)-1]
+		}
+	}
+	runtime.KeepAlive(ends)
+	return bags
 }
