@@ -131,7 +131,7 @@ func (p *Problem) Verdict(favoured, challenger *Candidate) (pValue float64, sett
 	return 0, false
 }
 
-// AllFolds, given as the fold to leave out, leaves out none.
+// AllFolds is given as the fold to leave out, to leave out none.
 const AllFolds = -1
 
 // Without is the losses of every fold but one.

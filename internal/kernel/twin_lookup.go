@@ -3,7 +3,7 @@ package kernel
 import "math"
 
 func (t table) nearestRow(position float32) int {
-	return int(min(math.Float32bits(position+wholeRounder)&rowBits, math.Float32bits(t.last)&rowBits))
+	return int(min(math.Float32bits(position+wholeRounder)&rowBits-minusRounderBits, math.Float32bits(t.last)) & rowBits)
 }
 
 // eachPosition visits each lane of each table, with the place in the block of the table's first value.
