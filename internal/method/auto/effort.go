@@ -24,11 +24,11 @@ type Effort struct {
 var Efforts = map[string]Effort{
 	"quick": {
 		steps: 0.5, sampleRows: 20_000, tenFoldRows: 300, units: 96, layers: 2, resolution: 2,
-		curvedWidth: 16, curvedRefit: 4, gainPerGrowth: 0.0125,
+		curvedWidth: 16, curvedRefit: 4, gainPerGrowth: 0.014,
 	},
 	"normal": {
 		steps: 1, sampleRows: 100_000, tenFoldRows: 2500, units: 192, layers: 2, resolution: 1.5,
-		curvedWidth: 16, curvedRefit: 5, gainPerGrowth: 0.0125,
+		curvedWidth: 16, curvedRefit: 5, gainPerGrowth: 0.014,
 	},
 	"thorough": {
 		steps: 2.5, sampleRows: 500_000, tenFoldRows: largeTable, units: 384, layers: 3, resolution: 1.15,
