@@ -62,6 +62,9 @@ func TestALongRunLeavesRoomForAnother(t *testing.T) {
 
 // It is not parallel, since copying this much would slow the other tests' heartbeats.
 func TestA50MBTableGoesToAWorkerOnce(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
 	const size = 50 << 20
 	const rows, inputs = size / 4 / 128, 128 // as float32
 	random, columns := rand.New(rand.NewPCG(1, 1)), make([]*table.Column, inputs+1)
