@@ -36,7 +36,7 @@ for platform in "${platforms[@]}"; do
   name=mostnet_${version}_${GOOS}_$GOARCH
   mkdir -p "$work/$name/examples"
   go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$work/$name/" ./cmd/mostnet
-  cp -R README.md LICENSE docs "$work/$name"
+  cp -R README.md CHANGELOG.md LICENSE docs "$work/$name"
   cp examples/*.csv "$work/$name/examples"
   licences >"$work/$name/THIRD-PARTY-LICENSES"
   MOSTNET_VERSION=$version MOSTNET_RELEASE=$work/$name python3 -m hatchling build -t wheel -d "$work/wheels" >/dev/null

@@ -14,6 +14,9 @@ const papers = "../../../shared/data/papers"
 
 // The papers' datasets are clean, so the only right thing to leave out is a constant.
 func TestTheRulesDoNoHarmOnThePapersDatasets(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads 65 tables")
+	}
 	index, err := table.ReadFile(filepath.Join(papers, "index.tsv"), table.Options{})
 	if err != nil {
 		t.Skipf("the datasets belong to others and are not in the repository: %v", err)
