@@ -28,13 +28,15 @@ func (c Committee) Outputs(rows []int32) []float32 {
 type HeldOut struct {
 	Committee
 	Rows []int32
+	// Train is the rows that it trained on. When the search uses a sample, the rest may share a group with Rows.
+	Train []int32
 }
 
 // HeldOut gives the fits that c has, each with its fold's test rows.
 func (p *Problem) HeldOut(c *Candidate) []HeldOut {
 	folds := make([]HeldOut, len(c.Results))
 	for fold, result := range c.Results {
-		folds[fold] = HeldOut{p.Store(c, result), p.All[fold].Test}
+		folds[fold] = HeldOut{p.Store(c, result), p.All[fold].Test, p.All[fold].Train}
 	}
 	return folds
 }

@@ -73,7 +73,8 @@ func (p *Problem) Refit(ctx context.Context, winner *Candidate, standIns []*Cand
 	err = cmp.Or(err, p.addMembers(ctx, committees, refits, describe))
 	final.Committee = committees[0]
 	for i, committee := range committees[1:] {
-		final.HeldOut = append(final.HeldOut, HeldOut{committee, p.All[refits[1+i].fold].Test})
+		fold := p.All[refits[1+i].fold]
+		final.HeldOut = append(final.HeldOut, HeldOut{committee, fold.Test, fold.Train})
 	}
 	return final, err
 }

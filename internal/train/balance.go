@@ -19,11 +19,10 @@ func balanceTotals(final *crossval.Final) {
 	if objective.Task(final.Targets) == objective.Classification || !ablation.On("balance-totals") {
 		return
 	}
-	everyRow := resample.AllRows(final.Data.Rows)
 	var balancing sync.WaitGroup
-	balancing.Go(func() { balance(final.Committee, everyRow) })
+	balancing.Go(func() { balance(final.Committee, resample.AllRows(final.Data.Rows)) })
 	for _, fold := range final.HeldOut {
-		balancing.Go(func() { balance(fold.Committee, resample.Except(everyRow, fold.Rows)) })
+		balancing.Go(func() { balance(fold.Committee, fold.Train) })
 	}
 	balancing.Wait()
 }
