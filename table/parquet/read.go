@@ -74,6 +74,11 @@ func open(data *io.SectionReader, _ table.Options) (_ table.ColumnSource, err er
 			if codec := chunk.MetaData.Codec; codec == format.Lz4 || codec == format.LZO {
 				return nil, unsupported(fmt.Sprintf("has the old %v compression", codec))
 			}
+			if chunk.MetaData.Codec == format.Lz4Raw {
+				if err := checkLZ4(data, &chunk.MetaData); err != nil {
+					return nil, damaged(err)
+				}
+			}
 			unpacked += math.Abs(float64(max(chunk.MetaData.TotalUncompressedSize, group.NumRows)))
 		}
 	}
