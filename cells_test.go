@@ -40,6 +40,7 @@ func uniform(format string, low, high float64) string {
 func rowsOf(cells string) string { return "x,z\n" + strings.ReplaceAll(cells, "|", ",0\n") + ",0\n" }
 
 func TestCellsAreBroughtToTheFormOfTraining(t *testing.T) {
+	skipWhenShort(t)
 	bits := func(spellings ...string) string {
 		return lines(200, func(_ int, random *rand.Rand) (string, float64) {
 			i := random.IntN(len(spellings))
@@ -162,6 +163,7 @@ func TestADatePastItsRangeIsNoted(t *testing.T) {
 }
 
 func TestAnInputThatSpansDecadesIsLearnt(t *testing.T) {
+	skipWhenShort(t)
 	for _, zeros := range []float64{0, 0.1} {
 		data := readCSV(t, lines(600, func(_ int, random *rand.Rand) (string, float64) {
 			power := 7*random.Float64() - 4
