@@ -95,7 +95,8 @@ func (o *outerSplit) run(ctx context.Context, entrant entrant, runners []*cachin
 			settings.Columns.Numeric = slices.Concat(settings.Columns.Numeric, o.numeric)
 			settings.Columns.Categorical = slices.Concat(settings.Columns.Categorical, o.categorical)
 			learner, err := entrant.learn(ctx, rowsOf(o.table, round.train), settings)
-			if err == nil {
+			// A search that is cut short gives its best so far, which is not the method's result.
+			if err = cmp.Or(err, context.Cause(ctx)); err == nil {
 				errors[i], err = o.errorOf(learner, round)
 			}
 			if err != nil {
