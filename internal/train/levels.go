@@ -131,8 +131,8 @@ func (p *Plan) chooseTreatment(ctx context.Context, plain *crossval.Encoding) (b
 	for i, t := range fitted {
 		for _, t.hold = range shares {
 			var losses []float64
-			for fold, heldOut := range probes[i] {
-				c := holding(p.Problem, heldOut.Committee, p.Problem.All[fold].Train, t.hold)
+			for _, heldOut := range probes[i] {
+				c := holding(p.Problem, heldOut.Committee, heldOut.Train, t.hold)
 				losses = append(losses, fit.Mean(fit.Measure(&c.Networks[0], c.Data, heldOut.Rows)).Squared)
 			}
 			if lowest == nil || t.displaces(losses, lowest) {
@@ -218,7 +218,7 @@ func (p *Plan) holdLevel(final *crossval.Final) {
 	final.Encoding = withTargets(final.Encoding, p.unlevelled)
 	final.Committee = holding(problem, final.Committee, problem.All[problem.RefitFold()].Train, p.treatment.hold)
 	for fold := range final.HeldOut {
-		heldOut, rows := &final.HeldOut[fold], problem.All[fold].Train
+		heldOut, rows := &final.HeldOut[fold], final.HeldOut[fold].Train
 		if gap := (int(lifetime*float64(problem.SearchRows)) - len(heldOut.Rows)) / 2; gap > 0 {
 			if earlier := resample.Except(rows, latest(rows, problem.Analysis.Layout.Times, min(gap, len(rows)/2))); len(earlier) > 0 {
 				rows = earlier

@@ -169,7 +169,7 @@ func (p *Plan) probeAims(ctx context.Context, encodings []*crossval.Encoding) (o
 	probes, err := probe(ctx, problem, encodings, first)
 	for _, folds := range probes {
 		for i := range folds {
-			folds[i].Committee = holding(problem, folds[i].Committee, problem.All[first+i].Train, hold)
+			folds[i].Committee = holding(problem, folds[i].Committee, folds[i].Train, hold)
 		}
 		_, byTarget := crossval.Outcomes(folds)
 		outcomes = append(outcomes, byTarget)

@@ -38,6 +38,7 @@ func probe(ctx context.Context, p *crossval.Problem, encodings []*crossval.Encod
 		heldOut[i/len(folds)] = append(heldOut[i/len(folds)], crossval.HeldOut{
 			Committee: crossval.Committee{Encoding: job.Encoding, Networks: []network.Network{net}},
 			Rows:      resample.Spread(p.All[job.Fold].Test, probeRows/len(folds)),
+			Train:     p.All[job.Fold].Train,
 		})
 	}
 	return heldOut, nil

@@ -34,7 +34,7 @@ func (p *Preset) signedErrors(c *crossval.Candidate) (rows []int32, errors [][co
 	var folds []crossval.HeldOut
 	for fold, result := range c.Results {
 		committee := crossval.Committee{Encoding: c.Encoding, Networks: []network.Network{c.Network(result)}}
-		folds = append(folds, crossval.HeldOut{Committee: committee, Rows: p.All[fold].Test})
+		folds = append(folds, crossval.HeldOut{Committee: committee, Rows: p.All[fold].Test, Train: p.All[fold].Train})
 	}
 	rows, outcomes := crossval.Outcomes(folds)
 	errors = make([][codeOutputs]float64, len(rows))
