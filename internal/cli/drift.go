@@ -55,7 +55,7 @@ func (a *app) drift(ctx context.Context, modelPath, dataPath string, flags *drif
 	if err != nil {
 		return err
 	}
-	result := reworded(mirror.To[*drift.Drift](public), withFlags)
+	result := words.Reworded(mirror.To[*drift.Drift](public), withFlags)
 	err = a.present(flags.report, func() error { return printJSON(a, public) }, func() { printDrift(a.stdout, result) },
 		func(w io.Writer) error { return report.Drift(w, result, inputName(modelPath), inputName(dataPath)) })
 	a.remark(append(reader.Notes(), result.Notes...), result.Warnings)

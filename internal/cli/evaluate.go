@@ -68,7 +68,7 @@ func (a *app) evaluate(modelPath, dataPath string, flags *evaluateFlags) error {
 	if err != nil {
 		return err
 	}
-	result := reworded(mirror.To[*evaluate.Evaluation](public), withFlags)
+	result := words.Reworded(mirror.To[*evaluate.Evaluation](public), withFlags)
 	names := report.Names{Model: inputName(modelPath), Data: inputName(dataPath), Rival: inputName(flags.against)}
 	err = a.present(flags.report, func() error { return printJSON(a, public) }, func() { printEvaluation(a.stdout, result, names) },
 		func(w io.Writer) error { return report.Evaluation(w, result, model.Of(loaded), names) })

@@ -15,6 +15,7 @@ import (
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/study"
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -102,7 +103,7 @@ func (flags *experimentFlags) read(paths []string, progress *progress) (tables [
 
 // deliver prints the result before it saves it, so that a full disk does not lose hours of work.
 func (e experiment[R]) deliver(a *app, result R, flags *experimentFlags) error {
-	result = reworded(result, withFlags)
+	result = words.Reworded(result, withFlags)
 	ending, tables := e.outline(result)
 	if a.json {
 		if err := printJSON(a, result); err != nil {

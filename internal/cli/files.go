@@ -17,6 +17,7 @@ import (
 
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/safefile"
+	"github.com/mostnet/mostnet/internal/words"
 )
 
 // standard stands for standard input or output in place of a path.
@@ -147,7 +148,7 @@ func printJSON[T any](a *app, result T) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetEscapeHTML(false)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(reworded(result, withFlags))
+		return encoder.Encode(words.Reworded(result, withFlags))
 	})
 }
 

@@ -19,6 +19,3 @@ func flagFor(_, field string) string {
 
 // withFlags rewords one message: Goal.MaxError becomes --max-error.
 func withFlags(message string) string { return words.RenameOptions(message, flagFor) }
-
-// reworded returns a copy of a result in which the messages name flags.
-func reworded[T any](result T, reword func(string) string) T { return words.Reworded(result, reword) }

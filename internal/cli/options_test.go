@@ -37,7 +37,7 @@ func TestMessagesNameFlags(t *testing.T) {
 func TestRewordingSparesNamesAndTheOriginal(t *testing.T) {
 	const name = "Columns.Keep"
 	original := &mostnet.Inspection{Columns: []mostnet.Column{{Name: name, Reason: name}}, Notes: []string{name}}
-	got := reworded(original, withFlags)
+	got := words.Reworded(original, withFlags)
 	if c := got.Columns[0]; c.Name != name || c.Reason != "--keep" || got.Notes[0] != "--keep" {
 		t.Errorf("got %+v", got)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mostnet/mostnet"
 	"github.com/mostnet/mostnet/internal/model"
 	"github.com/mostnet/mostnet/internal/report"
+	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
 
@@ -48,7 +49,7 @@ func (a *app) writeReport(trained *mostnet.Model, path string) error {
 		return nil
 	}
 	stored := *model.Of(trained)
-	stored.Summary = reworded(stored.Summary, withFlags)
+	stored.Summary = words.Reworded(stored.Summary, withFlags)
 	return a.writeOutput(path, func(w io.Writer) error { return report.Model(w, &stored) })
 }
 
