@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mostnet/mostnet/internal/feature"
+	"github.com/mostnet/mostnet/internal/order"
 )
 
 const (
@@ -60,14 +61,7 @@ func distinct(numbers []float64) (values, counts []float64) {
 			sample = append(sample, x)
 		}
 	}
-	slices.Sort(sample)
-	for i, x := range sample {
-		if i == 0 || x != sample[i-1] {
-			values, counts = append(values, x), append(counts, 0)
-		}
-		counts[len(counts)-1]++
-	}
-	return values, counts
+	return order.Tally[float64](sample)
 }
 
 // spaceOut picks knots near quantiles. A common value gets a knot of its own but

@@ -8,6 +8,7 @@ import (
 	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/internal/sketch"
 )
 
 // cellHash identifies a cell's value and its place among the columns. A row's
@@ -15,9 +16,9 @@ import (
 func (v *variable) cellHash(place, row int) uint64 {
 	salt := uint64(place+1) * 0x9e3779b97f4a7c15
 	if v.labels != nil {
-		return mix(uint64(v.labels.codes[row]) + salt)
+		return sketch.Scramble(uint64(v.labels.codes[row]) + salt)
 	}
-	return mix(numberKey(v.numbers[row]) + salt)
+	return sketch.Scramble(numberKey(v.numbers[row]) + salt)
 }
 
 // repeats are the sets of rows with equal inputs.
@@ -46,7 +47,7 @@ func findRepeats(f *frame, out *findings, judge bool) repeats {
 	hashes, answers := hashRows(inputs, f.rows), hashRows(f.targets, f.rows)
 	equal := repeats{partition: partitionHashes(hashes), distinct: f.rows}
 	if len(equal.counts) < f.rows {
-		equal.distinct = len(partitionBy(f.rows, func(row int) uint64 { return hashes[row] + mix(answers[row]) }).counts)
+		equal.distinct = len(partitionBy(f.rows, func(row int) uint64 { return hashes[row] + sketch.Scramble(answers[row]) }).counts)
 	}
 	if !judge || len(f.targets) == 0 {
 		return equal
@@ -89,7 +90,7 @@ func answersAgree(sets partition, answers []uint64) bool {
 		}
 		return count
 	}
-	atRandom := mixedSets(func(row int) uint64 { return answers[mix(uint64(row))%uint64(len(answers))] })
+	atRandom := mixedSets(func(row int) uint64 { return answers[sketch.Scramble(uint64(row))%uint64(len(answers))] })
 	return 3*mixedSets(func(row int) uint64 { return answers[row] }) <= atRandom
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/mostnet/mostnet/internal/ablation"
 	"github.com/mostnet/mostnet/internal/feature"
 	"github.com/mostnet/mostnet/internal/resample"
+	"github.com/mostnet/mostnet/internal/sketch"
 	"github.com/mostnet/mostnet/internal/words"
 	"github.com/mostnet/mostnet/table"
 )
@@ -117,7 +118,7 @@ func direction(values []float64) int {
 
 // isUniqueWithin reports whether no set has a value twice, as when each individual has a row a month.
 func isUniqueWithin(values []float64, sets partition) bool {
-	both := partitionBy(len(values), func(row int) uint64 { return mix(numberKey(values[row])) + uint64(sets.codes[row]) })
+	both := partitionBy(len(values), func(row int) uint64 { return sketch.Scramble(numberKey(values[row])) + uint64(sets.codes[row]) })
 	return float64(len(both.counts)) >= nearlyAll*float64(len(values))
 }
 

@@ -3,14 +3,9 @@ package infer
 import (
 	"math"
 	"slices"
-)
 
-// mix scrambles 64 bits one to one (the finaliser of SplitMix64).
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
+	"github.com/mostnet/mostnet/internal/sketch"
+)
 
 // numberKey is equal for equal numbers, and for all missing ones.
 func numberKey(x float64) uint64 {
@@ -37,7 +32,7 @@ func partitionBy(rows int, key func(row int) uint64) partition {
 	mask, sets := uint64(size-1), int32(0)
 	for row := range rows {
 		k := key(row)
-		slot := mix(k) & mask
+		slot := sketch.Scramble(k) & mask
 		for firstRow[slot] != 0 && key(int(firstRow[slot]-1)) != k {
 			slot = (slot + 1) & mask
 		}

@@ -1,4 +1,4 @@
-// Package order sorts indices by the values that they index.
+// Package order sorts indices by the values that they index, and tallies values.
 package order
 
 import (
@@ -36,4 +36,16 @@ func Take[T any](values []T, indices []int) []T {
 		taken[i] = values[index]
 	}
 	return taken
+}
+
+// Tally sorts values in place, and lists the distinct ones with how often each occurs.
+func Tally[Count int | float64, T cmp.Ordered](values []T) (distinct []T, counts []Count) {
+	slices.Sort(values)
+	for i, value := range values {
+		if i == 0 || value != values[i-1] {
+			distinct, counts = append(distinct, value), append(counts, 0)
+		}
+		counts[len(counts)-1]++
+	}
+	return distinct, counts
 }

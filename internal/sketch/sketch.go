@@ -10,10 +10,11 @@ import (
 	"math"
 	"math/bits"
 	"math/rand/v2"
-	"slices"
 	"unicode"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/mostnet/mostnet/internal/order"
 )
 
 const (
@@ -43,9 +44,13 @@ type Sketch struct {
 	Digest uint64 `json:"digest,string"`
 }
 
-// Mix folds a value into a hash, with the finaliser of SplitMix64.
+// Mix folds a value into a hash.
 func Mix(hash, value uint64) uint64 {
-	x := bits.RotateLeft64(hash, 23) ^ value + 0x9e3779b97f4a7c15
+	return Scramble(bits.RotateLeft64(hash, 23) ^ value + 0x9e3779b97f4a7c15)
+}
+
+// Scramble maps 64 bits one to one, with the finaliser of SplitMix64. Stored sketches depend on its values.
+func Scramble(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
@@ -159,13 +164,7 @@ func (s *Sketch) sample(rows []uint64) (distinct []uint64, copies []int, total i
 			kept = append(kept, row)
 		}
 	}
-	slices.Sort(kept)
-	for i, row := range kept {
-		if i == 0 || row != kept[i-1] {
-			distinct, copies = append(distinct, row), append(copies, 0)
-		}
-		copies[len(copies)-1]++
-	}
+	distinct, copies = order.Tally[int](kept)
 	return distinct, copies, len(kept)
 }
 
