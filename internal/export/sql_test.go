@@ -173,10 +173,10 @@ func forSQL(fixtures []fixture) []fixture {
 }
 
 func TestSQLAgreesWithPredict(t *testing.T) {
-	hasControl := func(name string) bool {
-		return strings.ContainsFunc(name, func(r rune) bool { return unicode.IsControl(r) && r != '\n' })
+	isRefused := func(name string) bool {
+		return strings.Contains(name, "{{") || strings.ContainsFunc(name, func(r rune) bool { return unicode.IsControl(r) && r != '\n' })
 	}
-	names := slices.DeleteFunc(append(slices.Clone(hostile), "x'; DROP TABLE step1; --", "$1", ":name", "source", "padding0", "a\n.quit\n\\q"), hasControl)
+	names := slices.DeleteFunc(append(slices.Clone(hostile), "x'; DROP TABLE step1; --", "$1", ":name", "source", "padding0", "a\n.quit\n\\q"), isRefused)
 	awkward := design{hidden: []int{3}, targets: []objective.Target{classes("select", names...), amount(`"; --`, 0, 1)}}
 	for _, name := range names {
 		awkward.columns = append(awkward.columns, numeric(name, 0, 1))
@@ -308,6 +308,9 @@ func TestSQLRefusesWhatAnEngineCannotTake(t *testing.T) {
 		{"postgres", long + "b", feature.Transform{numeric(long+"a", 0, 1), numeric(long+"b", 0, 1)}},
 		{"duckdb", `"\x1b[2J"`, feature.Transform{numeric("\x1b[2J", 0, 1)}},
 		{"duckdb", `"a\x00b"`, feature.Transform{vectors("site", 1, "a\x00b")}},
+		{"postgres", "follows {{", feature.Transform{numeric("a {{ b }}", 0, 1)}},
+		{"duckdb", "follows {%", feature.Transform{numeric("{% if b %}", 0, 1)}},
+		{"sqlite", "follows {#", feature.Transform{numeric("{# of rooms}", 0, 1)}},
 		{"postgres", "allows 1664", numerics(1700)},
 	} {
 		f := design{columns: c.columns, targets: []objective.Target{amount("y", 0, 1)}}.build("model")

@@ -2,6 +2,7 @@ package export
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -117,11 +118,17 @@ func (q *sqlQuery) text(text string) string {
 	return chain(" || ", parts)
 }
 
-// identifier quotes a name. SQL has no escapes for those, so it refuses what a terminal could act on.
+// templateMark opens an expression, a statement or a comment in Jinja.
+var templateMark = regexp.MustCompile(`\{[{%#]`)
+
+// identifier quotes a name. SQL has no escapes for those, so it refuses what a terminal or dbt could act on.
 func (q *sqlQuery) identifier(name string) string {
 	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
 		q.err = fmt.Errorf("the name %q cannot be written in SQL, being empty or holding a control character; rename it and train again", name)
 		return `""`
+	}
+	if mark := templateMark.FindString(name); mark != "" {
+		q.err = fmt.Errorf("the name %q cannot be written in SQL, since dbt would run what follows %s as a template; rename it and train again", name, mark)
 	}
 	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
