@@ -82,8 +82,9 @@ func (e experiment[R]) execute(ctx context.Context, a *app, paths []string, flag
 	if err := e.deliver(a, result, flags); err != nil {
 		return err
 	}
-	ending, _ := e.outline(result)
-	run.complete = ending.Complete
+	if ending, _ := e.outline(result); ending.Complete {
+		run.finish()
+	}
 	return nil
 }
 

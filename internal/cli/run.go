@@ -45,7 +45,6 @@ type longRun struct {
 	journal     *journal.Journal // may be nil
 	journalPath string
 	leave       func() // gives up the machines
-	complete    bool   // the work is finished and saved
 }
 
 // claimRun comes before any reading, so that a second run on the same output is
@@ -80,13 +79,17 @@ func (r *longRun) start(ctx context.Context) (context.Context, mostnet.Run, erro
 	return fit.WithRunner(ctx, machines), run, nil
 }
 
+// finish removes the journal, once the work is complete and saved.
+func (r *longRun) finish() {
+	if r.journal != nil {
+		r.journal.Remove()
+		r.journal = nil
+	}
+}
+
 func (r *longRun) end() {
 	defer r.leave()
-	switch {
-	case r.journal == nil:
-	case r.complete:
-		r.journal.Remove()
-	case r.journal.Close():
+	if r.journal != nil && r.journal.Close() {
 		r.app.note("The finished fits are kept in " + r.journalPath + "; run the same command to carry on from them.")
 	}
 }

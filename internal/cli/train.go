@@ -118,7 +118,10 @@ func (a *app) train(ctx context.Context, paths []string, flags *trainFlags) erro
 	if err := a.save(trained, saveTo); err != nil {
 		return err
 	}
-	run.complete = !summary.StoppedEarly()
+	// This comes before the summary, since printing to a closed pipe ends the process.
+	if !summary.StoppedEarly() {
+		run.finish()
+	}
 	return a.endTraining(trained, paths[0], flags, saveTo)
 }
 
