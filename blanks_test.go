@@ -55,3 +55,40 @@ func TestABlankOrUnseenLabelAmongAFewIsTypical(t *testing.T) {
 		}
 	}
 }
+
+// Each way of encoding labels has its own meaning for a cell that sets no input.
+func TestABlankLabelGetsItsColumnsAverageEffect(t *testing.T) {
+	const rows = 1000
+	for name, hidden := range map[string][]int{"additive": {0}, "hidden layer": {3}, "searched": nil} {
+		t.Run(name, func(t *testing.T) {
+			random := rand.New(rand.NewPCG(1, 2))
+			kinds, views, roofs, prices := make([]string, rows), make([]string, rows), make([]string, rows), make([]float64, rows)
+			for row := range rows {
+				kind, roof := random.IntN(3), random.IntN(3)
+				kinds[row], views[row], roofs[row] = fmt.Sprint("kind ", kind), "street", fmt.Sprint("roof ", roof)
+				prices[row] = float64(10*kind+20*roof) + 3*random.NormFloat64()
+				switch {
+				case row%100 == 0:
+					kinds[row], prices[row] = fmt.Sprint("castle ", row), prices[row]+60
+				case row%100 == 1:
+					roofs[row], prices[row] = fmt.Sprint("dome ", row), prices[row]+60
+				case row%25 == 2:
+					views[row], prices[row] = "sea", prices[row]+50
+				}
+			}
+			data := must(table.New("homes", table.Texts("kind", kinds), table.Texts("view", views), table.Texts("roof", roofs), table.Numbers("y", prices)))(t)
+			m := train(t, data, mostnet.Options{Columns: mostnet.Columns{RandomSplit: true}, Method: mostnet.Method{Hidden: hidden}})
+
+			asked := must(table.New("new",
+				table.Texts("kind", []string{"kind 0", "kind 2", "kind 1", "", "kind 1", "kind 1", "kind 1"}),
+				table.Texts("view", []string{"street", "street", "sea", "street", "", "yard", "street"}),
+				table.Texts("roof", []string{"roof 0", "roof 2", "roof 1", "roof 1", "roof 1", "roof 1", ""})))(t)
+			answers := numbers(t, must(m.Predict(asked, mostnet.PredictOptions{}))(t), "y")
+			for i, want := range []float64{0, 60, 80, 30.6, 32, 32, 30.6} {
+				if math.Abs(answers[i]-want) > 4 {
+					t.Errorf("row %d gets %.1f, not about %g", i, answers[i], want)
+				}
+			}
+		})
+	}
+}

@@ -82,7 +82,7 @@ func inUnit(f feature.Feature, unit string) feature.Feature {
 }
 
 func yesOrNo(name string) feature.Feature {
-	return category(name, feature.Category{Levels: []string{"No", "Yes"}, Signed: true, Boolean: true})
+	return category(name, feature.Category{Levels: []string{"No", "Yes"}, Signed: true, Center: -0.875, Boolean: true})
 }
 
 func category(name string, c feature.Category) feature.Feature {

@@ -96,6 +96,7 @@ func TestValidateRefusesDamage(t *testing.T) {
 		"wrong role":       func(f feature.Transform) { f[1].Role = feature.Date },
 		"repeated level":   func(f feature.Transform) { f[1].Category.Pooled[0] = "NORTH" },
 		"three signed":     func(f feature.Transform) { f[1].Category.Signed = true },
+		"far center":       func(f feature.Transform) { f[2].Category.Center = 2 },
 		"no levels":        func(f feature.Transform) { f[1].Category.Levels = nil },
 		"repeated feature": func(f feature.Transform) { f[2].Column = "site" },
 	} {

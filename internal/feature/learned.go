@@ -104,7 +104,7 @@ func (f Feature) WithTable(knots []float64, table Table) Feature {
 	switch {
 	case f.Category != nil:
 		f.Category = new(*f.Category)
-		f.Category.Signed, f.Category.Vectors = false, &table
+		f.Category.Signed, f.Category.Center, f.Category.Vectors = false, 0, &table
 	case f.Number != nil:
 		f.Number = new(*f.Number)
 		f.Number.NoValue, f.Number.FlagMissing, f.Number.Periods, f.Number.Curve = false, false, nil, &Curve{knots, table}

@@ -87,7 +87,7 @@ func (o *Operations) Add(f Feature, place Place) {
 	case f.Category.Vectors != nil:
 		o.Lookups = append(o.Lookups, Lookup{place, f.Width(), f.Category.Vectors.Values})
 	case f.Category.Signed:
-		o.Lookups = append(o.Lookups, Lookup{place, 1, []float32{-1, 1}})
+		o.Lookups = append(o.Lookups, Lookup{place, 1, f.Category.SignedInputs()})
 	default:
 		o.OneHots = append(o.OneHots, OneHot{place, f.Width()})
 	}

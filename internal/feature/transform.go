@@ -118,18 +118,22 @@ const (
 
 // A Category encodes a column of labels with one input per level: 1 for the
 // row's level and 0 for the rest. With Signed, its two levels share one input,
-// as -1 and +1. A pooled, unseen or missing cell makes every input 0, except
-// that "" among the levels stands for a missing cell. With Vectors, the inputs are
-// the level's row of that table.
+// as -1 and +1 less Center. A pooled, unseen or missing cell makes every input 0,
+// except that "" among the levels stands for a missing cell. With Vectors, the
+// inputs are the level's row of that table.
 type Category struct {
 	Levels    []string `json:"levels"`
 	Pooled    []string `json:"pooled,omitempty"` // seen in training, but too rarely for an input; only format 1 lists them
 	Signed    bool     `json:"signed,omitempty"`
+	Center    float32  `json:"center,omitempty"`
 	ExactCase bool     `json:"exact_case,omitempty"` // otherwise letter case is ignored; padding always is
 	Boolean   bool     `json:"boolean,omitempty"`    // a level that means true or false matches every spelling of that
 	Blanks    []string `json:"blanks,omitempty"`     // further spellings of the level ""
 	Vectors   *Table   `json:"vectors,omitempty"`
 }
+
+// SignedInputs gives the input that each of a signed category's levels makes.
+func (c *Category) SignedInputs() []float32 { return []float32{-1 - c.Center, 1 - c.Center} }
 
 // Width is the number of network inputs that the feature makes.
 func (f Feature) Width() int {

@@ -91,6 +91,9 @@ func (c *Category) validate() error {
 	if c.Signed && len(c.Levels) != 2 {
 		return fmt.Errorf("a signed input needs 2 levels, not %d", len(c.Levels))
 	}
+	if c.Center < -1 || c.Center > 1 {
+		return fmt.Errorf("the center of two levels lies between -1 and 1, not at %g", c.Center)
+	}
 	if c.Vectors != nil {
 		if err := c.Vectors.validate(len(c.Levels)); err != nil {
 			return err

@@ -86,7 +86,7 @@ func levelTerms(f feature.Feature, first int) (all []term) {
 	for i, level := range f.Category.Levels {
 		t := term{f.Column, "is " + cmp.Or(level, "blank"), first + i, []float64{1}}
 		if f.Category.Signed {
-			t.input, t.factors[0] = first, float64(2*i-1)
+			t.input, t.factors[0] = first, float64(f.Category.SignedInputs()[i])
 		}
 		all = append(all, t)
 	}

@@ -63,8 +63,7 @@ func (s *source) train(ctx context.Context, settings Settings) (*model.Model, er
 	plan.pickThresholds(final)
 	m := &model.Model{Format: model.Format, Transform: final.Transform, Targets: final.Targets, Networks: forStorage(final.Networks), Typical: typicalInputs(final.Encoding)}
 	diagnostics := diagnoseInBackground(*m, final, plan.Problem)
-	plan.addBlankLevels(m)
-	plan.centreOneHots(m)
+	plan.averageBlanks(m)
 	rows, outcomes := heldOutcomes(final, plan.Problem.Analysis)
 	var scores []metrics.Scores
 	var whenUnseen [][]metrics.Scores
@@ -82,7 +81,7 @@ func (s *source) train(ctx context.Context, settings Settings) (*model.Model, er
 		return nil, err
 	}
 	m.Summary = plan.summarise(found, final, scores)
-	m.Summary.Parameters, m.Summary.IntervalParameters = m.Parameters(), m.IntervalParameters()
+	m.Summary.Inputs, m.Summary.Parameters, m.Summary.IntervalParameters = m.Transform.Width(), m.Parameters(), m.IntervalParameters()
 	m.Summary.TableHash = s.hash()
 	m.Reference = reference
 	if err := scoreHoldout(m, settings.Holdout); err != nil {
