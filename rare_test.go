@@ -40,3 +40,36 @@ func TestRareLevelsAreLearntAndDoNotFlatterTheEstimate(t *testing.T) {
 		}
 	}
 }
+
+// The search's sample has a few rows of each level, and the saved model has many.
+func TestTheEstimateOfACurvedWinnerAllowsForTheRowsBeyondTheSample(t *testing.T) {
+	skipWhenShort(t)
+	const rows, newRows, columns, levels, noise = 120_000, 5000, 4, 1800, 0.4
+	random := rand.New(rand.NewPCG(1, 2))
+	xs, ys := make([]float64, rows+newRows), make([]float64, rows+newRows)
+	for row := range ys {
+		xs[row] = 6 * random.Float64()
+		ys[row] = math.Sin(9*xs[row]) + noise*random.NormFloat64()
+	}
+	inputs := []*table.Column{table.Numbers("x", xs)}
+	for column := range columns {
+		effects, labels := make([]float64, levels), make([]string, len(ys))
+		for level := range effects {
+			effects[level] = 0.7 * random.NormFloat64()
+		}
+		for row := range ys {
+			level := random.IntN(levels)
+			labels[row], ys[row] = fmt.Sprint("kind ", level), ys[row]+effects[level]
+		}
+		inputs = append(inputs, table.Texts(fmt.Sprint("label", column), labels))
+	}
+	all, every := must(table.New("sales", append(inputs, table.Numbers("y", ys))...))(t), resample.AllRows(len(ys))
+	m := train(t, all.Select(every[:rows]), mostnet.Options{Effort: "quick"})
+	s := m.Summary()
+	if s.Columns[0].Use != "curved" || s.Validation.Rows >= rows {
+		t.Fatalf("x is %s, and the search used %d rows", s.Columns[0].Use, s.Validation.Rows)
+	}
+	if rmse := must(m.Evaluate(all.Select(every[rows:]), nil))(t).Scores[0].Value; math.Abs(s.Estimate[0].Value/rmse-1) > 0.06 {
+		t.Errorf("RMSE %v, estimated as %v", rmse, s.Estimate[0].Value)
+	}
+}

@@ -17,6 +17,9 @@ const (
 	checkRows = 20_000
 	// unlucky is how many times the loss of the folds' median network marks a refit as a poor one.
 	unlucky = 1.15
+	// ampleRows is how many rows a parameter needs for more to make little difference.
+	// The loss exceeds its limit by a share of about parameters/rows.
+	ampleRows = 50
 )
 
 // A Final is the committee to save, and the held-out ones that its estimate is made from.
@@ -47,8 +50,9 @@ func (p *Problem) Refit(ctx context.Context, winner *Candidate, standIns []*Cand
 	jobs, places := []Job{describe(winner, p.RefitFold(), p.rank(winner, winner.Results)[0].Weights)}, []int{0}
 	for i, c := range standIns {
 		refits = append(refits, refit{c, cmp.Or(p.WideFold, i), c.Results[i]})
-		// From a random start, this would only repeat the search's fit.
-		if job := describe(c, refits[1+i].fold, c.Results[i].Weights); job.Start != nil && ablation.On("refit-folds") {
+		// From a random start, this would only repeat the search's fit, unless that one was short of rows.
+		isShortOfRows := p.WideFold > 0 && p.SearchRows < ampleRows*p.Parameters(c)
+		if job := describe(c, refits[1+i].fold, c.Results[i].Weights); (job.Start != nil || isShortOfRows) && ablation.On("refit-folds") {
 			jobs, places = append(jobs, job), append(places, 1+i)
 		}
 	}
