@@ -19,8 +19,9 @@ from pathlib import Path
 from statistics import mean, median
 from typing import NotRequired, TypedDict
 
-# A dataset of a few thousand rows takes minutes with 2,551 architectures.
-TWO_LAYER_ROWS = 1500
+# Two cores for two hours. A dataset of a few thousand rows takes minutes with 2,551 architectures.
+TWO_LAYER_CPU_SECONDS = 2 * 2 * 3600
+MEAN_LAYER_UNITS = 25
 
 
 class Strategy(TypedDict):
@@ -241,10 +242,19 @@ def orders(bench: Bench, resampling: str, tests: Sequence[str]) -> None:
 
 
 def two_layers(bench: Bench) -> None:
-    """The optimum of 2,551 architectures, on the datasets of at most TWO_LAYER_ROWS rows, smallest first."""
-    sizes = sorted((len(bench.lines(name)) - 1, name) for name in bench.names())
+    """The optimum of 2,551 architectures, cheapest dataset first, until TWO_LAYER_CPU_SECONDS are spent."""
+
+    def cost(name: str) -> int:
+        """Rows times the weights of a first-layer unit in the average network."""
+        header, *lines = bench.lines(name)
+        return len(lines) * (header.count(b",") + MEAN_LAYER_UNITS)
+
     flags = ["--max-layers", "2", "--resampling", "5x2", "--test", "5x2-t", "--confidence", "0.95", "--sweep"]
-    outputs = [bench.run(f"two-layers-{name}", "study", bench.path(name), *flags) for size, name in sizes if size <= TWO_LAYER_ROWS]
+    outputs: list[Output] = []
+    for name in sorted(bench.names(), key=cost):
+        if sum(output["cpu"] for output in outputs) >= TWO_LAYER_CPU_SECONDS:
+            break
+        outputs.append(bench.run(f"two-layers-{name}", "study", bench.path(name), *flags))
     studied = [output["datasets"][0] for output in outputs]
     rows = []
     for correction in ["none", "bonferroni", "holm"]:
